@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(Brook VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BROOK_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BROOK_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/Build.cmake)
+
+add_subdirectory(runtime)
+
+if(BROOK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

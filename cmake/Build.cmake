@@ -1,0 +1,32 @@
+# Settings and helpers for the project's own targets.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build folder is laid out like an installation, so brcc finds its files the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+find_program(BROOK_CCACHE ccache)
+if(BROOK_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${BROOK_CCACHE}")
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${BROOK_WERROR}>:-Werror>)
+
+# Makes each file available to a target as a string literal: #include "name.cl.inc".
+function(brook_embed target)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name "${file}" NAME)
+    file(READ "${file}" text)
+    file(CONFIGURE OUTPUT "${folder}/${name}.inc" CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  endforeach()
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()
