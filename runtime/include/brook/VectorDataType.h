@@ -1,0 +1,128 @@
+// The element types as host code sees them. They are packed as a C compiler packs them.
+#ifndef BROOK_VECTOR_DATA_TYPE_H
+#define BROOK_VECTOR_DATA_TYPE_H
+
+#include "abi.h"
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+namespace brook::detail {
+
+/// What the runtime knows about an element. Any type without a specialisation is a struct.
+template <class T> struct ElementOf {
+  static constexpr abi::ElementType type{"struct", abi::Scalar::Struct, 1, sizeof(T), {}};
+};
+template <class T> struct ElementOf<const T> : ElementOf<T> {};
+
+/// Takes a fixed-point component either as a fraction of one or, from an integer of its own type,
+/// as its bits.
+template <class Bits> struct FixedComponent {
+  static constexpr float one = static_cast<Bits>(~0U);
+  Bits bits;
+
+  constexpr FixedComponent(Bits raw = 0) : bits(raw) {}
+  template <class Number> constexpr FixedComponent(Number value) : bits(nearest(value)) {}
+
+private:
+  static constexpr Bits nearest(float value) {
+    const float scaled = value > 0 ? (value < 1 ? value : 1) * one : 0;
+    const auto whole = static_cast<Bits>(scaled);
+    return scaled - whole < 0.5F ? whole : whole + 1;
+  }
+};
+
+} // namespace brook::detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
+#define BROOK_ELEMENT(Type, kind, width)                                                           \
+  template <> struct brook::detail::ElementOf<Type> {                                              \
+    static constexpr abi::ElementType type{#Type, abi::Scalar::kind, width, sizeof(Type), {}};     \
+  };
+
+#define BROOK_COMPONENTS(T)                                                                        \
+  operator T *() { return &x; }                                                                    \
+  operator const T *() const { return &x; }
+
+#define BROOK_VECTORS(name, T, kind)                                                               \
+  struct name##2 {                                                                                 \
+    T x, y;                                                                                        \
+    constexpr name##2(T first = 0, T second = 0) : x(first), y(second) {}                          \
+    BROOK_COMPONENTS(T)                                                                            \
+  };                                                                                               \
+  struct name##3 {                                                                                 \
+    T x, y, z;                                                                                     \
+    constexpr name##3(T first = 0, T second = 0, T third = 0) : x(first), y(second), z(third) {}   \
+    BROOK_COMPONENTS(T)                                                                            \
+  };                                                                                               \
+  struct name##4 {                                                                                 \
+    T x, y, z, w;                                                                                  \
+    constexpr name##4(T first = 0, T second = 0, T third = 0, T fourth = 0)                        \
+        : x(first), y(second), z(third), w(fourth) {}                                              \
+    BROOK_COMPONENTS(T)                                                                            \
+  };                                                                                               \
+  BROOK_ELEMENT(T, kind, 1)                                                                        \
+  BROOK_ELEMENT(name##2, kind, 2) BROOK_ELEMENT(name##3, kind, 3) BROOK_ELEMENT(name##4, kind, 4)
+
+#define BROOK_FRACTIONS(T)                                                                         \
+  using Part = ::brook::detail::FixedComponent<T>;                                                 \
+  float getAt(int index) const { return (&x)[index] / Part::one; }
+
+#define BROOK_FIXED_VECTORS(name, T, kind)                                                         \
+  struct name {                                                                                    \
+    T x;                                                                                           \
+    BROOK_FRACTIONS(T)                                                                             \
+    constexpr name() : x(0) {}                                                                     \
+    template <class Number, class = decltype(Number() * 1.0F)>                                     \
+    constexpr name(Number value) : x(Part(value).bits) {}                                          \
+    constexpr name(Part a, Part, Part, Part) : x(a.bits) {}                                        \
+  };                                                                                               \
+  struct name##2 {                                                                                 \
+    T x, y;                                                                                        \
+    BROOK_FRACTIONS(T)                                                                             \
+    constexpr name##2(Part a = {}, Part b = {}, Part = {}, Part = {}) : x(a.bits), y(b.bits) {}    \
+  };                                                                                               \
+  struct name##3 {                                                                                 \
+    T x, y, z;                                                                                     \
+    BROOK_FRACTIONS(T)                                                                             \
+    constexpr name##3(Part a = {}, Part b = {}, Part c = {}, Part = {})                            \
+        : x(a.bits), y(b.bits), z(c.bits) {}                                                       \
+  };                                                                                               \
+  struct name##4 {                                                                                 \
+    T x, y, z, w;                                                                                  \
+    BROOK_FRACTIONS(T)                                                                             \
+    constexpr name##4(Part a = {}, Part b = {}, Part c = {}, Part d = {})                          \
+        : x(a.bits), y(b.bits), z(c.bits), w(d.bits) {}                                            \
+  };                                                                                               \
+  BROOK_ELEMENT(name, kind, 1)                                                                     \
+  BROOK_ELEMENT(name##2, kind, 2) BROOK_ELEMENT(name##3, kind, 3) BROOK_ELEMENT(name##4, kind, 4)
+// NOLINTEND(bugprone-macro-parentheses)
+
+BROOK_VECTORS(char, char, Char)
+BROOK_VECTORS(uchar, uchar, UChar)
+BROOK_VECTORS(short, short, Short)
+BROOK_VECTORS(ushort, ushort, UShort)
+BROOK_VECTORS(int, int, Int)
+BROOK_VECTORS(uint, uint, UInt)
+BROOK_VECTORS(long, long, Long)
+BROOK_VECTORS(ulong, ulong, ULong)
+BROOK_VECTORS(float, float, Float)
+BROOK_VECTORS(double, double, Double)
+BROOK_FIXED_VECTORS(fixed, uchar, Fixed)
+BROOK_FIXED_VECTORS(shortfixed, ushort, ShortFixed)
+BROOK_ELEMENT(signed char, Char, 1)
+BROOK_ELEMENT(long long, Long, 1)
+BROOK_ELEMENT(unsigned long long, ULong, 1)
+
+#undef BROOK_FIXED_VECTORS
+#undef BROOK_FRACTIONS
+#undef BROOK_VECTORS
+#undef BROOK_COMPONENTS
+#undef BROOK_ELEMENT
+
+/// Stanford's unaligned float4, which every float4 now is.
+typedef float4 float4ua;
+
+#endif

@@ -1,0 +1,15 @@
+// The whole runtime. Generated code includes this header.
+#ifndef BROOK_BROOK_H
+#define BROOK_BROOK_H
+
+#include "Stream.h"
+#include "brt.hpp"
+
+// Brook+ programs leave these names unqualified. The rest of the namespace stays out of the way.
+namespace brook::unqualified {
+using brook::Stream;
+using namespace brook::errors;
+} // namespace brook::unqualified
+using namespace brook::unqualified;
+
+#endif

@@ -1,0 +1,21 @@
+// Stanford's umbrella header.
+#ifndef BROOK_BROOK_HPP
+#define BROOK_BROOK_HPP
+
+#include "brt.hpp"
+
+#include <vector>
+
+namespace brook {
+
+namespace stanford {
+using Stream = StreamInterface;
+using Iter = StreamInterface;
+} // namespace stanford
+
+// A lookup of brook::Stream follows this only where Brook+'s template is not declared.
+using namespace stanford;
+
+} // namespace brook
+
+#endif

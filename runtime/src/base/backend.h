@@ -1,0 +1,123 @@
+// What a back end does. Its operations take effect in the order of their calls, from any thread.
+#pragma once
+
+#include "base/elements.h"
+#include "base/geometry.h"
+
+#include <memory>
+#include <span>
+
+namespace brook::detail {
+
+class Backend;
+struct Recording;
+
+struct Buffer {
+  Buffer(Backend &backend, Word size) : owner(backend), bytes(size) {}
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  virtual ~Buffer() = default;
+
+  Backend &owner;
+  const Word bytes;
+  /// It held only zeros when it was handed out.
+  bool startedZeroed = false;
+};
+
+/// Some elements of a buffer.
+struct Region {
+  std::shared_ptr<Buffer> buffer;
+  View view;
+  unsigned elementSize;
+
+  Word bytes() const { return countOf(view) * elementSize; }
+  Backend &backend() const { return buffer->owner; }
+};
+
+/// What one parameter stands for in a launch: a region, a constant, or neither.
+struct Binding {
+  Region region;
+  const void *constant;
+};
+
+/// A checked call of a kernel. Nothing that it reads overlaps anything that it writes.
+struct Launch {
+  const abi::Kernel &kernel;
+  abi::Domain domain;
+  /// One for each parameter. A reduction's result starts its dense buffer.
+  std::vector<Binding> bindings;
+  /// A reduction's results in each dimension.
+  Shape blocks;
+};
+
+/// How to run a launch.
+struct Mode {
+  bool passes = true;    ///< brcc's optimising passes
+  bool optimiser = true; ///< the driver's optimiser
+  bool check = false;
+  /// Reference back end: folds a reduction from left to right, not as a tree.
+  bool chain = false;
+  /// OpenCL: receives what is sent to the device.
+  Recording *recording = nullptr;
+};
+
+/// What one site reported during a launch.
+struct Finding {
+  unsigned site;
+  abi::SiteRecord record;
+
+  Word count() const { return Word{record.countHigh} << 32 | record.countLow; }
+};
+
+struct PrintedLine {
+  unsigned site;
+  Word element;
+  std::vector<Word> values;
+};
+
+struct Log {
+  std::vector<Finding> findings;
+  std::vector<PrintedLine> lines;
+  Word droppedLines = 0;
+};
+
+/// A point in a back end's work.
+struct Fence {
+  virtual ~Fence() = default;
+  virtual bool reached() = 0;
+};
+
+enum class Wait : bool { No, Yes };
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::shared_ptr<Buffer> allocate(Word bytes) = 0;
+  virtual void zero(Buffer &buffer, Word bytes) = 0;
+
+  // No region here is empty, and those of a copy have one shape and different buffers.
+  virtual void upload(const Region &destination, const void *source) = 0;
+  virtual void download(const Region &source, void *destination, Wait wait) = 0;
+  virtual void copy(const Region &destination, const Region &source) = 0;
+
+  /// Waits for the launch only if it can report.
+  virtual Log run(const Launch &launch, const Mode &mode) = 0;
+  /// Replaces dense 32-bit counts with the sums of those before. Returns the total, saturated.
+  virtual unsigned scanCounts(const Region &counts) = 0;
+
+  virtual std::unique_ptr<Fence> fence() = 0;
+  virtual void finish() = 0;
+};
+
+Region allocateRegion(Backend &backend, const Shape &shape, unsigned elementSize);
+Region zeroedRegion(Backend &backend, const Shape &shape, unsigned elementSize);
+Region uploadedRegion(Backend &backend, const Shape &shape, unsigned elementSize, const void *data);
+Bytes downloaded(const Region &region);
+/// Copies between regions of one shape, which may be empty, overlap, or lie on different devices.
+void copyRegion(const Region &destination, const Region &source);
+/// A dense copy.
+Region cloneRegion(Backend &backend, const Region &source);
+
+} // namespace brook::detail

@@ -1,0 +1,65 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+
+#include <charconv>
+#include <cstdlib>
+
+namespace brook::detail {
+namespace {
+
+std::string variable(const char *name, const std::string &fallback = "") {
+  const char *value = std::getenv(name);
+  return value && *value ? value : fallback;
+}
+
+std::optional<bool> flag(const char *name) {
+  const std::string value = variable(name);
+  if (value.empty())
+    return std::nullopt;
+  if (value != "0" && value != "1")
+    fail(name, " is '", value, "', but must be 0 or 1");
+  return value == "1";
+}
+
+template <class Number> void readNumber(const char *name, Number &number, Number low, Number high) {
+  const std::string value = variable(name);
+  if (value.empty())
+    return;
+  const char *end = value.data() + value.size();
+  const auto result = std::from_chars(value.data(), end, number);
+  if (result.ec != std::errc() || result.ptr != end || !(number >= low && number <= high))
+    fail(name, " is '", value, "', but must be a number from ", low, " to ", high);
+}
+
+std::string defaultCacheFolder() {
+  const std::string home = variable("HOME");
+  const std::string base = variable("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+  return base.empty() ? "" : base + "/brook";
+}
+
+Settings readSettings() {
+  Settings result;
+  result.runtime = variable("BRT_RUNTIME");
+  result.device = variable("BRT_DEVICE", variable("BRT_ADAPTER"));
+  result.check = flag("BRT_CHECK").value_or(false);
+  readNumber("BRT_CHECK_TURNS", result.turnLimit, 1U, 4'000'000'000U);
+  result.verify = flag("BRT_VERIFY").value_or(false);
+  readNumber("BRT_VERIFY_TOLERANCE", result.tolerance, 0.0, 1.0);
+  result.reproducerFolder = variable("BRT_VERIFY_DIR", ".");
+  result.optimise = flag("BRT_OPT").value_or(true);
+  result.lanes = flag("BRT_LANES");
+  result.traceFile = variable("BRT_TRACE");
+  result.profile = flag("BRT_PROFILE").value_or(false) || !result.traceFile.empty();
+  result.cacheFolder = variable("BRT_CACHE_DIR", defaultCacheFolder());
+  return result;
+}
+
+} // namespace
+
+const Settings &settings() {
+  static const Settings &instance = *new Settings(readSettings());
+  return instance;
+}
+
+} // namespace brook::detail

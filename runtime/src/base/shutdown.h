@@ -1,0 +1,24 @@
+// The order of events at exit. Devices are never destroyed, so static streams may die at any time.
+#pragma once
+
+#include <functional>
+
+namespace brook::detail {
+
+/// Registers a wait for a device's queue. Drivers crash if their own static objects are destroyed
+/// while they compile or run a kernel, so this runs before any static destructor.
+void drainAtExit(std::function<void()> drain);
+
+/// Call before enqueuing work. Returns true if the thread's drain has already run, so that nothing
+/// may be left in flight.
+bool threadIsExiting();
+
+/// Registers a report to print after the program's static destructors.
+void reportAtExit(void (*report)());
+
+/// Makes the exit status 1, whatever the program returns.
+void failAtExit();
+
+[[noreturn]] void exitWithFailure();
+
+} // namespace brook::detail

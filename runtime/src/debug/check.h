@@ -1,0 +1,20 @@
+// BRT_CHECK's reports, and failed assertions.
+#pragma once
+
+#include "base/backend.h"
+
+namespace brook::detail {
+
+/// Arranges the closing line, if checking is on.
+void startChecking();
+
+/// Prints each site's first error and keeps its notes for the end. Throws for a failed assertion or
+/// an endless loop, since the launch's results mean nothing then.
+void reportFindings(const abi::Kernel &kernel, const Shape &shape,
+                    const std::vector<Finding> &findings);
+
+// These report a read of a stream that was never written, if checking is on.
+void reportUnwritten(const abi::Kernel &kernel, unsigned parameter, const std::string &stream);
+void reportUnwritten(const char *reader, const std::string &stream);
+
+} // namespace brook::detail

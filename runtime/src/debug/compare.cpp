@@ -1,0 +1,157 @@
+#include "debug/compare.h"
+
+#include "base/parameters.h"
+#include "base/settings.h"
+#include "reference/backend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace brook::detail {
+namespace {
+
+/// Compares one scalar of each element of one parameter.
+class ComponentJudge {
+public:
+  ComponentJudge(const Launch &reference, unsigned parameter, Component component,
+                 const Bytes &expected)
+      : launch_(reference), component_(component),
+        size_(reference.kernel.parameters[parameter].type.size), expected_(expected) {}
+
+  bool agrees(Word element, const Bytes &actual) {
+    const std::byte *want = &expected_[element * size_];
+    const std::byte *got = &actual[element * size_];
+    const unsigned offset = component_.offset;
+    if (std::memcmp(want + offset, got + offset, component_.size()) == 0)
+      return true;
+    const double a = component_.number(want);
+    const double b = component_.number(got);
+    if (!component_.isFloating())
+      return isApproximate() && std::abs(a - b) <= 1.5 * integerStep();
+    // IEEE 754 leaves a NaN's sign and payload open.
+    if (std::isnan(a) && std::isnan(b))
+      return true;
+    if (!mayRound(launch_.kernel) || !std::isfinite(a) || !std::isfinite(b))
+      return false;
+    const double error = std::abs(a - b);
+    if (error <= tolerance() * std::max(std::abs(a), std::abs(b)))
+      return true;
+    // A result near zero may be what is left of larger terms, and carries their rounding.
+    if (isReduction(launch_.kernel))
+      return error <= std::min(tolerance(), 4 * epsilon()) * foldedMagnitude(element, a);
+    return error <= tolerance() * meanMagnitude();
+  }
+
+private:
+  bool isApproximate() const {
+    return (launch_.kernel.approximate || launch_.kernel.module->fastMath) && tolerance() > 0;
+  }
+  bool isDouble() const { return component_.scalar == abi::Scalar::Double; }
+
+  double tolerance() const { return std::pow(settings().tolerance, isDouble() ? 2 : 1); }
+
+  double epsilon() const {
+    return isDouble() ? std::numeric_limits<double>::epsilon()
+                      : std::numeric_limits<float>::epsilon();
+  }
+
+  /// A last bit of a math function can move a conversion to the next integer.
+  double integerStep() const {
+    if (component_.scalar == abi::Scalar::Fixed)
+      return 1.0 / 255;
+    return component_.scalar == abi::Scalar::ShortFixed ? 1.0 / 65535 : 1;
+  }
+
+  double meanMagnitude() {
+    if (!mean_) {
+      double sum = 0;
+      for (size_t at = 0; at < expected_.size(); at += size_)
+        if (const double value = component_.number(&expected_[at]); std::isfinite(value))
+          sum += std::abs(value);
+      mean_ = sum * size_ / static_cast<double>(expected_.size());
+    }
+    return *mean_;
+  }
+
+  /// The sum of the magnitudes behind one result of a reduction. It is zero if the result is their
+  /// least or greatest, since choosing one does not round.
+  double foldedMagnitude(Word result, double value) const {
+    const Region &input = launch_.bindings[*findParameter(launch_.kernel, Role::Input)].region;
+    Shape block = shapeOf(input.view);
+    Shape start = positionOf(result, launch_.blocks);
+    for (unsigned axis = 0; axis < 4; ++axis) {
+      block[axis] /= launch_.blocks[axis];
+      start[axis] *= block[axis];
+    }
+    const Region part{input.buffer, subView(input.view, start, block), input.elementSize};
+    double sum = 0;
+    double least = std::numeric_limits<double>::infinity();
+    double greatest = -least;
+    Shape position{};
+    do {
+      const double term = component_.number(hostElement(part, position));
+      sum += std::abs(term);
+      least = std::min(least, term);
+      greatest = std::max(greatest, term);
+    } while (advance(position, block));
+    return value == least || value == greatest ? 0 : sum;
+  }
+
+  const Launch &launch_;
+  Component component_;
+  unsigned size_;
+  const Bytes &expected_;
+  std::optional<double> mean_;
+};
+
+std::optional<Difference> compareParameter(const Launch &reference, unsigned parameter,
+                                           const Bytes &expected, const Bytes &actual) {
+  if (expected == actual)
+    return std::nullopt;
+  const abi::ElementType &type = reference.kernel.parameters[parameter].type;
+  const std::vector<Component> components = componentsOf(type);
+  std::vector<ComponentJudge> judges;
+  judges.reserve(components.size());
+  for (const Component &component : components)
+    judges.emplace_back(reference, parameter, component, expected);
+
+  std::optional<Difference> difference;
+  for (Word element = 0; element < expected.size() / type.size; ++element)
+    for (size_t i = 0; i < judges.size(); ++i) {
+      if (judges[i].agrees(element, actual))
+        continue;
+      if (!difference)
+        difference = {parameter, element, components[i], 0};
+      ++difference->count;
+      break;
+    }
+  return difference;
+}
+
+} // namespace
+
+bool mayRound(const abi::Kernel &kernel) {
+  return kernel.approximate || kernel.module->fastMath || kernel.usesAtomics || isReduction(kernel);
+}
+
+Results resultsOf(const Launch &launch) {
+  Results results(launch.bindings.size());
+  for (unsigned i = 0; i < results.size(); ++i)
+    if (isWritten(launch.kernel.parameters[i].role))
+      results[i] = downloaded(launch.bindings[i].region);
+  return results;
+}
+
+std::optional<Difference> compareResults(const Launch &reference, const Results &expected,
+                                         const Results &actual, bool skipScatters) {
+  for (unsigned i = 0; i < expected.size(); ++i) {
+    if (skipScatters && reference.kernel.parameters[i].role == Role::Scatter)
+      continue;
+    if (const auto difference = compareParameter(reference, i, expected[i], actual[i]))
+      return difference;
+  }
+  return std::nullopt;
+}
+
+} // namespace brook::detail

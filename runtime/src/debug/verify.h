@@ -1,0 +1,14 @@
+// BRT_VERIFY: a second opinion on each launch, and a verdict where the two differ.
+#pragma once
+
+#include "base/backend.h"
+
+namespace brook::detail {
+
+/// Arranges the closing line, if verifying is on.
+void startVerifying();
+
+/// Runs a launch on its back end and on the reference back end, and reports any difference.
+Log runVerified(Backend &backend, const Launch &launch, const Mode &mode);
+
+} // namespace brook::detail

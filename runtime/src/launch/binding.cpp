@@ -1,0 +1,135 @@
+#include "launch/binding.h"
+
+#include "debug/check.h"
+
+#include <algorithm>
+
+namespace brook::detail {
+namespace {
+
+class Binder {
+public:
+  Binder(const Call &call, Backend &backend, Launch &launch)
+      : call_(call), backend_(backend), launch_(launch) {}
+
+  void bindAll() {
+    // Reads come second, so that they can tell whether a write has moved out of their way.
+    for (unsigned i = 0; i < call_.size(); ++i) {
+      if (call_.role(i) == Role::Constant)
+        launch_.bindings[i].constant = call_.data(i);
+      else if (call_.role(i) == Role::Reduce)
+        launch_.bindings[i].region = reductionResult(i);
+      else if (isWritten(call_.role(i)) && call_.stream(i))
+        launch_.bindings[i].region = written(i);
+    }
+    for (unsigned i = 0; i < call_.size(); ++i)
+      if (isRead(call_.role(i)))
+        launch_.bindings[i].region = call_.stream(i) ? read(i) : hostArray(i);
+  }
+
+private:
+  /// Whether another parameter with such a role has elements of the same storage.
+  template <class Test> bool sharesStorage(unsigned index, Test test) const {
+    for (unsigned i = 0; i < call_.size(); ++i)
+      if (i != index && call_.stream(i) && test(call_.role(i)) &&
+          call_.stream(i)->storage == call_.stream(index)->storage)
+        return true;
+    return false;
+  }
+
+  /// Of two outputs that are one stream, the later wins.
+  bool isSuperseded(unsigned index) const {
+    const StreamState &state = *call_.stream(index);
+    for (unsigned i = index + 1; i < call_.size(); ++i)
+      if (call_.role(i) == Role::Output && call_.stream(i)->storage == state.storage &&
+          call_.stream(i)->view.offset == state.view.offset)
+        return call_.role(index) == Role::Output;
+    return false;
+  }
+
+  bool overwritesAll(unsigned index) const {
+    const StreamState &state = *call_.stream(index);
+    return call_.role(index) == Role::Output && call_.kernel.parameters[index].overwritten &&
+           state.storage->isWhole(state.view) &&
+           std::ranges::equal(launch_.domain.extent, launch_.domain.shape);
+  }
+
+  Region written(unsigned index) const {
+    const StreamState &state = *call_.stream(index);
+    state.storage->moveTo(backend_);
+    if (sharesStorage(index, isWritten))
+      return isSuperseded(index) ? cloneRegion(backend_, state.contents()) : state.contents();
+    if (!overwritesAll(index))
+      return state.contents();
+    // The reads keep the old buffer, and nothing is copied.
+    if (sharesStorage(index, isRead))
+      return allocateRegion(backend_, state.shape(), state.type.size);
+    return state.storage->destination(state.view);
+  }
+
+  Region reductionResult(unsigned index) const {
+    const StreamState *state = call_.stream(index);
+    if (state && state->storage->isWhole(state->view) && !sharesStorage(index, isRead))
+      return state->storage->destination(state->view);
+    return allocateRegion(backend_, state ? state->shape() : oneElement,
+                          call_.kernel.parameters[index].type.size);
+  }
+
+  Region read(unsigned index) const {
+    const StreamState &state = *call_.stream(index);
+    // A gather clamps to the edge, so it needs an element to find there.
+    if (countOf(state.view) == 0)
+      return zeroedRegion(backend_, oneElement, state.type.size);
+    if (!state.storage->everWritten())
+      reportUnwritten(call_.kernel, index, state.describe());
+    Region region = state.contents();
+    bool needsCopy = &region.backend() != &backend_;
+    for (unsigned i = 0; i < call_.size() && !needsCopy; ++i) {
+      const Region &other = launch_.bindings[i].region;
+      needsCopy = isWritten(call_.role(i)) && other.buffer == region.buffer &&
+                  overlap(other.view, region.view, state.storage->shape());
+    }
+    if (needsCopy)
+      return cloneRegion(backend_, region);
+    return region;
+  }
+
+  Region hostArray(unsigned index) const {
+    const abi::Parameter &parameter = call_.kernel.parameters[index];
+    Shape shape{};
+    for (unsigned axis = 0; axis < 4; ++axis)
+      shape[axis] = std::max(parameter.declaredExtent[axis], 1U);
+    return uploadedRegion(backend_, shape, parameter.type.size, call_.data(index));
+  }
+
+  const Call &call_;
+  Backend &backend_;
+  Launch &launch_;
+};
+
+} // namespace
+
+void bindArguments(const Call &call, Backend &backend, Launch &launch) {
+  Binder(call, backend, launch).bindAll();
+}
+
+void commitResults(const Call &call, const Launch &launch) {
+  for (unsigned i = 0; i < call.size(); ++i) {
+    if (!isWritten(call.role(i)) || !isPassedByCaller(call.role(i)))
+      continue;
+    const Region &result = launch.bindings[i].region;
+    const StreamState *state = call.stream(i);
+    if (!state) {
+      result.backend().download(result, const_cast<void *>(call.data(i)), Wait::Yes);
+      continue;
+    }
+    // Where one stream is two outputs, the later one is committed last and so stays.
+    if (state->storage->isWhole(state->view))
+      state->storage->replace(result.buffer);
+    else if (call.role(i) == Role::Reduce)
+      state->copyFrom(result);
+    state->storage->markWritten();
+  }
+}
+
+} // namespace brook::detail

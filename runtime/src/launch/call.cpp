@@ -1,0 +1,52 @@
+#include "launch/call.h"
+
+#include "devices.h"
+
+namespace brook::detail {
+
+Call::Call(const abi::Kernel &kernel, const abi::Argument *arguments)
+    : kernel(kernel), arguments_(arguments), streams_(kernel.parameters.size) {
+  for (unsigned i = 0; i < size() && isPassedByCaller(role(i)); ++i)
+    if (arguments[i].handle)
+      streams_[i] = stateOrNull(*arguments[i].handle);
+}
+
+std::string Call::describe(unsigned parameter) const {
+  const std::string name = text("argument '", kernel.parameters[parameter].name, "'");
+  return stream(parameter) ? text(name, " (", stream(parameter)->describe(), ")") : name;
+}
+
+void Call::checkArgument(unsigned index) const {
+  const abi::Parameter &parameter = kernel.parameters[index];
+  const StreamState *state = stream(index);
+  if (!state) {
+    if (arguments_[index].handle)
+      fail(describe(index), " is a handle that no stream was assigned to");
+    if (!data(index))
+      fail(describe(index), " is a null pointer");
+    return;
+  }
+  if (!state->storage)
+    fail(describe(index), " is a stream that could not be created");
+  if (!sameType(state->type, parameter.type))
+    fail(describe(index), " has elements of type ", formatType(state->type),
+         ", but the parameter's type is ", formatType(parameter.type));
+  const bool indexed = parameter.role == Role::Gather || parameter.role == Role::Scatter;
+  if (indexed && leastRank(state->shape()) > parameter.rank)
+    fail(describe(index), " has rank ", state->rank, ", but the kernel gives it ",
+         counted(parameter.rank, "index", "indices"));
+}
+
+void Call::checkArguments() const {
+  for (unsigned i = 0; i < size() && isPassedByCaller(role(i)); ++i)
+    checkArgument(i);
+}
+
+Backend &Call::backend() const {
+  std::optional<unsigned> first = firstStream(isWritten);
+  if (!first)
+    first = firstStream([](Role) { return true; });
+  return first ? stream(*first)->storage->backend() : currentBackend();
+}
+
+} // namespace brook::detail

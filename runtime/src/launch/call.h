@@ -1,0 +1,46 @@
+// A call of a kernel, as the program made it.
+#pragma once
+
+#include "base/parameters.h"
+#include "stream/state.h"
+
+namespace brook::detail {
+
+class Call {
+public:
+  Call(const abi::Kernel &kernel, const abi::Argument *arguments);
+
+  /// The stream passed for a parameter, or null.
+  StreamState *stream(unsigned parameter) const { return streams_[parameter]; }
+  /// The constant, host array or host variable passed for a parameter, or null.
+  const void *data(unsigned parameter) const {
+    return isPassedByCaller(role(parameter)) ? arguments_[parameter].data : nullptr;
+  }
+  Role role(unsigned parameter) const { return kernel.parameters[parameter].role; }
+  unsigned size() const { return kernel.parameters.size; }
+
+  /// The first parameter that has a stream and whose role passes a test.
+  template <class Test> std::optional<unsigned> firstStream(Test test) const {
+    for (unsigned i = 0; i < size(); ++i)
+      if (streams_[i] && test(role(i)))
+        return i;
+    return std::nullopt;
+  }
+
+  /// "argument 'x' (float<4, 6>)"
+  std::string describe(unsigned parameter) const;
+  /// Throws unless each argument exists and has its parameter's type and rank.
+  void checkArguments() const;
+  /// The device of the first stream that it writes, or else of the first that it reads.
+  Backend &backend() const;
+
+  const abi::Kernel &kernel;
+
+private:
+  void checkArgument(unsigned index) const;
+
+  const abi::Argument *arguments_;
+  std::vector<StreamState *> streams_;
+};
+
+} // namespace brook::detail

@@ -1,0 +1,144 @@
+#include "launch/domain.h"
+
+#include <brook/KernelInterface.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace brook {
+namespace detail {
+namespace {
+
+// A plain pointer, null while there are no requests, still works in static destructors.
+using Requests = std::map<const abi::Kernel *, DomainRequest>;
+thread_local Requests *requests;
+
+DomainRequest &requestFor(const abi::Kernel &kernel) {
+  if (!requests)
+    requests = new Requests;
+  return (*requests)[&kernel];
+}
+
+/// The stream whose shape the launch takes.
+std::optional<unsigned> shapeSource(const Call &call) {
+  if (const auto output = call.firstStream(isOutput))
+    return output;
+  if (const auto input = call.firstStream(isInput))
+    return input;
+  if (const auto scatter = call.firstStream(isScatter))
+    return scatter;
+  return call.firstStream([](Role role) { return role == Role::Vout; });
+}
+
+std::optional<Shape> requestedSize(const Call &call, const DomainRequest &request,
+                                   const Shape &shape) {
+  if (request.size) {
+    // uint4(n) leaves zeros in the dimensions that the program does not use.
+    Shape size = *request.size;
+    for (unsigned axis = 3; axis > 0 && size[axis] == 0 && shape[axis] == 1; --axis)
+      size[axis] = 1;
+    return size;
+  }
+  for (unsigned i = 0; i < call.size(); ++i)
+    if (call.stream(i) && isWritten(call.role(i)) && call.stream(i)->launchCount)
+      return rowOf(*call.stream(i)->launchCount);
+  return std::nullopt;
+}
+
+void checkStreams(const Call &call, unsigned source, const Shape &extent) {
+  for (unsigned i = 0; i < call.size(); ++i) {
+    const StreamState *state = call.stream(i);
+    if (state && isOutput(call.role(i)) && state->shape() != call.stream(source)->shape())
+      fail("the outputs must have one shape, but ", call.describe(i), " differs from ",
+           call.describe(source));
+    if (state && isInput(call.role(i)) && countOf(state->view) == 0 && countOf(extent) != 0)
+      fail(call.describe(i), " is empty, so it cannot be resized to ", formatShape(extent));
+  }
+}
+
+void checkGroups(const abi::Kernel &kernel, const Shape &extent) {
+  const unsigned *size = kernel.groupSize;
+  if (size[0] == 0 || countOf(extent) == 0)
+    return;
+  const bool whole = hasLinearGroups(kernel)
+                         ? countOf(extent) % size[0] == 0
+                         : extent[0] % size[0] == 0 && extent[1] % size[1] == 0 &&
+                               extent[2] * extent[3] % size[2] == 0;
+  if (!whole)
+    fail("GroupSize(", size[0], ", ", size[1], ", ", size[2],
+         ") does not divide the launch's shape ", formatShape(extent));
+}
+
+} // namespace
+
+DomainRequest takeDomainRequest(const abi::Kernel &kernel) {
+  if (!requests)
+    return {};
+  const auto node = requests->extract(&kernel);
+  if (requests->empty())
+    delete std::exchange(requests, nullptr);
+  return node ? node.mapped() : DomainRequest{};
+}
+
+abi::Domain domainOf(const Call &call, const DomainRequest &request) {
+  const std::optional<unsigned> source = shapeSource(call);
+  Shape shape = source ? call.stream(*source)->shape() : oneElement;
+  const Shape origin = request.offset.value_or(Shape{});
+  const std::optional<Shape> size = requestedSize(call, request, shape);
+  const bool bounded = !size || (source && isOutput(call.role(*source)));
+  const bool shaped = bounded || (source && isInput(call.role(*source)));
+
+  Shape extent{};
+  Word positions = 1;
+  for (unsigned axis = 0; axis < 4; ++axis) {
+    extent[axis] = size ? (*size)[axis] : shape[axis] - std::min(shape[axis], origin[axis]);
+    const Word end = origin[axis] + extent[axis];
+    if (bounded && end > shape[axis])
+      fail("the domain of execution ends at ", end, " in ", "xyzw"[axis], ", outside the shape ",
+           formatShape(shape));
+    shape[axis] = shaped ? std::max(shape[axis], end) : end;
+    if (__builtin_mul_overflow(positions, shape[axis], &positions))
+      fail("the domain of execution is too large");
+  }
+  if (source)
+    checkStreams(call, *source, extent);
+  checkGroups(call.kernel, extent);
+
+  abi::Domain domain{};
+  store(domain.extent, extent);
+  store(domain.origin, origin);
+  store(domain.shape, shape);
+  return domain;
+}
+
+Shape reductionBlocks(const Call &call) {
+  const unsigned input = *call.firstStream(isInput);
+  const unsigned result = *findParameter(call.kernel, Role::Reduce);
+  const Shape shape = call.stream(input)->shape();
+  if (countOf(shape) == 0)
+    fail(call.describe(input), " is empty, so there is nothing to reduce");
+  const StreamState *state = call.stream(result);
+  if (!state)
+    return oneElement;
+  const Shape blocks = state->shape();
+  if (call.stream(input)->rank == 2 && state->rank == 1 && blocks[0] == shape[1])
+    return {1, shape[1], 1, 1};
+  for (unsigned axis = 0; axis < 4; ++axis)
+    if (blocks[axis] == 0 || shape[axis] % blocks[axis] != 0)
+      fail("each extent of the result, ", call.describe(result), ", must divide that of ",
+           call.describe(input));
+  return blocks;
+}
+
+} // namespace detail
+
+void KernelInterface::domainOffset(uint4 offset) const {
+  detail::requestFor(*kernel_).offset = {offset.x, offset.y, offset.z, offset.w};
+}
+
+void KernelInterface::domainSize(uint4 size) const {
+  detail::requestFor(*kernel_).size = {size.x, size.y, size.z, size.w};
+}
+
+} // namespace brook

@@ -1,0 +1,23 @@
+// Which positions a launch covers.
+#pragma once
+
+#include "launch/call.h"
+
+namespace brook::detail {
+
+/// What domainOffset() and domainSize() asked for.
+struct DomainRequest {
+  std::optional<Shape> offset;
+  std::optional<Shape> size;
+};
+
+/// Returns the calling thread's request for a kernel and forgets it.
+DomainRequest takeDomainRequest(const abi::Kernel &kernel);
+
+/// Throws if the shapes of the arguments, the request and the kernel's groups do not fit together.
+abi::Domain domainOf(const Call &call, const DomainRequest &request);
+
+/// The shape of a reduction's results, in the dimensions of its input.
+Shape reductionBlocks(const Call &call);
+
+} // namespace brook::detail

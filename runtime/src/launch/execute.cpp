@@ -1,0 +1,41 @@
+#include "launch/execute.h"
+
+#include "base/parameters.h"
+#include "base/settings.h"
+#include "debug/check.h"
+#include "debug/print.h"
+#include "debug/profile.h"
+#include "debug/verify.h"
+
+namespace brook::detail {
+namespace {
+
+/// As if each element of each stream moved once.
+Word bytesMoved(const Launch &launch) {
+  Word bytes = 0;
+  for (const Binding &binding : launch.bindings)
+    if (binding.region.buffer)
+      bytes += binding.region.bytes();
+  return bytes;
+}
+
+} // namespace
+
+Mode configuredMode() {
+  const Settings &options = settings();
+  return {.passes = options.optimise, .optimiser = options.optimise, .check = options.check};
+}
+
+void execute(Backend &backend, const Launch &launch) {
+  const Settings &options = settings();
+  const Mode mode = configuredMode();
+  if (options.profile)
+    profile::count({profile::Activity::Kernel, launch.kernel.name}, bytesMoved(launch));
+  Log log = options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
+  if (!log.lines.empty() || log.droppedLines != 0)
+    printLines(launch.kernel, log);
+  if (!log.findings.empty() || mode.check)
+    reportFindings(launch.kernel, std::to_array(launch.domain.shape), log.findings);
+}
+
+} // namespace brook::detail

@@ -1,0 +1,41 @@
+// The OpenCL devices of every platform.
+#pragma once
+
+#include "opencl/api.h"
+
+#include <array>
+#include <tuple>
+#include <vector>
+
+namespace brook::detail {
+
+struct DeviceInfo {
+  cl_platform_id platform;
+  cl_device_id id;
+  cl_device_type type;
+  std::string name;
+  std::string platformName;
+  std::string platformVersion;
+  std::string driverVersion;
+  cl_uint computeUnits;
+  cl_ulong memory;
+  cl_ulong largestBuffer;
+  cl_ulong localMemory;
+  /// The most work-items of a group in x, y and z.
+  std::array<size_t, 3> groupLimits;
+  bool sharesHostMemory;
+  bool hasDouble;
+  bool roundsCorrectly;
+
+  /// Simulators claim every type, and count as GPUs.
+  bool isGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
+  bool isCpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0 && !isGpu(); }
+  const char *kind() const { return isGpu() ? "GPU" : isCpu() ? "CPU" : "accelerator"; }
+  /// The default device is the first with the greatest of these.
+  auto strength() const { return std::tuple(isGpu(), !isCpu(), !sharesHostMemory, computeUnits); }
+};
+
+/// Leaves out devices that cannot compile kernels, and warns of a platform that fails to answer.
+std::vector<DeviceInfo> discoverDevices();
+
+} // namespace brook::detail

@@ -1,0 +1,51 @@
+// What maps and reductions share: finding entry points, packing their arguments, and the log.
+#pragma once
+
+#include "opencl/device_log.h"
+#include "opencl/program.h"
+
+#include <optional>
+
+namespace brook::detail {
+
+using abi::EntryKind;
+
+/// Sends one launch to a device, in one or more dispatches.
+class Dispatcher {
+public:
+  Dispatcher(Backend &backend, const DeviceInfo &device, Programs &programs, const Launch &launch,
+             const Mode &mode)
+      : backend(backend), device(device), launch(launch), mode(mode), programs_(programs) {}
+
+  /// Null if the kernel has none of that kind.
+  const abi::Entry *findEntry(EntryKind kind) const;
+  /// The one that takes any launch: Checked, Plain or Any, as the mode asks.
+  const abi::Entry &generalEntry() const;
+  bool mayUseTunedEntries() const { return mode.passes && !mode.check; }
+
+  /// `largestPosition` bounds the numbers that the entry point makes beyond those of the streams.
+  Program &program(const abi::Entry &entry, Word largestPosition);
+
+  /// `second` is the views block or the Fold; it is empty if the entry point takes neither.
+  void dispatch(const abi::Entry &entry, Program &program, const abi::Domain &domain,
+                std::span<const std::byte> second, const std::vector<Binding> &bindings,
+                const Range &range);
+
+  Log takeLog() const { return log_ ? log_->read() : Log{}; }
+
+  Backend &backend;
+  const DeviceInfo &device;
+  const Launch &launch;
+  const Mode &mode;
+
+private:
+  Bytes argumentsBlock(const abi::Domain &domain) const;
+
+  Programs &programs_;
+  std::optional<DeviceLog> log_;
+};
+
+void dispatchMap(Dispatcher &dispatcher);
+void dispatchReduction(Dispatcher &dispatcher);
+
+} // namespace brook::detail

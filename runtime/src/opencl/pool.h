@@ -1,0 +1,47 @@
+// Device buffers, kept for reuse. The queue is in order, so a buffer that is dropped may be handed
+// out again while commands still use it.
+#pragma once
+
+#include "opencl/queue.h"
+
+#include <list>
+
+namespace brook::detail {
+
+struct DeviceBuffer final : Buffer {
+  using Buffer::Buffer;
+
+  OwnedMemory memory;
+  /// Unlike a handle, this is never used twice.
+  Word serial = 0;
+};
+
+inline const DeviceBuffer &deviceBuffer(const Region &region) {
+  return static_cast<const DeviceBuffer &>(*region.buffer);
+}
+
+inline cl_mem memoryOf(const Region &region) { return deviceBuffer(region).memory.get(); }
+
+class BufferPool {
+public:
+  BufferPool(Backend &backend, Queue &queue) : backend_(backend), queue_(queue) {}
+
+  std::shared_ptr<Buffer> allocate(Word bytes);
+
+private:
+  std::unique_ptr<DeviceBuffer> reuse(Word bytes);
+  std::unique_ptr<DeviceBuffer> create(Word bytes);
+  void recycle(DeviceBuffer *buffer);
+  /// Frees the oldest idle buffers until at most `bytes` remain. Returns how much it freed.
+  Word shrinkTo(Word bytes);
+
+  Backend &backend_;
+  Queue &queue_;
+  std::mutex mutex_;
+  /// The most recently dropped is first.
+  std::list<std::unique_ptr<DeviceBuffer>> idle_;
+  Word idleBytes_ = 0;
+  Word made_ = 0;
+};
+
+} // namespace brook::detail

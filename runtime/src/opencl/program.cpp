@@ -1,0 +1,168 @@
+#include "opencl/program.h"
+
+#include "base/error.h"
+#include "opencl/binary_cache.h"
+#include "opencl/tuning/memory.h"
+
+#include <algorithm>
+
+namespace brook::detail {
+namespace {
+
+/// Null if the driver no longer takes the binary.
+OwnedProgram loadBinary(const Queue &queue, const std::string &binary, const std::string &options) {
+  const profile::Span span({profile::Activity::Build, "from the cache"}, 0);
+  const size_t size = binary.size();
+  const auto *data = reinterpret_cast<const unsigned char *>(binary.data());
+  cl_int status = CL_SUCCESS;
+  OwnedProgram program(clCreateProgramWithBinary(queue.context(), 1, &queue.device.id, &size, &data,
+                                                 nullptr, &status));
+  if (status != CL_SUCCESS || clBuildProgram(program.get(), 1, &queue.device.id, options.c_str(),
+                                             nullptr, nullptr) != CL_SUCCESS)
+    return nullptr;
+  return program;
+}
+
+std::string binaryOf(cl_program program) {
+  std::string binary(CL_INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char *data = binary.data();
+  CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof data, static_cast<void *>(&data),
+          nullptr);
+  return binary;
+}
+
+OwnedProgram build(const Queue &queue, const std::string &source, const std::string &options) {
+  const CacheEntry cached(queue.device, source, options);
+  if (const auto binary = cached.load())
+    if (OwnedProgram program = loadBinary(queue, *binary, options))
+      return program;
+
+  const profile::Span span({profile::Activity::Build, "from source"}, 0);
+  const char *text = source.c_str();
+  OwnedProgram program(CL_MAKE(clCreateProgramWithSource, queue.context(), 1, &text, nullptr));
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &queue.device.id, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE)
+    fail("the driver of ", queue.device.name, " could not build it; BRT_OPT=0 or BRT_RUNTIME=cpu ",
+         "may get round that. Its log says:\n",
+         CL_INFO(std::string, clGetProgramBuildInfo, program.get(), queue.device.id,
+                 CL_PROGRAM_BUILD_LOG));
+  require(status, "clBuildProgram");
+  if (cached.enabled())
+    cached.save(binaryOf(program.get()));
+  return program;
+}
+
+void markNeeded(const abi::Module &module, unsigned piece, std::vector<bool> &needed) {
+  if (needed[piece])
+    return;
+  needed[piece] = true;
+  for (const unsigned other : module.pieces[piece].needs)
+    markNeeded(module, other, needed);
+}
+
+std::string sourceOf(const abi::Module &module, const abi::Entry &entry) {
+  std::vector<bool> needed(module.pieces.size);
+  markNeeded(module, entry.piece, needed);
+  std::string source;
+  for (unsigned i = 0; i < module.pieces.size; ++i)
+    if (needed[i])
+      source.append(module.pieces[i].text).append("\n");
+  return source;
+}
+
+void checkDeviceFits(const DeviceInfo &device, const abi::Kernel &kernel) {
+  if (kernel.usesDouble && !device.hasDouble)
+    fail("it uses double, which ", device.name, " does not support");
+  Word shared = 0;
+  for (const abi::Parameter &parameter : kernel.parameters)
+    shared += parameter.role == abi::Role::Shared ? parameter.type.size : 0;
+  if (shared > device.localMemory)
+    fail("its shared arrays take ", formatBytes(shared), ", but ", device.name, " has ",
+         formatBytes(device.localMemory), " for a group");
+}
+
+} // namespace
+
+Program::Program(Queue &queue, std::string text, std::string flags, std::string entryName)
+    : source(std::move(text)), options(std::move(flags)), name(std::move(entryName)), queue_(queue),
+      program_(build(queue, source, options)),
+      kernel_(CL_MAKE(clCreateKernel, program_.get(), name.c_str())),
+      groupLimit_(CL_INFO(size_t, clGetKernelWorkGroupInfo, kernel_.get(), queue.device.id,
+                          CL_KERNEL_WORK_GROUP_SIZE)) {}
+
+void Program::setArguments(std::span<const KernelArgument> arguments) {
+  settings_.resize(arguments.size());
+  for (cl_uint i = 0; i < arguments.size(); ++i) {
+    const auto &[region, bytes] = arguments[i];
+    Setting &last = settings_[i];
+    if (region && last.serial != deviceBuffer(*region).serial) {
+      last.serial = 0;
+      cl_mem memory = memoryOf(*region);
+      CL_CALL(clSetKernelArg, kernel_.get(), i, sizeof(cl_mem), static_cast<void *>(&memory));
+      last.serial = deviceBuffer(*region).serial;
+    } else if (!region && (last.bytes.size() != bytes.size() ||
+                           std::memcmp(last.bytes.data(), bytes.data(), bytes.size()) != 0)) {
+      last.bytes.clear();
+      CL_CALL(clSetKernelArg, kernel_.get(), i, bytes.size(), bytes.data());
+      last.bytes.assign(bytes.begin(), bytes.end());
+    }
+  }
+}
+
+void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
+                      const char *label) {
+  // NVIDIA's limits on a grid, and a count of work-items that any device's size_t holds.
+  const Size3 most{(size_t{1} << 31) / range.group[0] * range.group[0], 65535 * range.group[1],
+                   65535 * range.group[2]};
+  const Size3 &items = range.items;
+  const std::lock_guard lock(mutex_);
+  setArguments(arguments);
+  Size3 offset;
+  for (offset[2] = 0; offset[2] < items[2]; offset[2] += most[2])
+    for (offset[1] = 0; offset[1] < items[1]; offset[1] += most[1])
+      for (offset[0] = 0; offset[0] < items[0]; offset[0] += most[0]) {
+        Size3 size;
+        for (unsigned axis = 0; axis < 3; ++axis)
+          size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
+        queue_.submit({profile::Activity::Kernel, label}, [&](cl_event *event) {
+          CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel_.get(), 3, offset.data(),
+                  size.data(), range.group.data(), 0, nullptr, event);
+        });
+      }
+  if (items[0] * items[1] * items[2] >= tuning::flushItems)
+    queue_.flush();
+}
+
+template <class Make> Program &Programs::find(const void *identity, unsigned variant, Make make) {
+  std::unique_lock table(mutex_);
+  Slot &slot = slots_[{identity, variant}];
+  table.unlock();
+  const std::lock_guard lock(slot.mutex);
+  if (!slot.program)
+    slot.program = make();
+  return *slot.program;
+}
+
+Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide,
+                         bool optimiser) {
+  return find(&entry, (wide ? 2 : 0) + (optimiser ? 1 : 0), [&] {
+    checkDeviceFits(queue_.device, kernel);
+    std::string options = "-w";
+    if (kernel.module->fastMath)
+      options += " -cl-fast-relaxed-math";
+    else if (queue_.device.roundsCorrectly)
+      options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    if (wide)
+      options += " -DBROOK_WIDE";
+    if (!optimiser)
+      options += " -cl-opt-disable";
+    return std::make_unique<Program>(queue_, sourceOf(*kernel.module, entry), options, entry.name);
+  });
+}
+
+Program &Programs::builtin(const char *source, const char *name) {
+  return find(name, 0, [&] { return std::make_unique<Program>(queue_, source, "-w", name); });
+}
+
+} // namespace brook::detail

@@ -1,0 +1,69 @@
+// Building entry points and enqueuing them.
+#pragma once
+
+#include "opencl/pool.h"
+#include "opencl/range.h"
+
+#include <map>
+
+namespace brook::detail {
+
+/// A buffer, or else a block of bytes.
+struct KernelArgument {
+  const Region *region;
+  std::span<const std::byte> bytes;
+};
+
+/// One built entry point. Any thread may enqueue it.
+class Program {
+public:
+  Program(Queue &queue, std::string source, std::string options, std::string name);
+
+  /// The largest group that the device confirms for it.
+  size_t groupLimit() const { return groupLimit_; }
+  void enqueue(std::span<const KernelArgument> arguments, const Range &range, const char *label);
+
+  const std::string source;
+  const std::string options;
+  const std::string name;
+
+private:
+  /// What an argument was last set to.
+  struct Setting {
+    Word serial = 0;
+    Bytes bytes;
+  };
+
+  void setArguments(std::span<const KernelArgument> arguments);
+
+  Queue &queue_;
+  OwnedProgram program_;
+  OwnedKernel kernel_;
+  size_t groupLimit_;
+  std::mutex mutex_;
+  std::vector<Setting> settings_;
+};
+
+/// Builds each entry point when a launch first needs it.
+class Programs {
+public:
+  explicit Programs(Queue &queue) : queue_(queue) {}
+
+  Program &entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide, bool optimiser);
+  /// A kernel of the runtime's own. Both strings are constants.
+  Program &builtin(const char *source, const char *name);
+
+private:
+  struct Slot {
+    std::mutex mutex;
+    std::unique_ptr<Program> program;
+  };
+
+  template <class Make> Program &find(const void *identity, unsigned variant, Make make);
+
+  Queue &queue_;
+  std::mutex mutex_;
+  std::map<std::pair<const void *, unsigned>, Slot> slots_;
+};
+
+} // namespace brook::detail

@@ -1,0 +1,75 @@
+#include "opencl/queue.h"
+
+#include "base/settings.h"
+#include "base/shutdown.h"
+#include "opencl/tuning/memory.h"
+
+namespace brook::detail {
+
+void waitFor(const OwnedEvent &event) {
+  cl_event handle = event.get();
+  if (handle)
+    CL_CALL(clWaitForEvents, 1, &handle);
+}
+
+Queue::Queue(DeviceInfo info) : device(std::move(info)), profiling_(settings().profile) {
+  const cl_context_properties properties[] = {
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
+  context_.reset(CL_MAKE(clCreateContext, properties, 1, &device.id, nullptr, nullptr));
+  queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id,
+                       profiling_ ? CL_QUEUE_PROFILING_ENABLE : 0));
+}
+
+OwnedEvent Queue::marker() {
+  cl_event event = nullptr;
+  CL_CALL(clEnqueueMarkerWithWaitList, get(), 0, nullptr, &event);
+  OwnedEvent owned(event);
+  flush();
+  return owned;
+}
+
+void Queue::flush() { CL_CALL(clFlush, get()); }
+
+void Queue::finish() {
+  CL_CALL(clFinish, get());
+  if (profiling_)
+    collectTimings();
+}
+
+void Queue::keepTiming(Timing timing) {
+  const std::lock_guard lock(mutex_);
+  timings_.push_back(std::move(timing));
+}
+
+void Queue::collectTimings() {
+  const std::lock_guard lock(mutex_);
+  while (!timings_.empty() && isComplete(timings_.front().event.get())) {
+    const Timing timing = std::move(timings_.front());
+    timings_.pop_front();
+    const auto stamp = [&](cl_profiling_info key) {
+      return std::chrono::nanoseconds(
+          CL_INFO(cl_ulong, clGetEventProfilingInfo, timing.event.get(), key));
+    };
+    const auto start = stamp(CL_PROFILING_COMMAND_START);
+    profile::addTime(timing.subject, timing.queued + (start - stamp(CL_PROFILING_COMMAND_QUEUED)),
+                     stamp(CL_PROFILING_COMMAND_END) - start);
+  }
+}
+
+// A host that never waits would otherwise fill memory with commands.
+void Queue::limitBacklog() {
+  if (threadIsExiting())
+    return finish();
+  if ((submitted_.fetch_add(1, std::memory_order_relaxed) + 1) % tuning::backlogCommands != 0)
+    return;
+  OwnedEvent previous = marker();
+  {
+    const std::lock_guard lock(mutex_);
+    milestone_.swap(previous);
+  }
+  waitFor(previous);
+  if (profiling_)
+    collectTimings();
+}
+
+} // namespace brook::detail

@@ -1,0 +1,82 @@
+// A device's context and its one in-order queue, which all threads share.
+#pragma once
+
+#include "base/backend.h"
+#include "debug/profile.h"
+#include "opencl/discovery.h"
+
+#include <atomic>
+#include <deque>
+#include <exception>
+#include <mutex>
+
+namespace brook::detail {
+
+class Queue {
+public:
+  explicit Queue(DeviceInfo info);
+
+  cl_context context() const { return context_.get(); }
+  cl_command_queue get() const { return queue_.get(); }
+
+  /// Enqueues one command that the host does not wait for. `enqueue` takes the place for its event,
+  /// which may be null.
+  template <class Enqueue> void submit(profile::Subject subject, Enqueue enqueue) {
+    if (profiling_) {
+      const auto now = profile::Clock::now();
+      cl_event event = nullptr;
+      enqueue(&event);
+      keepTiming({subject, now, OwnedEvent(event)});
+    } else {
+      enqueue(nullptr);
+    }
+    limitBacklog();
+  }
+
+  /// An event that completes after all work so far, which is on its way to the device.
+  OwnedEvent marker();
+  void flush();
+  void finish();
+
+  const DeviceInfo device;
+
+private:
+  struct Timing {
+    profile::Subject subject;
+    profile::Clock::time_point queued;
+    OwnedEvent event;
+  };
+
+  void keepTiming(Timing timing);
+  void collectTimings();
+  void limitBacklog();
+
+  const bool profiling_;
+  OwnedContext context_;
+  OwnedQueue queue_;
+  std::atomic<unsigned> submitted_ = 0;
+  std::mutex mutex_;
+  OwnedEvent milestone_;
+  std::deque<Timing> timings_;
+};
+
+void waitFor(const OwnedEvent &event);
+
+/// Keeps an exception from freeing host memory that enqueued commands still use.
+class SettleOnFailure {
+public:
+  explicit SettleOnFailure(const Queue &queue) : queue_(queue.get()) {}
+  SettleOnFailure(const SettleOnFailure &) = delete;
+  SettleOnFailure &operator=(const SettleOnFailure &) = delete;
+  ~SettleOnFailure() {
+    // The first failure is the one to report.
+    if (std::uncaught_exceptions() > exceptions_)
+      clFinish(queue_);
+  }
+
+private:
+  cl_command_queue queue_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+} // namespace brook::detail

@@ -1,0 +1,31 @@
+// When to use the entry points that run elements in vector lanes, and how much each work-item
+// takes.
+#pragma once
+
+#include "base/geometry.h"
+#include "base/settings.h"
+#include "opencl/discovery.h"
+
+#include <algorithm>
+
+namespace brook::detail::tuning {
+
+inline bool prefersLanes(const DeviceInfo &device) {
+  return settings().lanes.value_or(device.isCpu());
+}
+
+/// The columns and rows of one work-item.
+inline std::array<Word, 2> laneChunk(const DeviceInfo &device, const abi::Kernel &kernel,
+                                     const abi::Entry &entry, const Shape &extent) {
+  // A light kernel wants long runs. A heavy one wants many, because their costs vary and PoCL hands
+  // work-groups to its threads hundreds at a time.
+  const Word perUnit = kernel.light ? 16 : 2048;
+  const Word least = kernel.light ? 4096 : entry.columns;
+  constexpr Word most = 16384;
+  const Word elements = std::clamp(countOf(extent) / (perUnit * device.computeUnits), least, most);
+  const Word pieces = divideUp(extent[0], elements);
+  const Word columns = roundUp(divideUp(extent[0], pieces), entry.columns);
+  return {columns, std::clamp<Word>(elements / columns, 1, extent[1])};
+}
+
+} // namespace brook::detail::tuning

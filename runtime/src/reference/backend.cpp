@@ -1,0 +1,103 @@
+#include "reference/backend.h"
+
+#include "base/error.h"
+#include "base/parameters.h"
+#include "debug/profile.h"
+#include "reference/observer.h"
+#include "reference/run.h"
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <utility>
+
+namespace brook::detail {
+namespace {
+
+/// Calls `action` with the position of each row of a view, and the bytes in a row.
+template <class Action> void forEachRow(const Region &region, Action action) {
+  Shape rows = shapeOf(region.view);
+  const size_t bytes = std::exchange(rows[0], 1) * region.elementSize;
+  Shape position{};
+  do
+    action(position, bytes);
+  while (advance(position, rows));
+}
+
+struct PassedFence final : Fence {
+  bool reached() override { return true; }
+};
+
+class ReferenceBackend final : public Backend {
+public:
+  std::string name() const override { return referenceName; }
+
+  std::shared_ptr<Buffer> allocate(Word bytes) override {
+    return std::make_shared<HostBuffer>(*this, bytes);
+  }
+
+  void zero(Buffer &buffer, Word bytes) override {
+    std::memset(static_cast<HostBuffer &>(buffer).data, 0, bytes);
+  }
+
+  void upload(const Region &destination, const void *source) override {
+    const profile::Span span(profile::uploads, destination.bytes());
+    const auto *next = static_cast<const std::byte *>(source);
+    forEachRow(destination, [&](const Shape &row, size_t bytes) {
+      std::memcpy(hostElement(destination, row), next, bytes);
+      next += bytes;
+    });
+  }
+
+  void download(const Region &source, void *destination, Wait /*wait*/) override {
+    const profile::Span span(profile::downloads, source.bytes());
+    auto *next = static_cast<std::byte *>(destination);
+    forEachRow(source, [&](const Shape &row, size_t bytes) {
+      std::memcpy(next, hostElement(source, row), bytes);
+      next += bytes;
+    });
+  }
+
+  void copy(const Region &destination, const Region &source) override {
+    const profile::Span span(profile::copies, source.bytes());
+    forEachRow(source, [&](const Shape &row, size_t bytes) {
+      std::memcpy(hostElement(destination, row), hostElement(source, row), bytes);
+    });
+  }
+
+  Log run(const Launch &launch, const Mode &mode) override {
+    const profile::Span span({profile::Activity::Kernel, launch.kernel.name});
+    Observer observer(launch.kernel, mode.check);
+    if (isReduction(launch.kernel))
+      runReferenceReduction(launch, mode.chain, observer);
+    else
+      runReferenceMap(launch, observer);
+    return observer.takeLog();
+  }
+
+  unsigned scanCounts(const Region &counts) override {
+    auto *first = reinterpret_cast<unsigned *>(hostData(counts));
+    Word total = 0;
+    for (unsigned &count : std::span(first, countOf(counts.view)))
+      total = std::min<Word>(total + std::exchange(count, total), UINT_MAX);
+    return total;
+  }
+
+  std::unique_ptr<Fence> fence() override { return std::make_unique<PassedFence>(); }
+  void finish() override {}
+};
+
+} // namespace
+
+HostBuffer::HostBuffer(Backend &backend, Word size)
+    : Buffer(backend, size), data(static_cast<std::byte *>(std::calloc(size, 1))) {
+  if (!data)
+    fail("the host cannot allocate ", formatBytes(size));
+  startedZeroed = true;
+}
+
+HostBuffer::~HostBuffer() { std::free(data); }
+
+std::unique_ptr<Backend> makeReferenceBackend() { return std::make_unique<ReferenceBackend>(); }
+
+} // namespace brook::detail

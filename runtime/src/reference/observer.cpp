@@ -1,0 +1,82 @@
+#include "reference/observer.h"
+
+#include "base/settings.h"
+
+#include <algorithm>
+#include <climits>
+
+namespace brook {
+namespace detail {
+namespace {
+
+thread_local Observer *current;
+
+void limitTurns(Word turns) { abi::turnLimit = abi::groupTurnLimit = turns; }
+
+} // namespace
+
+Observer::Observer(const abi::Kernel &kernel, bool check) : kernel_(kernel), check_(check) {
+  current = this;
+  limitTurns(check ? settings().turnLimit : ~Word{0});
+}
+
+Observer::~Observer() {
+  current = nullptr;
+  limitTurns(~Word{0});
+}
+
+void Observer::report(unsigned site, const std::array<Word, 3> &values) {
+  const abi::SiteKind kind = kernel_.module->sites[site].kind;
+  if (!check_ && kind != abi::SiteKind::Assert)
+    return;
+  if (kind == abi::SiteKind::EndlessLoop)
+    abi::turnLimit = 0;
+  const abi::SiteRecord first{0, 0, INT_MAX, INT_MIN, element, {values[0], values[1], values[2]}};
+  abi::SiteRecord &record = records_.try_emplace(site, first).first->second;
+  if (++record.countLow == 0)
+    ++record.countHigh;
+  const auto value = static_cast<int>(
+      kernel_.module->sites[site].values[0] == 'u'
+          ? std::min<Word>(values[0], INT_MAX)
+          : std::clamp<long long>(static_cast<long long>(values[0]), INT_MIN, INT_MAX));
+  record.lowest = std::min(record.lowest, value);
+  record.highest = std::max(record.highest, value);
+}
+
+void Observer::print(unsigned site, const Word *values) {
+  const size_t count = std::strlen(kernel_.module->sites[site].values);
+  log_.lines.push_back({site, element, {values, values + count}});
+}
+
+Word Observer::claim(const abi::Array &scatter, Word place) {
+  if (!check_)
+    return 0;
+  std::vector<Word> &owners = owners_[scatter.data];
+  owners.resize(std::max<Word>(owners.size(), endOf(scatter.view)));
+  if (owners[place] == 0)
+    owners[place] = element + 1;
+  return owners[place] == element + 1 ? 0 : owners[place];
+}
+
+Log Observer::takeLog() {
+  for (const auto &[site, record] : records_)
+    log_.findings.push_back({site, record});
+  return std::move(log_);
+}
+
+} // namespace detail
+
+__thread abi::Word abi::turnLimit = ~Word{0};
+__thread abi::Word abi::groupTurnLimit = ~Word{0};
+
+void abi::report(unsigned site, Word first, Word second, Word third) {
+  detail::current->report(site, {first, second, third});
+}
+
+void abi::print(unsigned site, const Word *values) { detail::current->print(site, values); }
+
+abi::Word abi::claim(const Array &scatter, Word element) {
+  return detail::current->claim(scatter, element);
+}
+
+} // namespace brook

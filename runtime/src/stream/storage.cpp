@@ -1,0 +1,71 @@
+#include "stream/storage.h"
+
+#include "base/error.h"
+
+namespace brook::detail {
+
+Storage::Storage(Backend &backend, const Shape &shape, unsigned elementSize)
+    : whole_(allocateRegion(backend, shape, elementSize)),
+      owesZeros_(!whole_.buffer->startedZeroed && whole_.bytes() != 0), written_(false) {}
+
+Storage::Storage(Region contents)
+    : whole_(std::move(contents)), owesZeros_(false), written_(true), usedSinceFence_(true) {}
+
+Storage::~Storage() {
+  try {
+    if (downloading_)
+      backend().finish();
+  } catch (const std::exception &) {
+    say("error: an asynchronous write failed: " + currentCause());
+  }
+}
+
+Region Storage::use(const View &view) {
+  usedSinceFence_.store(true, std::memory_order_relaxed);
+  return {whole_.buffer, view, whole_.elementSize};
+}
+
+Region Storage::contents(const View &view) {
+  if (owesZeros_) {
+    const std::lock_guard lock(mutex_);
+    if (owesZeros_)
+      backend().zero(*whole_.buffer, whole_.bytes());
+    owesZeros_ = false;
+  }
+  return use(view);
+}
+
+Region Storage::destination(const View &view) { return isWhole(view) ? use(view) : contents(view); }
+
+void Storage::markWritten() {
+  owesZeros_.store(false, std::memory_order_release);
+  written_.store(true, std::memory_order_relaxed);
+}
+
+void Storage::replace(const std::shared_ptr<Buffer> &buffer) {
+  whole_.buffer = buffer;
+  usedSinceFence_.store(true, std::memory_order_relaxed);
+}
+
+void Storage::moveTo(Backend &backend) {
+  if (&backend != &this->backend())
+    replace(cloneRegion(backend, contents(whole_.view)).buffer);
+}
+
+void Storage::downloadLater(const View &view, void *host) {
+  downloading_ = true;
+  backend().download(contents(view), host, Wait::No);
+}
+
+bool Storage::isIdle() {
+  const std::lock_guard lock(mutex_);
+  if (usedSinceFence_) {
+    fence_ = backend().fence();
+    usedSinceFence_ = false;
+  }
+  if (fence_ && fence_->reached())
+    fence_.reset();
+  return !fence_;
+}
+
+} // namespace brook::detail
