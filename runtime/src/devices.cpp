@@ -71,6 +71,15 @@ DeviceEntry &currentDevice() {
   return initialized ? *initialized : defaultDevice();
 }
 
+std::vector<Device> &gpus() {
+  static auto &devices = []() -> auto & {
+    auto &list = *new std::vector<Device>(openclDevices());
+    std::erase_if(list, [](const Device &device) { return !device.entry().info->isGpu(); });
+    return list;
+  }();
+  return devices;
+}
+
 std::vector<Device> &allDevices() {
   static auto &devices = []() -> auto & {
     auto &list = *new std::vector<Device>(openclDevices());
@@ -141,10 +150,15 @@ Device *getDevices(const char *type, unsigned *count) {
   const std::span<Device> devices = orExit("getDevices", [&]() -> std::span<Device> {
     if (!type)
       return allDevices();
-    // A program that asks for GPUs still runs where kernels go to the reference back end.
-    if (meansReference(type) || !defaultDevice().info)
+    if (meansReference(type))
       return {&referenceDevice().handle, 1};
-    return openclDevices();
+    if (strcasecmp(type, "opencl") == 0)
+      return openclDevices();
+    // A program that asks for GPUs also runs without one, and heeds BRT_DEVICE and BRT_RUNTIME.
+    DeviceEntry &chosen = defaultDevice();
+    if (!chosen.info || !chosen.info->isGpu() || !settings().device.empty())
+      return {&chosen.handle, 1};
+    return gpus();
   });
   if (count)
     *count = devices.size();

@@ -25,7 +25,8 @@ private:
   detail::DeviceEntry *entry_;
 };
 
-/// Lists the devices of one type, which is any value of BRT_RUNTIME, or all of them for null.
+/// Lists the devices of one type: "opencl", "cpu", an old name for GPUs such as "cal", or null for
+/// all. The list of GPUs is never empty: without any, it holds the default device.
 Device *getDevices(const char *type, unsigned *count);
 /// Puts the calling thread's new streams on one device, and returns the one it used before.
 Device *useDevices(Device *devices, unsigned count, unsigned *oldCount);

@@ -31,6 +31,8 @@ void Call::checkArgument(unsigned index) const {
   if (!sameType(state->type, parameter.type))
     fail(describe(index), " has elements of type ", formatType(state->type),
          ", but the parameter's type is ", formatType(parameter.type));
+  if (parameter.role == Role::Vout && !state->storage->isWhole(state->view))
+    fail(describe(index), " is a domain() of a stream, which a vout cannot resize");
   const bool indexed = parameter.role == Role::Gather || parameter.role == Role::Scatter;
   if (indexed && leastRank(state->shape()) > parameter.rank)
     fail(describe(index), " has rank ", state->rank, ", but the kernel gives it ",
