@@ -10,7 +10,7 @@ namespace detail {
 /// `dimensions` runs x first. Any `graphicsType` is refused.
 stream declareTyped(const abi::ElementType &type, unsigned rank, const unsigned *dimensions,
                     const char *graphicsType);
-const stream &requireType(const stream &handle, const abi::ElementType &type);
+stream requireType(const stream &handle, const abi::ElementType &type);
 } // namespace detail
 
 /// A stream whose errors wait in error() and errorLog() and do not end the program.

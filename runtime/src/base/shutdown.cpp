@@ -21,10 +21,11 @@ Registry &registry() {
 }
 
 template <class List> void runAll(const List &list) {
-  std::unique_lock lock(registry().mutex);
-  const List actions = list;
-  lock.unlock();
-  for (const auto &action : actions)
+  const auto snapshot = [&] {
+    const std::lock_guard lock(registry().mutex);
+    return list;
+  };
+  for (const auto &action : snapshot())
     action();
 }
 

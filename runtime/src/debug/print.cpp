@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/parameters.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstdio>
+#include <map>
 
 namespace brook::detail {
 namespace {
@@ -23,7 +23,9 @@ void printValue(std::string conversion, char letter, Word bits) {
 void printLine(const abi::Site &site, const std::vector<Word> &values) {
   size_t next = 0;
   for (const char *at = site.text; *at; ++at) {
-    if (*at != '%' || *++at == '%') {
+    const bool escaped = *at == '%';
+    at += escaped ? 1 : 0;
+    if (!escaped || *at == '%') {
       std::putchar(*at);
       continue;
     }
@@ -41,11 +43,13 @@ double floatingValue(char letter, Word bits) {
                        : std::bit_cast<double>(bits);
 }
 
-void printLines(const abi::Kernel &kernel, Log &log) {
-  std::ranges::stable_sort(log.lines, {}, &PrintedLine::element);
-  flockfile(stdout);
+void printLines(const abi::Kernel &kernel, const Log &log) {
+  std::multimap<Word, const PrintedLine *> ordered;
   for (const PrintedLine &line : log.lines)
-    printLine(kernel.module->sites[line.site], line.values);
+    ordered.emplace(line.element, &line);
+  flockfile(stdout);
+  for (const auto &[element, line] : ordered)
+    printLine(kernel.module->sites[line->site], line->values);
   funlockfile(stdout);
   if (log.droppedLines != 0)
     say(text("warning: ", formatKernel(kernel), " printed more than one launch can hold, and ",

@@ -60,8 +60,8 @@ double microsecondsIn(Clock::duration duration) {
 
 void printTable(const Rows &rows) {
   std::vector<std::pair<Rows::key_type, Totals>> sorted(rows.begin(), rows.end());
-  std::ranges::stable_sort(
-      sorted, {}, [](const auto &row) { return std::pair(row.first.first, -row.second.time); });
+  std::ranges::sort(sorted, {},
+                    [](const auto &row) { return std::pair(row.first.first, -row.second.time); });
   int width = 4;
   for (const auto &row : sorted)
     width = std::max(width, static_cast<int>(row.first.second.size()));

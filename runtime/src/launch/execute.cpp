@@ -31,7 +31,7 @@ void execute(Backend &backend, const Launch &launch) {
   const Mode mode = configuredMode();
   if (options.profile)
     profile::count({profile::Activity::Kernel, launch.kernel.name}, bytesMoved(launch));
-  Log log = options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
+  const Log log = options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
   if (!log.lines.empty() || log.droppedLines != 0)
     printLines(launch.kernel, log);
   if (!log.findings.empty() || mode.check)

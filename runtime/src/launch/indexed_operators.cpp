@@ -106,7 +106,7 @@ void applyKernel(Direction direction, const stream &result, const stream &index,
   stateOf(result).attempt(BR_ERROR_KERNEL, nameOf(direction), [&] {
     Observer observer(kernel, configuredMode().check);
     apply(direction, result, index, array, fromKernel(kernel, observer));
-    Log log = observer.takeLog();
+    const Log log = observer.takeLog();
     printLines(kernel, log);
     reportFindings(kernel, stateOf(result).shape(), log.findings);
   });

@@ -74,7 +74,7 @@ stream declareTyped(const abi::ElementType &type, unsigned rank, const unsigned 
   return {type, extents, OnError::Record};
 }
 
-const stream &requireType(const stream &handle, const abi::ElementType &type) {
+stream requireType(const stream &handle, const abi::ElementType &type) {
   const StreamState *state = stateOrNull(handle);
   if (state && !sameType(state->type, type))
     fatal(text("a stream of ", formatType(state->type), " cannot become a Stream of ",
