@@ -40,7 +40,8 @@ struct Binding {
   const void *constant;
 };
 
-/// A checked call of a kernel. Nothing that it reads overlaps anything that it writes.
+/// A checked call of a kernel. What it reads overlaps what it writes only where an input and an
+/// output are the very same view.
 struct Launch {
   const abi::Kernel &kernel;
   abi::Domain domain;

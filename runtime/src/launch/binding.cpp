@@ -28,11 +28,14 @@ public:
   }
 
 private:
+  bool shareStorage(unsigned other, unsigned index) const {
+    return call_.stream(other) && call_.stream(other)->storage == call_.stream(index)->storage;
+  }
+
   /// Whether another parameter with such a role has elements of the same storage.
-  template <class Test> bool sharesStorage(unsigned index, Test test) const {
+  template <class Test> bool isSharedWith(unsigned index, Test test) const {
     for (unsigned i = 0; i < call_.size(); ++i)
-      if (i != index && call_.stream(i) && test(call_.role(i)) &&
-          call_.stream(i)->storage == call_.stream(index)->storage)
+      if (i != index && test(call_.role(i)) && shareStorage(i, index))
         return true;
     return false;
   }
@@ -41,9 +44,24 @@ private:
   bool isSuperseded(unsigned index) const {
     const StreamState &state = *call_.stream(index);
     for (unsigned i = index + 1; i < call_.size(); ++i)
-      if (call_.role(i) == Role::Output && call_.stream(i)->storage == state.storage &&
+      if (call_.role(i) == Role::Output && shareStorage(i, index) &&
           call_.stream(i)->view.offset == state.view.offset)
         return call_.role(index) == Role::Output;
+    return false;
+  }
+
+  /// Each element reads the place that it writes, and does so first.
+  bool isInPlace(unsigned reader, unsigned writer) const {
+    const View &from = call_.stream(reader)->view;
+    const View &to = call_.stream(writer)->view;
+    return isInput(call_.role(reader)) && call_.role(writer) == Role::Output &&
+           from.offset == to.offset && shapeOf(from) == shapeOf(to);
+  }
+
+  bool isReadElsewhere(unsigned output) const {
+    for (unsigned i = 0; i < call_.size(); ++i)
+      if (isRead(call_.role(i)) && shareStorage(i, output) && !isInPlace(i, output))
+        return true;
     return false;
   }
 
@@ -57,19 +75,19 @@ private:
   Region written(unsigned index) const {
     const StreamState &state = *call_.stream(index);
     state.storage->moveTo(backend_);
-    if (sharesStorage(index, isWritten))
+    if (isSharedWith(index, isWritten))
       return isSuperseded(index) ? cloneRegion(backend_, state.contents()) : state.contents();
     if (!overwritesAll(index))
       return state.contents();
     // The reads keep the old buffer, and nothing is copied.
-    if (sharesStorage(index, isRead))
+    if (isReadElsewhere(index))
       return allocateRegion(backend_, state.shape(), state.type.size);
     return state.storage->destination(state.view);
   }
 
   Region reductionResult(unsigned index) const {
     const StreamState *state = call_.stream(index);
-    if (state && state->storage->isWhole(state->view) && !sharesStorage(index, isRead))
+    if (state && state->storage->isWhole(state->view) && !isSharedWith(index, isRead))
       return state->storage->destination(state->view);
     return allocateRegion(backend_, state ? state->shape() : oneElement,
                           call_.kernel.parameters[index].type.size);
@@ -87,7 +105,7 @@ private:
     for (unsigned i = 0; i < call_.size() && !needsCopy; ++i) {
       const Region &other = launch_.bindings[i].region;
       needsCopy = isWritten(call_.role(i)) && other.buffer == region.buffer &&
-                  overlap(other.view, region.view, state.storage->shape());
+                  !isInPlace(index, i) && overlap(other.view, region.view, state.storage->shape());
     }
     if (needsCopy)
       return cloneRegion(backend_, region);

@@ -35,10 +35,8 @@ void Observer::report(unsigned site, const std::array<Word, 3> &values) {
   abi::SiteRecord &record = records_.try_emplace(site, first).first->second;
   if (++record.countLow == 0)
     ++record.countHigh;
-  const auto value = static_cast<int>(
-      kernel_.module->sites[site].values[0] == 'u'
-          ? std::min<Word>(values[0], INT_MAX)
-          : std::clamp<long long>(static_cast<long long>(values[0]), INT_MIN, INT_MAX));
+  const auto value =
+      static_cast<int>(std::clamp<long long>(static_cast<long long>(values[0]), INT_MIN, INT_MAX));
   record.lowest = std::min(record.lowest, value);
   record.highest = std::max(record.highest, value);
 }
