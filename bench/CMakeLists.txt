@@ -1,0 +1,83 @@
+# The benchmark suite. Only `bench/run`, or asking for the target brook-bench, builds it.
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+find_program(BROOK_ISPC ispc)
+find_package(CUDAToolkit QUIET)
+set(BROOK_ISPC_TARGET avx2-i32x16 CACHE STRING "ISPC's target: 16 lanes, as in brcc's CPU code")
+set(BROOK_CUDA_ARCHITECTURE sm_90 CACHE STRING "The GPU that the CUDA peers are built for")
+
+add_executable(brook-bench EXCLUDE_FROM_ALL
+  harness/main.cpp harness/native.cpp harness/opencl.cpp harness/report.cpp harness/targets.cpp
+  harness/trial.cpp)
+target_include_directories(brook-bench PRIVATE harness)
+target_compile_definitions(brook-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(brook-bench PRIVATE OpenCL::OpenCL)
+brook_embed(brook-bench harness/tree_reduction.cl)
+
+set(peers OpenCL)
+if(OpenMP_CXX_FOUND)
+  list(APPEND peers OpenMP)
+  target_link_libraries(brook-bench PRIVATE OpenMP::OpenMP_CXX)
+else()
+  target_compile_options(brook-bench PRIVATE -Wno-unknown-pragmas)
+endif()
+if(BROOK_ISPC AND OpenMP_CXX_FOUND)
+  list(APPEND peers ISPC)
+  target_sources(brook-bench PRIVATE harness/ispc_tasks.cpp)
+  target_compile_definitions(brook-bench PRIVATE BENCH_HAS_ISPC)
+endif()
+if(CUDAToolkit_FOUND)
+  list(APPEND peers CUDA)
+  target_compile_definitions(brook-bench PRIVATE BENCH_HAS_CUDA)
+  target_link_libraries(brook-bench PRIVATE CUDA::cudart_static)
+endif()
+list(JOIN peers ", " peer_names)
+message(STATUS "Benchmark peers: ${peer_names}")
+
+# Compiles one file with another compiler, which writes its dependencies to the file after -MF.
+function(bench_add_object source)
+  get_filename_component(source "${source}" ABSOLUTE)
+  get_filename_component(name "${source}" NAME)
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
+  add_custom_command(OUTPUT "${object}"
+    COMMAND ${ARGN} -I "${CMAKE_CURRENT_SOURCE_DIR}/harness" -MF "${object}.d" -MT "${object}"
+            "${source}" -o "${object}"
+    DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM)
+  target_sources(brook-bench PRIVATE "${object}")
+endfunction()
+
+# None of these flags changes a result: division and square root stay IEEE 754.
+set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}" -c -MD -O3 -std=c++20 "-arch=${BROOK_CUDA_ARCHITECTURE}")
+set(ispc "${BROOK_ISPC}" -M -O3 --pic --wno-perf "--target=${BROOK_ISPC_TARGET}")
+set(openmp_flags -O3 -march=native -ffp-contract=fast -fno-math-errno -fno-trapping-math
+                 -Wno-unknown-pragmas)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND openmp_flags -mprefer-vector-width=256)
+endif()
+
+if(CUDA IN_LIST peers)
+  bench_add_object(harness/cuda.cu ${nvcc})
+endif()
+
+# In a workload's folder, a file's ending says whose it is.
+foreach(workload triad sum argmax black_scholes mandelbrot stencil blur nbody matmul spmv md5
+                 bitonic launches transfers)
+  file(GLOB files CONFIGURE_DEPENDS "${workload}/*")
+  foreach(file IN LISTS files)
+    if(file MATCHES "\\.br$")
+      brook_add_sources(brook-bench "${file}")
+    elseif(file MATCHES "\\.(cl|h)$")
+      brook_embed(brook-bench "${file}")
+    elseif(file MATCHES "\\.cu$" AND CUDA IN_LIST peers)
+      bench_add_object("${file}" ${nvcc})
+    elseif(file MATCHES "\\.ispc$" AND ISPC IN_LIST peers)
+      bench_add_object("${file}" ${ispc})
+    elseif(file MATCHES "_openmp\\.cpp$" AND OpenMP IN_LIST peers)
+      target_sources(brook-bench PRIVATE "${file}")
+      set_source_files_properties("${file}" PROPERTIES COMPILE_OPTIONS "${openmp_flags}")
+    elseif(file MATCHES "/workload\\.cpp$")
+      target_sources(brook-bench PRIVATE "${file}")
+    endif()
+  endforeach()
+endforeach()

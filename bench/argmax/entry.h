@@ -1,0 +1,5 @@
+// Brook's Best, for the peers.
+struct Entry {
+  float value;
+  int index;
+};

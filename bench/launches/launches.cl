@@ -1,0 +1,3 @@
+kernel void increment(global const int *x, global int *r) {
+  r[get_global_id(0)] = x[get_global_id(0)] + 1;
+}
