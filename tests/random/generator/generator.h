@@ -1,0 +1,32 @@
+// A test is one random kernel and the host function that runs it. Its number is its seed.
+#pragma once
+
+#include "generator/dice.h"
+#include "generator/node.h"
+
+#include <map>
+
+namespace fuzz {
+
+Node randomMap(Dice &dice, int number);
+Node randomReduction(Dice &dice, int number);
+
+inline Node generateTest(int number) {
+  Dice dice(number);
+  return dice.percent(18) ? randomReduction(dice, number) : randomMap(dice, number);
+}
+
+using Tests = std::map<int, Node>;
+
+/// A whole .br file, which includes host.h.
+inline std::string programOf(const Tests &tests) {
+  Node definitions = list(""), calls = list("");
+  for (const auto &[number, test] : tests) {
+    definitions.add(test);
+    calls.add(line("runTest($0, test$0, argc, argv);", {number}));
+  }
+  return render(form("#include \"host.h\"\n\n$0int main(int argc, char **argv) {\n$1}\n",
+                     {definitions, calls}));
+}
+
+} // namespace fuzz

@@ -1,0 +1,47 @@
+// The host side of one test: streams, their contents, the call, and what is printed.
+#pragma once
+
+#include "generator/types.h"
+
+namespace fuzz {
+
+/// Extents, slowest first.
+using Shape = std::vector<int>;
+
+int elementsIn(const Shape &shape);
+/// Odd sizes, and sizes next to the widths of vectors and groups.
+Shape randomShape(Dice &dice, int rank, int limit);
+
+struct Stream {
+  std::string name;
+  Type type;
+  Shape shape;
+};
+
+class Launch {
+public:
+  explicit Launch(Dice &dice) : dice(dice) {}
+
+  /// Which floats fill new streams: a `Floats` of host.h.
+  std::string floats = "AnyFloats";
+
+  /// A filled stream of this shape or, if `roomy`, a larger one.
+  Stream stream(const Type &type, Shape shape, bool roomy);
+  /// The stream itself if it has this shape, or else a view somewhere within it.
+  Node view(const Stream &stream, const Shape &shape);
+  /// A filled host variable.
+  void variable(const Field &field);
+  void show(const Stream &stream);
+  void show(const Field &variable);
+  void pass(const std::string &name, const Node &parameter, const Node &argument);
+
+  /// The kernel, whose parameters come in random order, and a host function that runs it.
+  Node finish(const char *keyword, int number, const Node &body);
+
+private:
+  Dice &dice;
+  Node before = list(""), after = list("");
+  std::vector<std::pair<Node, Node>> passed;
+};
+
+} // namespace fuzz
