@@ -1,0 +1,22 @@
+# Each example checks its own result, and runs as a test on both back ends.
+
+set(examples aes conjugate_gradients edges fft mandelbrot md5 nbody normalize raytracer saxpy)
+foreach(example IN LISTS examples)
+  add_executable(example-${example})
+  brook_add_sources(example-${example} ${example}.br)
+  set_target_properties(example-${example} PROPERTIES
+    OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endforeach()
+
+foreach(runtime cpu opencl)
+  set(mandelbrot_arguments mandelbrot-${runtime}.png)
+  set(raytracer_arguments raytracer-${runtime}.png)
+  set(edges_arguments raytracer-${runtime}.png edges-${runtime}.png)
+  foreach(example IN LISTS examples)
+    add_test(NAME examples/${example}/${runtime} COMMAND example-${example} ${${example}_arguments})
+    set_tests_properties(examples/${example}/${runtime} PROPERTIES ENVIRONMENT BRT_RUNTIME=${runtime})
+  endforeach()
+  set_tests_properties(examples/raytracer/${runtime} PROPERTIES FIXTURES_SETUP picture-${runtime})
+  set_tests_properties(examples/edges/${runtime} PROPERTIES FIXTURES_REQUIRED picture-${runtime})
+  set_tests_properties(examples/saxpy/${runtime} PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$")
+endforeach()
