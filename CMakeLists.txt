@@ -6,7 +6,14 @@ option(BROOK_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(cmake/Build.cmake)
+include(cmake/Clang.cmake)
+include(cmake/BrookSources.cmake)
 
+add_subdirectory(grammar)
+add_subdirectory(ir)
+add_subdirectory(frontend)
+add_subdirectory(codegen)
+add_subdirectory(driver)
 add_subdirectory(runtime)
 
 if(BROOK_BUILD_TESTS)

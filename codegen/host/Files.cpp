@@ -1,0 +1,182 @@
+// The generated .cpp and .h. In the .cpp all that brcc wrote comes first, so that the user's macros
+// cannot touch it. Kernels are functions there, as in Brook, and objects in the header, as in
+// Brook+.
+#include "codegen/Generator.h"
+#include "codegen/reference/Reference.h"
+#include "ir/Analysis.h"
+
+#include <algorithm>
+
+namespace brcc {
+namespace {
+
+using ir::Role;
+
+std::string hostType(const ir::Type &type) {
+  if (type.record)
+    return type.record->hostName;
+  if (type.width > 1 || ir::isFixed(type.scalar))
+    return "::" + type.name();
+  return type.scalar == ir::Scalar::Char ? "char" : cxxNameOf(type.scalar);
+}
+
+struct Overload {
+  std::vector<std::string> parameters, arguments;
+};
+
+/// Old programs declare these functions by hand, so a stream goes by value, as it did then.
+std::vector<Overload> overloadsOf(const ir::Function &kernel, const char *stream) {
+  bool takesArrays = std::ranges::any_of(kernel.parameters, [](auto *each) {
+    return each->role == Role::Gather && !each->declaredExtents.empty();
+  });
+  std::vector<Overload> overloads;
+  for (int arrays = 0; arrays <= takesArrays; ++arrays)
+    for (int result = 0; result < (kernel.find(Role::Reduce) ? 3 : 1); ++result) {
+      Overload &overload = overloads.emplace_back();
+      for (const ir::Variable *each : kernel.parameters) {
+        if (each->isHidden())
+          continue;
+        std::string name = cat("brook_", overload.parameters.size()), type = stream,
+                    argument = cat("{&", name, ", nullptr}");
+        if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
+          type = hostType(each->type) + (each->role == Role::Constant ? " " : " &");
+          argument = cat("{nullptr, &", name, '}');
+        } else if (each->role == Role::Reduce || each->role == Role::Vout ||
+                   each->role == Role::Iterator) {
+          type = each->role == Role::Iterator || (each->role == Role::Reduce && result == 2)
+                     ? "const ::brook::stream &"
+                     : "::brook::stream &";
+        } else if (arrays && each->role == Role::Gather && !each->declaredExtents.empty()) {
+          type = "::brook::ArrayArgument ";
+          argument = name + ".argument";
+        }
+        overload.parameters.push_back(type + name);
+        overload.arguments.push_back(argument);
+      }
+    }
+  return overloads;
+}
+
+std::string launchBody(const Overload &overload, const std::string &descriptor) {
+  return cat("{ const ::brook::abi::Argument brook_all[] = {", join(overload.arguments),
+             "}; ::brook::abi::launch(", descriptor, ", brook_all); }");
+}
+
+std::string layoutChecks(const ir::Function &kernel) {
+  std::string checks;
+  for (const ir::Variable *each : kernel.parameters)
+    if (each->type.record && !each->isHidden())
+      checks += cat("static_assert(sizeof(", hostType(each->type), ") == ", each->type.size(), ", ",
+                    stringLiteral(cat("kernels need '", each->type.name(),
+                                      "' without packing or extra alignment")),
+                    "); ");
+  return checks;
+}
+
+std::string descriptorName(const ir::Function &kernel) { return "kernel_" + kernel.name; }
+
+std::string stubs(const ir::Hole &hole, const std::string &descriptor) {
+  if (hole.kind == ir::Hole::Kind::Controls)
+    return cat("::brook::KernelInterface(", descriptor, ')');
+  bool defines = hole.kind == ir::Hole::Kind::Stubs;
+  std::string text = defines ? layoutChecks(*hole.kernel) : "";
+  for (const Overload &overload : overloadsOf(*hole.kernel, "::brook::stream "))
+    text += cat(hole.isStatic ? "[[maybe_unused]] static " : "", "void ",
+                ir::hostNameOf(*hole.kernel), '(', join(overload.parameters), ')',
+                defines ? ' ' + launchBody(overload, descriptor) : ";", ' ');
+  return cat(hole.isStatic ? "" : "extern \"C++\" { ", text, hole.isStatic ? "" : "}");
+}
+
+std::string banner(const OutputOptions &options) {
+  return cat(generatedMark, " from ", commentText(options.sourcePath), ". Do not edit.\n");
+}
+
+} // namespace
+
+// It changes with the kernels, so a stale header fails to link.
+std::string Generator::namespaceName(const OutputOptions &options) const {
+  std::string identity = options.sourcePath.substr(options.sourcePath.rfind('/') + 1);
+  for (const Compiled &each : compiled)
+    identity += ir::print(module, *each.kernel.function);
+  return cat("brook_", std::hash<std::string>()(identity));
+}
+
+std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
+  std::string space = namespaceName(options), out = banner(options);
+  // A file may include its own header, whose objects would clash with the functions here.
+  out += cat("#define ", space, "_h\n");
+  if (!compiled.empty()) {
+    std::vector<const ir::Function *> bodies;
+    bodies.reserve(compiled.size());
+    for (const Compiled &each : compiled)
+      bodies.push_back(each.bodies.checked);
+    ReferenceCode reference = writeReference(module, bodies);
+    out += "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
+           "ignored \"-Wpragmas\"\n"
+           "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
+    // brcc has already judged the kernels.
+    for (const char *warning :
+         {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
+          "unused-but-set-parameter", "unused-const-variable", "implicit-fallthrough",
+          "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
+          "parentheses-equality", "shadow", "return-type", "div-by-zero"})
+      out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
+    out += cat("\nnamespace ", space,
+               " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
+               reference.bodies);
+    out +=
+        cat("#line ", std::ranges::count(out, '\n') + 2, ' ', stringLiteral(options.cppPath), '\n');
+    out += cat(reference.runners, "} // namespace reference\n\nnamespace abi = ::brook::abi;\n",
+               moduleTables(options));
+    for (size_t i = 0; i < compiled.size(); ++i)
+      out += kernelTables(i);
+    out += "} // namespace\n";
+    for (size_t i = 0; i < compiled.size(); ++i)
+      out += cat("extern const abi::Kernel ", descriptorName(*compiled[i].kernel.function), " = ",
+                 kernelDescriptor(i), ";\n");
+    out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
+  }
+  out += cat("\n#include <brook/brook.h>\n\n// What C allows and C++ does not.\n"
+             "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
+             "\"-Wnarrowing\"\n"
+             "#pragma GCC diagnostic ignored \"-Wregister\"\n",
+             options.macros);
+  for (const ir::HostCode::Segment &segment : host.segments) {
+    out += segment.text;
+    if (segment.hole.kernel)
+      out += stubs(segment.hole, cat("::", space, "::", descriptorName(*segment.hole.kernel)));
+  }
+  return out;
+}
+
+std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions &options) const {
+  std::string space = namespaceName(options);
+  Printer out;
+  out.line(banner(options), "#ifndef ", space, "_h\n#define ", space,
+           "_h\n\n#include <brook/brook.h>\n\n#ifndef __BRCC__\n", host.headerTypes);
+  out.line("namespace ", space, " {");
+  for (const Compiled &each : compiled)
+    out.line("extern const ::brook::abi::Kernel ", descriptorName(*each.kernel.function), ';');
+  out.line("}\n\ninline namespace ", space, "_objects {");
+  for (const Compiled &each : compiled) {
+    const ir::Function &kernel = *each.kernel.function;
+    std::string descriptor = cat("::", space, "::", descriptorName(kernel)),
+                type = "brook_" + descriptorName(kernel);
+    std::vector<std::string> names;
+    for (const ir::Variable *parameter : kernel.parameters)
+      if (!parameter->isHidden())
+        names.push_back(commentText(parameter->name));
+    out.line("\n// ", commentText(kernel.name), '(', join(names), ')');
+    out.open("struct ", type, " : ::brook::KernelInterface");
+    out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
+    for (const Overload &overload : overloadsOf(kernel, "const ::brook::stream &"))
+      out.line("void operator()(", join(overload.parameters), ") const ",
+               launchBody(overload, descriptor));
+    out.close("; ", layoutChecks(kernel));
+    out.line("inline constexpr ", type, ' ', ir::hostNameOf(kernel), ';');
+  }
+  out.line("}\n#endif\n#endif");
+  return out.text();
+}
+
+} // namespace brcc

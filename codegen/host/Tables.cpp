@@ -1,0 +1,173 @@
+// The constants that describe a file's kernels to the runtime. brook/abi.h defines them.
+#include "codegen/Generator.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+
+namespace brcc {
+namespace {
+
+constexpr const char *scalarNames[] = {"",       "Char",  "UChar",     "Short", "UShort",
+                                       "Int",    "UInt",  "Long",      "ULong", "Float",
+                                       "Double", "Fixed", "ShortFixed"};
+constexpr const char *roleNames[] = {
+    "",        "",           "Constant", "Input", "Iterator", "Output",   "Gather",
+    "Scatter", "Reduce",     "Vout",     "",      "IndexOf",  "Instance", "InstanceInGroup",
+    "Shared",  "VoutCursor", "VoutItems"};
+constexpr const char *siteNames[] = {"GatherIndex",  "ScatterIndex", "ArrayIndex",
+                                     "DivideByZero", "ScatterRace",  "NotANumber",
+                                     "EndlessLoop",  "Assert",       "Print"};
+
+std::string scalarText(ir::Scalar scalar) {
+  return cat("abi::Scalar::", scalarNames[static_cast<int>(scalar)]);
+}
+const char *truth(bool value) { return value ? "true" : "false"; }
+
+/// Defines an array, and returns what initializes an abi::List of it.
+std::string defineList(std::string &out, const char *type, const std::string &name,
+                       const std::vector<std::string> &items, bool oneLine = false) {
+  if (items.empty())
+    return "{}";
+  out += cat("constexpr ", type, ' ', name, "[] = {", oneLine ? "" : "\n  ",
+             join(items, oneLine ? ", " : ",\n  "), "};\n");
+  return name;
+}
+
+std::vector<std::string> runsOf(const ir::Type &type) {
+  std::vector<std::pair<uint64_t, ir::Scalar>> scalars;
+  for (const ir::Leaf &leaf : ir::leavesOf(type))
+    for (uint64_t i = 0; i < leaf.count(); ++i)
+      scalars.emplace_back(leaf.offsetOf(i), leaf.scalar);
+  std::ranges::sort(scalars);
+  std::vector<std::string> runs;
+  for (size_t first = 0, end = 0; first < scalars.size(); first = end) {
+    auto [offset, scalar] = scalars[first];
+    while (end < scalars.size() &&
+           scalars[end] == std::pair(offset + (end - first) * ir::sizeOf(scalar), scalar))
+      ++end;
+    runs.push_back(cat('{', scalarText(scalar), ", ", offset, ", ", end - first, '}'));
+  }
+  return runs;
+}
+
+/// One literal for each line.
+std::string textLiteral(std::string_view text) {
+  std::string literal;
+  for (size_t end = 0; !text.empty(); text.remove_prefix(end)) {
+    end = std::min(text.find('\n'), text.size() - 1) + 1;
+    literal += cat(literal.empty() ? "" : "\n   ", stringLiteral(text.substr(0, end)));
+  }
+  return literal;
+}
+
+/// The first site that a function can report, and one past the last.
+std::pair<int64_t, int64_t> sitesOf(const ir::Function &function,
+                                    std::unordered_set<const ir::Function *> &seen) {
+  std::pair<int64_t, int64_t> range{UINT32_MAX, 0};
+  auto include = [&](int64_t first, int64_t end) {
+    range = {std::min(range.first, first), std::max(range.second, end)};
+  };
+  ir::forEachStmt(function.body, [&](const ir::Stmt &stmt) {
+    if (stmt.kind == ir::Stmt::Kind::Print || stmt.kind == ir::Stmt::Kind::Report) {
+      int64_t site = stmt.kind == ir::Stmt::Kind::Print ? stmt.index : stmt.operands[0].integer;
+      include(site, site + 1);
+    }
+  });
+  ir::forEachExpr(function.body, [&](const ir::Expr &expr) {
+    if (expr.op == ir::Op::Claim)
+      include(expr.index, expr.index + 1);
+    if (!expr.callee || !expr.callee->effects.reports)
+      return;
+    if (expr.callee->synthetic)
+      include(expr.operands[0].integer, expr.operands[0].integer + 1);
+    else if (seen.insert(expr.callee).second)
+      std::apply(include, sitesOf(*expr.callee, seen));
+  });
+  return range;
+}
+
+} // namespace
+
+std::string Generator::moduleTables(const OutputOptions &options) const {
+  std::string out;
+  std::vector<std::string> pieces, sites;
+  for (size_t i = 0; i < module.files.size(); ++i)
+    out += cat("constexpr const char *file", i, " = ", stringLiteral(module.files[i]), ";\n");
+  for (const opencl::Piece &piece : program.pieces) {
+    std::vector<std::string> needs;
+    needs.reserve(piece.needs.size());
+    for (unsigned need : piece.needs)
+      needs.push_back(cat(need));
+    pieces.push_back(cat('{', textLiteral(piece.text), ", ",
+                         defineList(out, "unsigned", cat("needs", pieces.size()), needs, true),
+                         '}'));
+  }
+  for (const ir::Site &site : module.sites) {
+    std::string values;
+    for (ir::Scalar value : site.values)
+      values += value == ir::Scalar::Float    ? 'f'
+                : value == ir::Scalar::Double ? 'd'
+                : ir::isSigned(value)         ? 'i'
+                                              : 'u';
+    ir::Position place = module.positions[site.range.first];
+    sites.push_back(cat("{abi::SiteKind::", siteNames[static_cast<int>(site.kind)], ", file",
+                        place.file, ", ", place.line, ", ", place.column, ", ",
+                        stringLiteral(site.text), ", \"", values, "\"}"));
+  }
+  std::string pieceList = defineList(out, "abi::Piece", "pieces", pieces),
+              siteList = defineList(out, "abi::Site", "sites", sites);
+  return cat(out, "constexpr abi::Module all = {", pieceList, ", ", siteList, ", ",
+             truth(options.fastMath), "};\n");
+}
+
+std::string Generator::kernelTables(size_t index) const {
+  const ir::Function &function = *compiled[index].kernel.function;
+  Layout layout(function);
+  std::string out;
+  std::vector<std::string> parameters, entries;
+  for (const ir::Variable *each : function.parameters) {
+    const ir::Type &type = each->type;
+    std::string runs =
+        defineList(out, "abi::Run", cat("runs", index, '_', parameters.size()), runsOf(type), true);
+    std::vector<std::string> extents;
+    for (auto extent = each->declaredExtents.rbegin(); extent != each->declaredExtents.rend();
+         ++extent)
+      extents.push_back(cat(*extent));
+    // The position of the launch has itself as its source.
+    size_t source = std::ranges::find(function.parameters, each->source ? each->source : each) -
+                    function.parameters.begin();
+    parameters.push_back(cat(
+        '{', stringLiteral(each->name), ", abi::Role::", roleNames[static_cast<int>(each->role)],
+        ", {", stringLiteral(type.name()), ", ",
+        type.record ? "abi::Scalar::Struct" : scalarText(type.scalar), ", ", type.width, ", ",
+        type.size(), ", ", runs, "}, ", each->rank, ", {", join(extents), "}, ", source, ", ",
+        layout.offsets[parameters.size()], ", ", truth(each->overwritten), '}'));
+  }
+  for (const opencl::Entry &entry : compiled[index].entries)
+    entries.push_back(cat("{abi::EntryKind::", entry.kind, ", \"", entry.name, "\", ", entry.piece,
+                          ", ", entry.columns, ", ", entry.rows, ", ", truth(entry.logs), '}'));
+  defineList(out, "abi::Parameter", cat("parameters", index), parameters);
+  defineList(out, "abi::Entry", cat("entries", index), entries);
+  return out;
+}
+
+std::string Generator::kernelDescriptor(size_t index) const {
+  const ir::Kernel &kernel = compiled[index].kernel;
+  const ir::Effects &effects = kernel.function->effects;
+  Layout layout(*kernel.function);
+  ir::Position place = module.positions[kernel.function->range.first];
+  std::unordered_set<const ir::Function *> seen;
+  auto [firstSite, endSite] = sitesOf(*compiled[index].bodies.checked, seen);
+  return cat("{\n  &all, ", stringLiteral(kernel.function->name), ", file", place.file, ", ",
+             place.line, ", parameters", index, ", entries", index, ", reference::brook_run_",
+             index, ",\n  {", layout.arguments.size, ", ", truth(layout.arguments.inBuffer), "}, {",
+             layout.views.size, ", ", truth(layout.views.inBuffer), "}, {", kernel.groupSize[0],
+             ", ", kernel.groupSize[1], ", ", kernel.groupSize[2], "}, ",
+             std::min(firstSite, endSite), ", ", endSite, ",\n  ",
+             join({truth(layout.usesPosition), truth(effects.usesDouble), truth(effects.barrier),
+                   truth(effects.atomics), truth(effects.approximate), truth(!effects.loops),
+                   truth(kernel.notAssociative)}),
+             '}');
+}
+
+} // namespace brcc

@@ -1,0 +1,83 @@
+// Entry points: they load a launch's elements, call the kernel's body, and store the results.
+#pragma once
+
+#include "codegen/Layout.h"
+#include "codegen/opencl/Program.h"
+
+namespace brcc::opencl {
+
+/// As brook/abi.h describes it.
+struct Entry {
+  /// The name of an abi::EntryKind.
+  std::string kind;
+  std::string name;
+  unsigned piece = 0;
+  unsigned columns = 1, rows = 1;
+  bool logs = false;
+};
+
+/// One kernel's body in each form that the passes make.
+struct Bodies {
+  const ir::Function *plain, *tuned, *checked;
+  /// Null if the kernel cannot run in lanes.
+  const ir::Function *lanes = nullptr;
+};
+
+std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, const Bodies &bodies);
+
+/// What all entry points of a kernel share: its blocks, buffers and names.
+class EntryWriter {
+public:
+  EntryWriter(Program &program, const ir::Kernel &kernel);
+
+  // MapEntries.cpp
+  Entry same(const ir::Function &body);
+  Entry any(const char *kind, const ir::Function &body);
+  // ReduceEntries.cpp
+  Entry foldAny(const char *kind, const ir::Function &body);
+  Entry foldRows(const ir::Function &body);
+  Entry foldColumns(const ir::Function &body);
+  // LaneEntries.cpp
+  Entry lanes(const Bodies &bodies);
+  Entry foldLaneRows(const Bodies &bodies);
+  Entry foldLaneColumns(const Bodies &bodies);
+
+  const Layout layout;
+
+private:
+  /// A parameter, and its names in an entry point.
+  struct Slot {
+    const ir::Variable &variable;
+    std::string name, value, at;
+  };
+  using SlotText = std::function<std::string(const Slot &)>;
+  using Values = std::vector<std::pair<std::string_view, std::string>>;
+
+  Entry entry(const char *kind, const std::string &suffix, bool logs,
+              const std::function<std::string(const std::string &)> &write);
+  std::string signature(const std::string &name, bool takesViews, bool logs);
+  std::string blockType(bool isViews);
+  std::string arguments() const { return layout.arguments.inBuffer ? "args->" : "args."; }
+  std::string views() const { return layout.views.inBuffer ? "views->" : "views."; }
+  const Slot &slotOf(const ir::Variable *variable) const;
+  std::string bufferOf(const Slot &slot);
+  /// What the body takes for a constant, gather or scatter.
+  std::string uniformArgument(const Slot &slot);
+  std::string batchType(const ir::Type &type, unsigned count);
+  unsigned batchSize(uint64_t mostBytes) const;
+
+  void runElement(Printer &out, const ir::Function &body, const SlotText &place, bool resizes);
+  void runAnywhere(Printer &out, const ir::Function &body);
+  void sameFlat(Printer &out, const ir::Function &body, unsigned columns);
+  void sameGrid(Printer &out, const ir::Function &body, unsigned rows);
+  void startGroup(Printer &out);
+  Entry fold(const char *kind, const std::string &section, const ir::Function &body,
+             const std::function<Values()> &more);
+
+  Program &program;
+  const ir::Kernel &kernel;
+  std::vector<Slot> slots;
+  std::string stem, argumentsType, viewsType;
+};
+
+} // namespace brcc::opencl

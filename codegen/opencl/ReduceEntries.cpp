@@ -1,0 +1,114 @@
+// Fills in the skeletons of reduce.cl.
+#include "codegen/opencl/Entries.h"
+#include "ir/Analysis.h"
+
+#include <algorithm>
+
+namespace brcc::opencl {
+namespace {
+
+using ir::Role;
+
+constexpr std::string_view skeletons =
+#include "reduce.cl.inc"
+    ;
+
+/// The name in a call such as `name()`; empty if the text is empty.
+std::string calleeOf(const std::string &call) { return call.substr(0, call.find('(')); }
+
+bool isSmall(const ir::Function &body) { return !body.effects.loops && body.effects.size <= 200; }
+
+} // namespace
+
+Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::Function &body,
+                        const std::function<Values()> &more) {
+  const Slot &input = slotOf(kernel.function->find(Role::Input)),
+             &result = slotOf(kernel.function->find(Role::Reduce));
+  const ir::Type &type = input.variable.type;
+  bool logs = body.effects.reports;
+  std::string suffix = section == "any" ? kind : section;
+  suffix[0] = std::tolower(suffix[0]);
+  return entry(kind, suffix, logs, [&](const std::string &name) {
+    std::string step = cat("brook_step_", program.names.of(body)), extra;
+    for (const Slot &slot : slots)
+      if (slot.variable.isIndexed())
+        extra += ", " + slot.name;
+    extra += cat(slots.size() > 2 ? ", args" : "", logs ? ", reports" : "");
+    program.need(step, [&] {
+      std::string value = program.typeName(type),
+                  parameters = cat(value, ' ', result.value, ", ", value, ' ', input.value);
+      std::vector<std::string> passed;
+      for (const Slot &slot : slots) {
+        passed.push_back(&slot == &input    ? slot.value
+                         : &slot == &result ? '&' + slot.value
+                                            : uniformArgument(slot));
+        if (slot.variable.isIndexed())
+          parameters += ", " + bufferOf(slot);
+      }
+      if (logs)
+        passed.emplace_back("reports");
+      Printer out;
+      std::string callee = program.functionName(body);
+      out.open("static ", value, ' ', step, '(', parameters,
+               slots.size() > 2 ? ", " + blockType(false) : "", logs ? ", brook_log reports" : "",
+               ')');
+      out.line(callee, '(', join(passed), ");");
+      out.line("return ", result.value, ';');
+      out.close('\n');
+      return out.text();
+    });
+    Values values = more();
+    values.insert(values.end(), {{"signature", signature(name, true, logs)},
+                                 {"step", step},
+                                 {"extra", extra},
+                                 {"T", program.typeName(type)},
+                                 {"M", program.elementName(type)},
+                                 {"load", calleeOf(program.unpack(type, "", true))},
+                                 {"store", calleeOf(program.pack(type, "", true))},
+                                 {"input", input.name},
+                                 {"results", result.name}});
+    return fill(sectionOf(skeletons, section), values) + '\n';
+  });
+}
+
+Entry EntryWriter::foldAny(const char *kind, const ir::Function &body) {
+  return fold(kind, "any", body, [&]() -> Values {
+    program.needSection("offset");
+    return {{"reports",
+             !body.effects.reports
+                 ? ""
+                 : "\n    brook_log reports = {log_words, at[0] + fold.input.extent[0] * (at[1] + "
+                   "fold.input.extent[1] * (at[2] + fold.input.extent[2] * at[3]))};"}};
+  });
+}
+
+Entry EntryWriter::foldRows(const ir::Function &body) {
+  const ir::Type &type = kernel.function->find(Role::Input)->type;
+  unsigned count = batchSize(64);
+  unsigned columns = count * (isSmall(body) ? std::clamp<uint64_t>(128 / (count * type.size()), 1,
+                                                                   std::max(32 / count, 1U))
+                                            : 1);
+  // A pass must shrink its input even with a team of one.
+  columns = std::max(columns, 2U);
+  Entry result = fold("Rows", "rows", body, [&]() -> Values {
+    return {{"ordered", ir::classifyOperator(*kernel.function).commutative ? "false" : "true"},
+            {"columns", cat(columns)},
+            {"count", cat(count)},
+            {"batch", batchType(type, count)}};
+  });
+  result.columns = columns;
+  return result;
+}
+
+Entry EntryWriter::foldColumns(const ir::Function &body) {
+  unsigned count = isSmall(body) ? batchSize(64) : 1;
+  Entry result = fold("Columns", "columns", body, [&]() -> Values {
+    return {{"count", cat(count)},
+            {"unroll", isSmall(body) ? "8" : "1"},
+            {"batch", batchType(kernel.function->find(Role::Input)->type, count)}};
+  });
+  result.columns = count;
+  return result;
+}
+
+} // namespace brcc::opencl

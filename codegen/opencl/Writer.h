@@ -1,0 +1,63 @@
+// Writes one IR function as OpenCL C.
+#pragma once
+
+#include "codegen/opencl/Program.h"
+
+namespace brcc::opencl {
+
+class Writer : public FunctionWriter {
+public:
+  Writer(Program &program, const ir::Function &function)
+      : FunctionWriter(function, program.names), program(program) {}
+
+  std::string definition();
+
+private:
+  // Functions.cpp
+  std::string typeName(const ir::Type &base) override { return program.typeName(base); }
+  std::string zeroInitializer(const ir::Type &aggregate) override {
+    return program.zeroOf(aggregate);
+  }
+  std::string assignment(const ir::Expr &place, const ir::Expr &value) override;
+  std::string action(const ir::Stmt &stmt) override;
+  std::string parameter(const ir::Variable &variable);
+  std::string scalarPlace(const ir::Expr &place);
+  std::string atomic(const ir::Stmt &stmt);
+  std::string word(const ir::Expr &value);
+
+  // Expressions.cpp
+  Code code(const ir::Expr &expr) override;
+  std::string path(const ir::Expr &place);
+  std::string offset(const ir::Expr &access);
+  Code part(const ir::Expr &expr);
+  Code literal(const ir::Expr &expr);
+  Code cast(const ir::Type &type, const Code &value);
+  Code conversion(const ir::Expr &expr);
+  Code vector(const ir::Expr &expr);
+  Code operation(const ir::Expr &expr);
+  Code selection(const ir::Expr &expr);
+  Code invocation(const ir::Expr &expr);
+  Code helperCall(const std::string &section, const ir::Expr &expr);
+
+  // Lanes.cpp
+  Code laneOperation(const ir::Expr &expr);
+  std::string laneStore(const ir::Stmt &stmt);
+
+  Program &program;
+  std::unordered_map<const ir::Variable *, std::string> shapes;
+  std::string log;
+};
+
+/// Whether a function receives this parameter as a pointer to one value.
+inline bool isPointer(const ir::Variable &variable) {
+  return !variable.type.isArray() && (variable.isReference() || variable.role == ir::Role::Shared);
+}
+
+inline const char *spaceOf(const ir::Variable &variable) {
+  return variable.isIndexed()                    ? "global"
+         : variable.space == ir::Space::Group    ? "local"
+         : variable.space == ir::Space::Constant ? "constant"
+                                                 : "private";
+}
+
+} // namespace brcc::opencl

@@ -1,0 +1,249 @@
+// Fixed OpenCL C, in sections. A program holds only the sections that it uses.
+
+//: prelude
+// brcc decides which operations to fuse, so that every device gives the same bits.
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifdef BROOK_WIDE
+typedef long brook_index;
+#else
+typedef int brook_index;
+#endif
+
+//: double
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+//: lane_index
+#ifdef BROOK_WIDE
+typedef long16 brook_index16;
+#define convert_brook_index16 convert_long16
+#else
+typedef int16 brook_index16;
+#define convert_brook_index16 convert_int16
+#endif
+
+//: domain
+typedef struct {
+  ulong extent[4], origin[4], shape[4], chunk[2];
+} brook_domain;
+
+//: view
+typedef struct {
+  ulong offset, extent[4], stride[3], owners;
+} brook_view;
+
+//: offset
+//+ view
+static brook_index brook_offset(brook_view view, const brook_index at[4]) {
+  return (brook_index)view.offset + at[0] + at[1] * (brook_index)view.stride[0] +
+         at[2] * (brook_index)view.stride[1] + at[3] * (brook_index)view.stride[2];
+}
+
+//: input_view
+//+ view
+typedef struct {
+  brook_view view;
+  ulong whole[4], fraction[4];
+} brook_input_view;
+
+//: resize
+//+ domain
+//+ input_view
+// i * extent / shape, without a division.
+static brook_index brook_resized(brook_index i, ulong whole, ulong fraction, ulong extent, ulong shape) {
+  brook_index at = i * (brook_index)whole;
+  if (fraction == 0) {
+    return at;
+  }
+  at += (brook_index)mul_hi((ulong)i, fraction);
+#ifdef BROOK_WIDE
+  at -= (long)((ulong)i * extent - (ulong)at * shape) < 0;
+#endif
+  return at;
+}
+
+static void brook_resize(brook_index to[4], const brook_index at[4], brook_input_view input, brook_domain domain) {
+#pragma unroll
+  for (int d = 0; d < 4; ++d) {
+    to[d] = brook_resized(at[d], input.whole[d], input.fraction[d], input.view.extent[d], domain.shape[d]);
+  }
+}
+
+//: shape
+typedef struct {
+  brook_index size_x, size_y, size_z, size_w, stride_y, stride_z, stride_w;
+  ulong offset, owners;
+} brook_shape;
+
+//: shape_of
+//+ view
+//+ shape
+static brook_shape brook_shape_of(brook_view v) {
+  brook_shape shape = {v.extent[0], v.extent[1], v.extent[2], v.extent[3],
+                       v.stride[0], v.stride[1], v.stride[2], v.offset, v.owners};
+  return shape;
+}
+
+//: fold
+//+ view
+typedef struct {
+  ulong count, length, chunk, parts, inner, team;
+  brook_view input;
+  ulong block[4], blocks[4];
+} brook_fold;
+
+//: add
+static $T $name($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }
+
+//: subtract
+static $T $name($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }
+
+//: multiply
+static $T $name($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }
+
+//: negate
+static $T $name($T a) { return as_$T(-as_$U(a)); }
+
+//: divide
+// Dividing by 0 or -1 is multiplying by it, which cannot trap.
+static $T $name($T a, $T b) {
+  $T quotient = a / (b == 0 || b == -1 ? ($T)1 : b);
+  return b == 0 || b == -1 ? as_$T(as_$U(a) * as_$U(b)) : quotient;
+}
+
+//: modulo
+static $T $name($T a, $T b) { return a % (b == 0 || b == -1 ? ($T)1 : b); }
+
+//: divide_unsigned
+static $T $name($T a, $T b) { return b == 0 ? ($T)0 : a / max(b, ($T)1); }
+
+//: modulo_unsigned
+static $T $name($T a, $T b) { return a % max(b, ($T)1); }
+
+//: truncate
+static $T $name($F x) { return convert_$T_sat(x == x ? x : ($F)0); }
+
+//: truncate_to_index
+static $T $name($F x) {
+#ifdef BROOK_WIDE
+  return convert_long$N_sat(x == x ? x : ($F)0);
+#else
+  return convert_int$N_sat(x == x ? x : ($F)0);
+#endif
+}
+
+//: clamp
+static brook_index $name($T i, brook_index size) { return max((brook_index)0, min((brook_index)i, size - 1)); }
+
+//: clamp_wide
+static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i < (ulong)size ? (brook_index)i : size - 1; }
+
+//: inside
+static bool $name($T i, brook_index size) { return (ulong)i < (ulong)size; }
+
+//: atomic_float
+static float $name(volatile $space float *place, float value) {
+  volatile $space uint *word = (volatile $space uint *)place;
+  uint expected, found = atomic_or(word, 0u);
+  do {
+    expected = found;
+    found = atomic_cmpxchg(word, expected, as_uint($update));
+  } while (found != expected);
+  return as_float(found);
+}
+
+//: log
+// The words are laid out as brook/abi.h says.
+typedef struct {
+  volatile global uint *words;
+  ulong element;
+} brook_log;
+
+static void brook_put(volatile global uint *to, ulong value) {
+  to[0] = (uint)value;
+  to[1] = (uint)(value >> 32);
+}
+
+//: report
+//+ log
+static void brook_report(brook_log reports, uint site, ulong a, ulong b, ulong c) {
+  volatile global uint *record = reports.words + 8 + 12 * (site - reports.words[2]);
+  uint earlier = atomic_inc(record);
+  if (earlier == UINT_MAX) {
+    atomic_inc(record + 1);
+  }
+  atomic_min((volatile global int *)record + 2, convert_int_sat((long)a));
+  atomic_max((volatile global int *)record + 3, convert_int_sat((long)a));
+  if (earlier == 0) {
+    brook_put(record + 4, reports.element);
+    brook_put(record + 6, a);
+    brook_put(record + 8, b);
+    brook_put(record + 10, c);
+  }
+}
+
+//: claim
+//+ report
+//+ shape
+static void brook_claim(brook_log reports, uint site, brook_shape shape, ulong at) {
+  uint me = (uint)(reports.element % UINT_MAX) + 1;
+  uint owner = atomic_cmpxchg(reports.words + shape.owners + shape.offset + at, 0u, me);
+  if (owner != 0 && owner != me) {
+    brook_report(reports, site, shape.offset + at, owner - 1, 0);
+  }
+}
+
+//: print
+//+ log
+static void brook_print(brook_log reports, uint site, uint count, const ulong *values) {
+  uint size = 3 + 2 * count, capacity = reports.words[4];
+  // The first test keeps the counter from wrapping.
+  uint start = atomic_or(reports.words + 5, 0u) > capacity ? capacity : atomic_add(reports.words + 5, size);
+  if (start + size > capacity) {
+    atomic_inc(reports.words + 6);
+    return;
+  }
+  volatile global uint *line = reports.words + reports.words[3] + start;
+  line[0] = site + 1;
+  brook_put(line + 1, reports.element);
+  for (uint i = 0; i < count; ++i) {
+    brook_put(line + 3 + 2 * i, values[i]);
+  }
+}
+
+//: packed_vector
+typedef struct {
+  $S $fields;
+} $name;
+
+//: pack_vector
+static $P $name($T v) {
+  $P packed = {$components};
+  return packed;
+}
+
+//: unpack_vector
+static $T $name($P v) { return ($T)($components); }
+
+//: batch
+// Adjacent elements, moved as whole words.
+typedef union {
+  $W words[$words];
+  $M at[$count];
+} $name;
+
+static $name $name_load(global const $M *from) {
+  $name batch;
+#pragma unroll
+  for (int i = 0; i < $words; ++i) {
+    batch.words[i] = ((global const $W *)from)[i];
+  }
+  return batch;
+}
+
+static void $name_store(global $M *to, const $name *batch) {
+#pragma unroll
+  for (int i = 0; i < $words; ++i) {
+    ((global $W *)to)[i] = batch->words[i];
+  }
+}

@@ -1,0 +1,116 @@
+// The entry points of a reduction. $step(a, b$extra) combines two values of type $T, in that order;
+// $load and $store convert from and to the type in memory, $M. brook/abi.h says what each pass does.
+
+//: any
+// Folds a piece of a block of any view.
+$signature {
+  brook_index result = get_global_id(0), parts = fold.parts;
+  if (result >= (brook_index)fold.count) {
+    return;
+  }
+  brook_index block = result / parts, first = (result - block * parts) * (brook_index)fold.chunk;
+  brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first);
+  brook_index low[4], high[4], at[4];
+  for (int d = 0; d < 4; ++d) {
+    low[d] = block % (brook_index)fold.blocks[d] * (brook_index)fold.block[d];
+    high[d] = low[d] + (brook_index)fold.block[d];
+    at[d] = low[d] + first % (brook_index)fold.block[d];
+    block /= (brook_index)fold.blocks[d];
+    first /= (brook_index)fold.block[d];
+  }
+  $T total = $load($input[brook_offset(fold.input, at)]);
+  for (brook_index i = 1; i < size; ++i) {
+    for (int d = 0; d < 4 && ++at[d] == high[d]; ++d) {
+      at[d] = low[d];
+    }$reports
+    total = $step(total, $load($input[brook_offset(fold.input, at)])$extra);
+  }
+  $results[result] = $store(total);
+}
+
+//: rows
+// A team of work-items folds a piece of a row: each its own elements, then all in a tree.
+$signature {
+  local $T partial[256];
+  uint team = fold.team, slot = get_local_id(0), member = slot & (team - 1);
+  brook_index result = get_global_id(0) >> (31 - clz(team)), parts = fold.parts;
+  brook_index row = result / parts, first = (result - row * parts) * (brook_index)fold.chunk;
+  uint size = result < (brook_index)fold.count ? min((brook_index)fold.chunk, (brook_index)fold.length - first) : 0;
+  first = size > 0 ? first + row * (brook_index)fold.length : 0;
+  global const $M *piece = $input + first;
+
+  // Where order does not matter, neighbours take turns, so that their loads are adjacent.
+  const bool inOrder = $ordered;
+  uint members = inOrder ? (size + $columns - 1) / $columns : min(team, size);
+  if (size == team * $columns && first % $count == 0) {
+    $batch batches[$columns / $count];
+#pragma unroll
+    for (uint i = 0; i < $columns / $count; ++i) {
+      batches[i] = $batch_load(piece + (inOrder ? member * $columns + i * $count : (i * team + member) * $count));
+    }
+    $T total = $load(batches[0].at[0]);
+#pragma unroll
+    for (uint i = 1; i < $columns; ++i) {
+      total = $step(total, $load(batches[i / $count].at[i % $count])$extra);
+    }
+    partial[slot] = total;
+  } else if (member < members) {
+    uint i = inOrder ? member * $columns : member, stride = inOrder ? 1 : team;
+    uint end = inOrder ? min(i + $columns, size) : size;
+    $T total = $load(piece[i]);
+    for (i += stride; i < end; i += stride) {
+      total = $step(total, $load(piece[i])$extra);
+    }
+    partial[slot] = total;
+  }
+
+  for (uint stride = 1; stride < team; stride *= 4) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if ((member & (4 * stride - 1)) == 0 && member < members) {
+      $T total = partial[slot];
+#pragma unroll
+      for (uint i = 1; i < 4; ++i) {
+        if (member + i * stride < members) {
+          total = $step(total, partial[slot + i * stride]$extra);
+        }
+      }
+      partial[slot] = total;
+    }
+  }
+  if (member == 0 && size > 0) {
+    $results[result] = $store(partial[slot]);
+  }
+}
+
+//: columns
+// Folds a piece of $count adjacent columns.
+$signature {
+  brook_index column = get_global_id(0) * $count, part = get_global_id(1), outer = get_global_id(2);
+  brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
+  if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
+    return;
+  }
+  brook_index first = part * (brook_index)fold.chunk;
+  brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first);
+  global const $M *piece = $input + (outer * (brook_index)fold.length + first) * inner + column;
+  if (inner % $count == 0) {
+    $batch totals = $batch_load(piece);
+#pragma unroll $unroll
+    for (brook_index row = 1; row < size; ++row) {
+      $batch next = $batch_load(piece + row * inner);
+#pragma unroll
+      for (int i = 0; i < $count; ++i) {
+        totals.at[i] = $store($step($load(totals.at[i]), $load(next.at[i])$extra));
+      }
+    }
+    $batch_store($results + result, &totals);
+    return;
+  }
+  for (int i = 0; i < $count && column + i < inner; ++i) {
+    $T total = $load(piece[i]);
+    for (brook_index row = 1; row < size; ++row) {
+      total = $step(total, $load(piece[row * inner + i])$extra);
+    }
+    $results[result + i] = $store(total);
+  }
+}

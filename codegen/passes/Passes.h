@@ -1,0 +1,33 @@
+// Each pass takes a function and gives a new one; the functions that it calls go through it too.
+#pragma once
+
+#include "ir/IR.h"
+
+#include <functional>
+#include <unordered_map>
+
+namespace brcc {
+
+/// Applies a rewrite to a function and all that it calls, each once. What it leaves alone is
+/// shared.
+class Pass {
+public:
+  /// Returns whether it changed the body.
+  using Rewrite = std::function<bool(ir::Function &)>;
+
+  Pass(ir::Module &module, Rewrite rewrite) : module(module), rewrite(std::move(rewrite)) {}
+  const ir::Function &operator()(const ir::Function &function);
+
+private:
+  ir::Module &module;
+  Rewrite rewrite;
+  std::unordered_map<const ir::Function *, const ir::Function *> done;
+};
+
+/// Reports bad indices, divisions by zero, new NaNs, colliding scatters and endless loops.
+Pass::Rewrite addChecks(ir::Module &module);
+
+/// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle.
+bool removeIdleGuards(ir::Function &function);
+
+} // namespace brcc

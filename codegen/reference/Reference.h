@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ir/IR.h"
+
+namespace brcc {
+
+/// Plain scalar C++ for these kernel bodies, and for the nth a function `brook_run_<n>` that
+/// abi::Kernel::reference can point to. Its lines count as those of the .br file, for debuggers.
+struct ReferenceCode {
+  std::string bodies;
+  std::string runners;
+};
+
+ReferenceCode writeReference(const ir::Module &module,
+                             const std::vector<const ir::Function *> &kernels);
+
+/// A builtin scalar type as C++ spells it.
+const char *cxxNameOf(ir::Scalar scalar);
+
+} // namespace brcc

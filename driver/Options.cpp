@@ -1,0 +1,206 @@
+#include "driver/Options.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <getopt.h>
+#include <unistd.h>
+
+namespace brcc {
+
+const char *const helpText =
+#include "help.txt.inc"
+    ;
+
+void complain(const std::string &message) {
+  std::fprintf(stderr, "brcc: error: %s\n", message.c_str());
+}
+
+namespace {
+
+struct UsageError {
+  std::string message;
+};
+
+enum LongOption : uint16_t { EmitOption = 256, VersionOption };
+
+constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOption},
+                                  {"help", no_argument, nullptr, 'h'},
+                                  {"version", no_argument, nullptr, VersionOption},
+                                  {}};
+
+// The leading '-' keeps files in their order, and the ':' leaves the messages to us.
+constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wh";
+constexpr const char *buildFlags = "gO::l:L:";
+// Stanford's and AMD's. Digits are the rest of `-w3`.
+constexpr const char *oldFlags = "p:i:abcdeklnrstvxyANS0123456789";
+
+class Parser {
+public:
+  Parser(int count, char **arguments) : count(count), arguments(arguments) {}
+
+  Options run() {
+    options.colour = isatty(STDERR_FILENO) && !std::getenv("NO_COLOR");
+    static const std::map<std::string_view, Command> commands = {
+        {"build", Command::Build}, {"run", Command::Run}, {"devices", Command::Devices}};
+    if (count > 1 && commands.contains(arguments[1])) {
+      options.command = commands.at(arguments[1]);
+      optind = 2;
+    }
+    builds = options.command == Command::Build || options.command == Command::Run;
+    std::string flags = cat(ownFlags, builds ? buildFlags : oldFlags);
+    for (int flag = 0;
+         (flag = getopt_long(count, arguments, flags.c_str(), longOptions, nullptr)) != -1;)
+      apply(flag, optarg ? optarg : "");
+    std::vector<std::string> &rest =
+        options.command == Command::Run ? options.programArguments : options.inputs;
+    rest.insert(rest.end(), arguments + optind, arguments + count);
+    check();
+    return std::move(options);
+  }
+
+private:
+  /// The two old compilers disagree on whether some flags take a value, so the value decides.
+  bool takeNext(std::initializer_list<std::string_view> values) {
+    bool taken = optind < count && std::ranges::count(values, arguments[optind]) > 0;
+    optind += taken;
+    return taken;
+  }
+
+  bool takeNumber() {
+    bool taken =
+        optind < count && std::string_view(arguments[optind]).find_first_not_of("0123456789") ==
+                              std::string_view::npos;
+    optind += taken;
+    return taken;
+  }
+
+  void apply(int flag, const std::string &value) {
+    switch (flag) {
+    case 1: return options.inputs.push_back(value);
+    case 'o': options.output = value; return;
+    case 'D':
+    case 'U': return macro(value, flag == 'U');
+    case 'i':
+    case 'I': return options.frontend.source.includeFolders.push_back(value);
+    case 'W': return warning(value);
+    case 'M': return dependencies(value);
+    case 'f': return feature(value);
+    case 'w': options.frontend.warnings.silent |= !takeNumber(); return;
+    case 'h': options.command = Command::Help; return;
+    case VersionOption: options.command = Command::Version; return;
+    case EmitOption: return emit(value);
+    case 'g': options.compilerFlags.insert(options.compilerFlags.begin(), {"-O0", "-g"}); return;
+    case 'O': return options.compilerFlags.push_back("-O" + value);
+    case 'L':
+    case 'l':
+      if (builds)
+        options.linkerFlags.push_back(cat('-', static_cast<char>(flag), value));
+      return;
+    case 'a': takeNext({"default", "x800", "6800"}); return;
+    case 'd': takeNumber(); return;
+    case 'e': options.frontend.cLinkage = true; return;
+    case 'n':
+      if (!takeNext({"l", "-l"}))
+        options.emit = Emit::Nothing;
+      return;
+    case ':': throw UsageError{cat("'", arguments[optind - 1], "' needs a value")};
+    case '?':
+      throw UsageError{cat("unknown option '",
+                           optopt > 0 && optopt < 256 ? cat('-', static_cast<char>(optopt))
+                                                      : arguments[optind - 1],
+                           "'")};
+    default: return; // it chose among shader targets, or debugged an old compiler
+    }
+  }
+
+  void macro(const std::string &text, bool undefines) {
+    if (text.empty() || text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\'))
+      throw UsageError{"a macro on the command line needs a name, and must fit on one line"};
+    options.frontend.source.macros.push_back({text, undefines});
+  }
+
+  void warning(std::string_view name) {
+    WarningOptions &warnings = options.frontend.warnings;
+    bool enables = !name.starts_with("no-");
+    name.remove_prefix(enables ? 0 : 3);
+    std::vector<std::string_view> codes;
+    for (const CatalogueEntry &entry : catalogue())
+      if (entry.severity == Severity::Warning)
+        codes.push_back(entry.code);
+    if (name == "error")
+      warnings.asErrors = enables;
+    else if (std::ranges::count(codes, name) > 0)
+      warnings.enabled[std::string(name)] = enables;
+    else if (std::string_view nearest = nearestSpelling(name, codes);
+             name != "all" && name != "extra")
+      throw UsageError{cat("there is no warning '", name, "'",
+                           nearest.empty() ? "" : cat("; did you mean '", nearest, "'?"))};
+  }
+
+  void dependencies(const std::string &value) {
+    options.writesDependencies = true;
+    if (value == "F" && optind < count)
+      options.dependencyFile = arguments[optind++];
+    else if (value != "D" && value != "MD")
+      throw UsageError{value == "F" ? "'-MF' needs a value"
+                                    : cat("unknown option '-M", value, "'")};
+  }
+
+  void feature(const std::string &name) {
+    if (name.empty())
+      takeNext({"cgc", "fxc", "default"});
+    else if (name == "syntax-only")
+      options.emit = Emit::Nothing;
+    else if (name == "fp-contract=off" || name == "fp-contract=on")
+      options.frontend.language.contract = name.ends_with("on");
+    else if (name == "fast-math")
+      options.fastMath = true;
+    else if (name == "diagnostics-color" || name == "diagnostics-color=always" ||
+             name == "diagnostics-color=never")
+      options.colour = !name.ends_with("never");
+    else if (name != "diagnostics-color=auto" && name != "cgc" && name != "fxc" &&
+             name != "default")
+      throw UsageError{cat("unknown option '-f", name, "'")};
+  }
+
+  void emit(const std::string &form) {
+    static const std::map<std::string, Emit> forms = {
+        {"opencl", Emit::OpenCL}, {"ir", Emit::IR}, {"ast", Emit::AST}};
+    if (!forms.contains(form))
+      throw UsageError{cat("cannot emit '", form, "'; choose opencl, ir or ast")};
+    options.emit = forms.at(form);
+  }
+
+  void check() const {
+    if (options.command == Command::Devices && !options.inputs.empty())
+      throw UsageError{"'devices' takes no files"};
+    if ((builds || options.command == Command::Compile) && options.inputs.empty() &&
+        options.command != Command::Help && options.command != Command::Version)
+      throw UsageError{"no input file"};
+    if (builds && (options.emit != Emit::Files || options.writesDependencies))
+      throw UsageError{"'build' and 'run' do not go with --emit, -fsyntax-only or -MD"};
+    if (options.command == Command::Run && !options.output.empty())
+      throw UsageError{"'run' takes no -o; use 'build' to keep the program"};
+    if (options.command == Command::Compile && options.inputs.size() > 1 &&
+        !(options.output.empty() && options.dependencyFile.empty()))
+      throw UsageError{"-o and -MF go with one input file"};
+  }
+
+  int count;
+  char **arguments;
+  Options options;
+  bool builds = false;
+};
+
+} // namespace
+
+std::optional<Options> parseCommandLine(int count, char **arguments) {
+  try {
+    return Parser(count, arguments).run();
+  } catch (const UsageError &error) {
+    complain(error.message + "; see 'brcc --help'");
+    return {};
+  }
+}
+
+} // namespace brcc

@@ -1,0 +1,35 @@
+// The command line.
+#pragma once
+
+#include "frontend/Compilation.h"
+
+namespace brcc {
+
+enum ExitStatus : uint8_t { Success = 0, SourceErrors = 1, WrongUsage = 2 };
+
+enum class Command : uint8_t { Compile, Build, Run, Devices, Help, Version };
+enum class Emit : uint8_t { Files, Nothing, OpenCL, IR, AST };
+
+struct Options {
+  Command command = Command::Compile;
+  Emit emit = Emit::Files;
+  std::vector<std::string> inputs;
+  std::string output;
+  FrontendOptions frontend;
+  bool fastMath = false;
+  bool colour = false;
+  bool writesDependencies = false;
+  std::string dependencyFile;
+  /// For `build` and `run`.
+  std::vector<std::string> compilerFlags, linkerFlags, programArguments;
+};
+
+/// Gives nothing after it has printed what is wrong.
+std::optional<Options> parseCommandLine(int count, char **arguments);
+
+extern const char *const helpText;
+
+/// Prints a fault that has no place in a source file.
+void complain(const std::string &message);
+
+} // namespace brcc

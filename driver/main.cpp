@@ -1,0 +1,44 @@
+#include "driver/Build.h"
+#include "driver/Translate.h"
+#include "frontend/Limits.h"
+
+// LLVM 19 forgets to include this.
+#include <utility>
+
+#include <llvm/Support/thread.h>
+
+#include <cstdio>
+
+namespace brcc {
+namespace {
+
+int perform(const Options &options) {
+  switch (options.command) {
+  case Command::Compile: return compileFiles(options);
+  case Command::Build: return buildProgram(options);
+  case Command::Run: return runProgram(options);
+  // An OpenCL driver brings its own Clang, which cannot share a process with ours.
+  case Command::Devices: return replaceProcess(installed("bin/brook-devices"), {"brook-devices"});
+  case Command::Help: std::fputs(helpText, stdout); break;
+  case Command::Version: std::puts("brcc " BROOK_VERSION); break;
+  }
+  return Success;
+}
+
+} // namespace
+} // namespace brcc
+
+int main(int count, char **arguments) {
+  std::optional<brcc::Options> options = brcc::parseCommandLine(count, arguments);
+  if (!options)
+    return brcc::WrongUsage;
+  int status = brcc::Success;
+  llvm::thread(std::optional(brcc::limits::stackBytes), [&] {
+    status = brcc::perform(*options);
+  }).join();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
+    brcc::complain("cannot write to standard output");
+    return brcc::SourceErrors;
+  }
+  return status;
+}

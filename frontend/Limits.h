@@ -1,0 +1,36 @@
+// What brcc refuses, so that no input can exhaust it or an OpenCL driver.
+#pragma once
+
+#include <cstdint>
+
+namespace brcc::limits {
+
+/// A file with all that it includes.
+constexpr uint64_t sourceBytes = 64 << 20;
+/// Counts every token that the preprocessor handles, inside macro expansions too.
+constexpr uint64_t preprocessedTokens = 8'000'000;
+constexpr unsigned conditionTokens = 10'000;
+/// Brackets, operators, statements and `else if` arms inside one another.
+constexpr unsigned syntaxDepth = 4096;
+constexpr unsigned blockDepth = 127;
+constexpr unsigned elseIfArms = 1000;
+constexpr unsigned callDepth = 64;
+/// Operations in one kernel with all its calls expanded, as drivers expand them.
+constexpr uint64_t expandedSize = 8'000'000;
+constexpr unsigned definitionDepth = 2000;
+constexpr unsigned structDepth = 32;
+constexpr unsigned arrayRank = 8;
+constexpr unsigned parameters = 256;
+constexpr unsigned arrayVariants = 256;
+/// The least constant memory that OpenCL promises.
+constexpr uint64_t objectBytes = 64 << 10;
+constexpr uint64_t tableBytes = 64 << 10;
+constexpr uint64_t privateBytes = 256 << 10;
+constexpr uint64_t sharedBytes = 48 << 10;
+constexpr unsigned groupSize = 1024;
+constexpr unsigned printValues = 32;
+constexpr unsigned errors = 100;
+/// The front end recurses as deep as the limits above allow; run it on a stack of this size.
+constexpr unsigned stackBytes = 512 << 20;
+
+} // namespace brcc::limits

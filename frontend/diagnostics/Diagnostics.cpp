@@ -1,0 +1,96 @@
+#include "frontend/diagnostics/Diagnostics.h"
+#include "frontend/Limits.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+
+namespace brcc {
+
+std::span<const CatalogueEntry> catalogue() {
+  static constexpr CatalogueEntry entries[] = {
+#define DIAGNOSTIC(name, code, severity, text) {code, Severity::severity, text},
+#define NOTE(name, text) {"", Severity::Note, text},
+#include "frontend/diagnostics/Catalogue.def"
+  };
+  return entries;
+}
+
+std::string_view Diagnostic::code() const { return catalogue()[static_cast<size_t>(id)].code; }
+
+std::string Diagnostic::message() const {
+  std::string_view text = catalogue()[static_cast<size_t>(id)].text;
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '%')
+      result += text[i];
+    else if (text[++i] == 's')
+      result += arguments.at(text[++i] - '0') == "1" ? "" : "s";
+    else
+      result += arguments.at(text[i] - '0');
+  }
+  return result;
+}
+
+Diagnostic &Diagnostic::note(diag noteId, ir::Range where) {
+  return notes.emplace_back(Diagnostic{noteId, Severity::Note, where});
+}
+
+bool Diagnostics::full() const { return keptErrors >= limits::errors; }
+
+Diagnostic &Diagnostics::report(diag id, ir::Range range) {
+  const CatalogueEntry &entry = catalogue()[static_cast<size_t>(id)];
+  Diagnostic diagnostic{id, entry.severity, range};
+  bool wanted = !full() && (range.first == 0 || seen.emplace(id, range.first, range.last).second);
+  if (entry.severity == Severity::Warning) {
+    auto choice = options.enabled.find(entry.code);
+    wanted &= !options.silent && (choice == options.enabled.end() || choice->second);
+    if (wanted && options.asErrors) {
+      diagnostic.severity = Severity::Error;
+      promoted = true;
+    }
+  } else {
+    ++errors;
+    keptErrors += wanted;
+  }
+  return wanted ? kept.emplace_back(std::move(diagnostic)) : dropped = std::move(diagnostic);
+}
+
+std::vector<Diagnostic> Diagnostics::sorted() const {
+  std::vector<Diagnostic> list(kept.begin(), kept.end());
+  std::ranges::stable_sort(list, {}, [](const Diagnostic &each) { return each.range.first; });
+  if (full())
+    list.emplace_back(Diagnostic{diag::TooManyErrors, Severity::Error}) << limits::errors;
+  return list;
+}
+
+std::string_view nearestSpelling(std::string_view word,
+                                 const std::vector<std::string_view> &candidates) {
+  if (word.size() > 100)
+    return {};
+  // Counted in halves, so that a swap of neighbours, or a change of case, is the likeliest slip.
+  unsigned best = 2 * (word.size() / 3) + 2;
+  std::string_view nearest;
+  for (std::string_view candidate : candidates) {
+    if (candidate == word || candidate.size() > word.size() + best)
+      continue;
+    unsigned edits = llvm::StringRef(word).edit_distance_insensitive(candidate, true, best);
+    bool swapped = edits == 2 && word.size() > 2 && std::ranges::is_permutation(word, candidate);
+    unsigned distance = swapped ? 1 : 2 * edits;
+    if (distance < best || (distance == best && !nearest.empty() && candidate < nearest)) {
+      best = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest;
+}
+
+void suggest(Diagnostic &diagnostic, uint32_t token, std::string_view suggestion) {
+  if (suggestion.empty())
+    diagnostic << "";
+  else
+    diagnostic << cat("; did you mean '", suggestion, "'?")
+               << replace(at(token), std::string(suggestion));
+}
+
+} // namespace brcc

@@ -1,0 +1,114 @@
+// Collects the errors and warnings of one compilation. Render.h shows them.
+#pragma once
+
+#include "ir/IR.h"
+#include "ir/Text.h"
+
+#include <deque>
+#include <map>
+#include <span>
+
+namespace brcc {
+
+enum class diag : uint16_t {
+#define DIAGNOSTIC(name, ...) name,
+#define NOTE(name, ...) name,
+#include "frontend/diagnostics/Catalogue.def"
+};
+
+enum class Severity : uint8_t { Note, Warning, Error };
+
+struct CatalogueEntry {
+  std::string_view code;
+  Severity severity;
+  std::string_view text;
+};
+
+std::span<const CatalogueEntry> catalogue();
+
+struct FixIt {
+  enum class Kind : uint8_t { Replace, Before, After };
+  Kind kind;
+  ir::Range range;
+  std::string text;
+};
+
+struct Diagnostic {
+  diag id;
+  Severity severity;
+  ir::Range range;
+  /// The token under the caret, if it is not the range's first.
+  uint32_t caret = 0;
+  /// The caret stands just after that token.
+  bool afterToken = false;
+  /// A Clang source location, for a fault that has no token.
+  uint32_t location = 0;
+  std::vector<std::string> arguments;
+  std::vector<FixIt> fixes;
+  std::vector<Diagnostic> notes;
+
+  std::string_view code() const;
+  std::string message() const;
+
+  template <class T> Diagnostic &operator<<(const T &argument) {
+    if constexpr (std::is_same_v<T, ir::Type>)
+      arguments.push_back(argument.name());
+    else if constexpr (std::is_same_v<T, FixIt>)
+      fixes.push_back(argument);
+    else
+      arguments.push_back(cat(argument));
+    return *this;
+  }
+  /// Adds a note, and returns it for its arguments.
+  Diagnostic &note(diag noteId, ir::Range where);
+};
+
+inline ir::Range at(uint32_t token) { return {token, token}; }
+inline FixIt replace(ir::Range range, std::string text) {
+  return {FixIt::Kind::Replace, range, std::move(text)};
+}
+inline FixIt insertBefore(uint32_t token, std::string text) {
+  return {FixIt::Kind::Before, at(token), std::move(text)};
+}
+inline FixIt insertAfter(uint32_t token, std::string text) {
+  return {FixIt::Kind::After, at(token), std::move(text)};
+}
+
+struct WarningOptions {
+  bool silent = false;
+  bool asErrors = false;
+  /// What -Wcode and -Wno-code said.
+  std::map<std::string, bool, std::less<>> enabled;
+};
+
+class Diagnostics {
+public:
+  explicit Diagnostics(WarningOptions options = {}) : options(std::move(options)) {}
+
+  /// A repeat, a silenced warning, and all that comes past the limit of errors, is dropped.
+  Diagnostic &report(diag id, ir::Range range = {});
+  /// Counts the dropped ones too, but not warnings made errors.
+  unsigned errorCount() const { return errors; }
+  bool failed() const { return errors > 0 || promoted; }
+  bool full() const;
+  /// In the order of the source.
+  std::vector<Diagnostic> sorted() const;
+
+private:
+  WarningOptions options;
+  std::deque<Diagnostic> kept;
+  Diagnostic dropped{};
+  std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
+  unsigned errors = 0;
+  unsigned keptErrors = 0;
+  bool promoted = false;
+};
+
+/// The closest of the candidates, if it is close enough to be a likely slip.
+std::string_view nearestSpelling(std::string_view word,
+                                 const std::vector<std::string_view> &candidates);
+
+/// Ends a message with "; did you mean ...?" and offers the fix, if there is a suggestion.
+void suggest(Diagnostic &diagnostic, uint32_t token, std::string_view suggestion);
+
+} // namespace brcc

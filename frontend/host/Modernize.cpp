@@ -1,0 +1,158 @@
+#include "frontend/host/Host.h"
+#include "frontend/syntax/Classify.h"
+
+#include <algorithm>
+
+namespace brcc {
+namespace {
+
+class Modernizer {
+public:
+  Modernizer(const Source &source, bool cLinkage, Edits &edits)
+      : source(source), cLinkage(cLinkage), edits(edits) {}
+
+  void run(const Outline &outline) {
+    for (ir::Range range : outline.hostDeclarations)
+      functionHead(range);
+    for (ir::Range range : outline.hostDeclarations)
+      for (uint32_t i = range.first; i <= range.last; ++i)
+        if (source[i].isWord() && source[i + 1] == "(")
+          callOrPrototype(i);
+    for (auto [first, name] : emptyPrototypes)
+      completePrototype(first, name);
+  }
+
+private:
+  void functionHead(ir::Range range) {
+    uint32_t open = range.first;
+    while (source[open].isWord() || source[open] == "*")
+      ++open;
+    uint32_t name = open - 1, body = source.skip(open);
+    if (open == range.first || source[open] != "(" || !source[name].isWord() || body <= open + 1)
+      return;
+    std::optional<std::string> parameters = source.spelling({open + 1, body - 2});
+    if (source[body] != "{")
+      parameters = oldParameters(open, body);
+    if (source[name] == "main" && source[name - 1] == "void") {
+      edits.replace(at(name - 1), "int");
+      if (parameters)
+        returnZero(body);
+    }
+    if (cLinkage && source[name] != "main" && (parameters || source[open + 1] != ")") &&
+        source[range.first + 1].kind != Token::Kind::String &&
+        !source[range.first].isOneOf("static", "typedef")) {
+      edits[range.first].before = "extern \"C\" ";
+      if (source[range.first] == "extern")
+        edits.replace(at(range.first), "");
+    }
+    if (!parameters)
+      return;
+    definitions[source[name].text] = *parameters;
+    // A name in capitals with a body is likelier a macro of some system header.
+    bool hasType = name > range.first && !source[name - 1].isOneOf("static", "extern");
+    if (!hasType &&
+        std::ranges::any_of(source[name].text, [](char c) { return c >= 'a' && c <= 'z'; }))
+      edits[name].before += "int ";
+  }
+
+  /// `f(a, b) float a; char *b; {`. Moves `body` on to the brace.
+  std::optional<std::string> oldParameters(uint32_t open, uint32_t &body) {
+    std::vector<ir::Range> names = source.split(open + 1, body - 1);
+    std::map<std::string_view, std::string> declared;
+    for (ir::Range name : names) {
+      if (name.first != name.last || !source[name.first].isWord() ||
+          isKeyword(source[name.first].text))
+        return {};
+      declared[source[name.first].text] = cat("int ", source[name.first].text);
+    }
+    uint32_t first = body;
+    for (size_t count = 0; source[first] != "{"; ++count) {
+      uint32_t end = first, start = first + 1;
+      if (count == names.size() || !source[first].isWord())
+        return {};
+      while (!source[end].isOneOf("", ";", "{"))
+        end = source.skip(end);
+      while (source[start].isWord() && !declared.contains(source[start].text))
+        ++start;
+      if (source[end] != ";" || start >= end)
+        return {};
+      for (ir::Range declarator : source.split(start, end))
+        for (uint32_t i = declarator.first; i <= declarator.last; ++i)
+          if (auto entry = declared.find(source[i].text); entry != declared.end()) {
+            entry->second = source[i + 1] == "<" ? cat("::brook::stream ", entry->first)
+                                                 : cat(source.spelling({first, start - 1}), ' ',
+                                                       source.spelling(declarator));
+            break;
+          }
+      first = end + 1;
+    }
+    std::vector<std::string> parameters;
+    parameters.reserve(names.size());
+    for (ir::Range name : names)
+      parameters.push_back(declared[source[name.first].text]);
+    edits.erase(edits.lower_bound(open), edits.lower_bound(first));
+    edits.replace({open, first - 1}, cat('(', join(parameters), ')'));
+    body = first;
+    return join(parameters);
+  }
+
+  void returnZero(uint32_t body) {
+    for (uint32_t i = body; i < source.closerOf(body); ++i) {
+      if (source[i] == "return" && source[i + 1] == ";")
+        edits[i].after += " 0";
+      // A lambda's returns are its own.
+      if (uint32_t brace = source[i + 1] == "(" ? source.skip(i + 1) : i + 1;
+          source[i] == "]" && source[brace] == "{")
+        i = source.closerOf(brace);
+    }
+  }
+
+  void callOrPrototype(uint32_t name) {
+    uint32_t end = source.skip(name + 1), first = name;
+    while (first + 8 > name && (source[first - 1].isWord() || source[first - 1] == "*"))
+      --first;
+    bool declares = first < name && (isTypeKeyword(source[first].text) ||
+                                     source[first].isOneOf("extern", "static"));
+    bool isEmpty = source[name + 2] == ")";
+    if (declares && isEmpty && source[end] == ";")
+      emptyPrototypes.emplace_back(first, name);
+    else if (!source[name - 1].isOneOf(".", "->", "::"))
+      (isEmpty ? usedBare : usedWithArguments).insert(source[name].text);
+
+    if (source[name].isOneOf("malloc", "calloc", "realloc", "alloca", "valloc", "memalign",
+                             "aligned_alloc", "brmalloc", "brcalloc", "brrealloc") &&
+        source[name - 1].isOneOf("=", "return") && source[end].isOneOf(";", ",", ")") &&
+        source[name - 3] != "auto" && source[name - 4] != "auto") {
+      edits[name].before += "::brook::untyped(";
+      edits[end - 1].after += ')';
+    }
+  }
+
+  /// In C, `void f();` says nothing of the parameters. In C++ it says that there are none.
+  void completePrototype(uint32_t first, uint32_t name) {
+    std::string_view text = source[name].text;
+    if (usedBare.contains(text) || !usedWithArguments.contains(text))
+      return;
+    auto definition = definitions.find(text);
+    if (definition != definitions.end() &&
+        definition->second.find_first_of("<=") == std::string::npos)
+      edits[name + 1].after += definition->second;
+    else if (source[first] == "extern")
+      edits.replace({first, name + 2}, "");
+  }
+
+  const Source &source;
+  bool cLinkage;
+  Edits &edits;
+  std::unordered_map<std::string_view, std::string> definitions;
+  std::set<std::string_view> usedBare, usedWithArguments;
+  std::vector<std::pair<uint32_t, uint32_t>> emptyPrototypes;
+};
+
+} // namespace
+
+void modernize(const Source &source, const Outline &outline, bool cLinkage, Edits &edits) {
+  Modernizer(source, cLinkage, edits).run(outline);
+}
+
+} // namespace brcc

@@ -1,0 +1,213 @@
+// Applies edits to the bytes of the source. Comments, directives and line breaks all stay, so every
+// line keeps its number. A macro call that holds an edit is written out expanded, and an included
+// file that holds one is written in place of its #include.
+#include "frontend/host/Host.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+namespace brcc {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path &path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+/// No directive can name a file whose path holds a quote, except in angle brackets.
+std::string includeDirective(const fs::path &file, const fs::path &folder) {
+  std::string relative = resolved(file).lexically_relative(resolved(folder));
+  if (relative.find('"') == std::string::npos)
+    return cat("#include \"", relative, '"');
+  return cat("#include <", resolved(file).string(), '>');
+}
+
+/// The files that hold an edit, or include one that does.
+std::set<fs::path> editedFiles(const Source &source, const Edits &edits) {
+  std::set<uint32_t> visits;
+  for (const auto &[token, edit] : edits)
+    visits.insert(source[token].file);
+  std::map<fs::path, std::vector<uint32_t>> includers;
+  for (uint32_t i = 0; i < source.files.size(); ++i)
+    for (const Inclusion &inclusion : source.files[i].inclusions)
+      includers[resolved(inclusion.path)].push_back(i);
+  std::set<fs::path> edited;
+  for (std::vector<uint32_t> pending(visits.begin(), visits.end()); !pending.empty();) {
+    fs::path path = resolved(source.files[pending.back()].path);
+    pending.pop_back();
+    if (edited.insert(path).second)
+      std::ranges::copy(includers[path], std::back_inserter(pending));
+  }
+  return edited;
+}
+
+class Rewriter {
+public:
+  Rewriter(const Source &source, const Edits &edits, const std::string &outputFolder)
+      : source(source), edits(edits), folder(resolved(outputFolder)),
+        edited(editedFiles(source, edits)), patches(source.files.size()) {
+    uint32_t done = 0;
+    for (const auto &[token, edit] : edits)
+      if (token > done)
+        done = addPatch(token);
+    for (uint32_t file = 0; file < source.files.size(); ++file)
+      for (const Inclusion &inclusion : source.files[file].inclusions)
+        patches[file][inclusion.begin] = {inclusion.end, {}, &inclusion};
+  }
+
+  std::vector<ir::HostCode::Segment> run() {
+    writeFile(0);
+    return std::move(segments);
+  }
+
+private:
+  struct Patch {
+    uint32_t end;
+    ir::Range tokens;
+    const Inclusion *inclusion = nullptr;
+  };
+
+  uint32_t addPatch(uint32_t token) {
+    auto overlaps = [&](uint32_t left) {
+      return source[left].fromMacro && source[left + 1].fromMacro &&
+             source[left].file == source[left + 1].file &&
+             source[left + 1].begin < source[left].end;
+    };
+    ir::Range range = at(token);
+    while (overlaps(range.first - 1))
+      --range.first;
+    while (overlaps(range.last))
+      ++range.last;
+    patches[source[token].file][source[range.first].begin] = {source[range.last].end, range};
+    return range.last;
+  }
+
+  std::string &out() { return segments.back().text; }
+
+  void writeTokens(ir::Range range) {
+    for (uint32_t token = range.first; token <= range.last; ++token) {
+      static const Edit none;
+      auto found = edits.find(token);
+      const Edit &edit = found == edits.end() ? none : found->second;
+      out() += cat(edit.before, edit.replacement.value_or(std::string(source[token].text)));
+      if (edit.hole.kind != ir::Hole::Kind::None) {
+        segments.back().hole = edit.hole;
+        segments.emplace_back();
+      }
+      out() += edit.after;
+      if (source[token].fromMacro && edit.replacement != "")
+        out() += ' ';
+    }
+  }
+
+  /// Returns whether it wrote another file's text.
+  bool writeInclusion(const Inclusion &inclusion, const SourceFile &includer,
+                      std::string_view directive) {
+    fs::path path = resolved(inclusion.path);
+    if (edited.contains(path)) {
+      if (inclusion.entered != 0)
+        writeFile(inclusion.entered);
+      return inclusion.entered != 0;
+    }
+    // The host compiler looks first beside the generated file, where brcc's headers also are.
+    bool moved = resolved(includer.path).parent_path() != folder;
+    out() += !inclusion.angled && moved ? includeDirective(path, folder) : directive;
+    return false;
+  }
+
+  void writeFile(uint32_t index) {
+    const SourceFile &file = source.files[index];
+    size_t done = file.text.starts_with("\xEF\xBB\xBF") ? 3 : 0, line = 1;
+    auto advance = [&](size_t end) {
+      std::string_view passed = file.text.substr(done, end - done);
+      done = end;
+      line += std::ranges::count(passed, '\n');
+      return passed;
+    };
+    auto copy = [&](size_t end) {
+      std::string passed(advance(end));
+      // It has done its work, and the host compiler warns of it in a main file.
+      if (size_t once = passed.find("#pragma once");
+          once == 0 || (once != std::string::npos && passed[once - 1] == '\n'))
+        passed.erase(once, 12);
+      out() += passed;
+    };
+    out() += cat("\n#line 1 ", stringLiteral(file.path), '\n');
+    bool removing = false;
+    for (const auto &[begin, patch] : patches[index]) {
+      if (begin < done)
+        continue;
+      bool removes = !patch.inclusion && patch.tokens.first == patch.tokens.last &&
+                     edits.at(patch.tokens.first).replacement == "";
+      if (std::exchange(removing, removes) && removes &&
+          file.text.find_first_not_of(" \t", done) == begin)
+        advance(begin);
+      copy(begin);
+      size_t lineBefore = line;
+      std::string_view replaced = advance(patch.end);
+      if (!patch.inclusion) {
+        writeTokens(patch.tokens);
+        out().append(line - lineBefore, '\n');
+      } else if (writeInclusion(*patch.inclusion, file, replaced)) {
+        out() += cat("\n#line ", line, ' ', stringLiteral(file.path), '\n');
+      }
+    }
+    copy(file.text.size());
+    // Two, in case the file ends in a backslash.
+    out() += "\n\n";
+  }
+
+  const Source &source;
+  const Edits &edits;
+  fs::path folder;
+  std::set<fs::path> edited;
+  std::vector<std::map<uint32_t, Patch>> patches;
+  std::vector<ir::HostCode::Segment> segments{1};
+};
+
+} // namespace
+
+std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &edits,
+                                           const std::string &outputFolder) {
+  return Rewriter(source, edits, outputFolder).run();
+}
+
+std::string headerTypes(const Source &source, const Outline &outline, const Analysis &analysis,
+                        const Edits &edits, const std::string &outputFolder) {
+  std::map<uint32_t, const FileName *> needed;
+  std::vector<std::string_view> pending;
+  for (const ir::Kernel &kernel : analysis.module.kernels)
+    for (const ir::Variable *parameter : kernel.function->parameters)
+      if (parameter->type.record)
+        pending.push_back(parameter->type.record->name);
+  while (!pending.empty()) {
+    std::string_view name = pending.back();
+    pending.pop_back();
+    for (const auto *names : {&outline.names, &outline.tags})
+      if (auto found = names->find(name);
+          found != names->end() && analysis.declarations.contains(found->second.range.first) &&
+          needed.emplace(found->second.range.first, &found->second).second)
+        for (uint32_t token = found->second.range.first; token <= found->second.range.last; ++token)
+          pending.push_back(source[token].text);
+  }
+  std::set<fs::path> edited = editedFiles(source, edits), included;
+  std::string text;
+  for (const auto &[first, name] : needed) {
+    const std::string &path = source.files[source[first].file].path;
+    if (source[first].file != 0 && !edited.contains(resolved(path))) {
+      if (included.insert(resolved(path)).second)
+        text += includeDirective(path, outputFolder) + '\n';
+      continue;
+    }
+    // Several .br files may each declare the same struct.
+    std::string declaration = source.spelling(name->range);
+    std::string guard = cat("BROOK_DECLARED_", std::hash<std::string>()(declaration));
+    text += cat("#ifndef ", guard, "\n#define ", guard, '\n', declaration, "\n#endif\n");
+  }
+  return text;
+}
+
+} // namespace brcc

@@ -1,0 +1,185 @@
+// One pass over the host code's tokens, which follows its scopes.
+#include "frontend/host/Declaration.h"
+#include "frontend/host/Variables.h"
+#include "frontend/syntax/Classify.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace brcc {
+namespace {
+
+using Kind = HostVariable::Kind;
+
+class Scanner {
+public:
+  Scanner(const Source &source, const Outline &outline, const Analysis &analysis,
+          Diagnostics &diagnostics, Edits &edits)
+      : source(source), outline(outline), analysis(analysis), diagnostics(diagnostics),
+        edits(edits) {
+    for (const ir::Record &record : analysis.module.records)
+      if (!record.hostName.empty())
+        records[record.name] = records[record.hostName] = ir::Type(record);
+    for (ir::Range range : outline.hostDeclarations)
+      for (uint32_t i = range.first; i <= range.last; ++i)
+        calls.mayOverload |= source[i].isOneOf("using", "class", "namespace", "template", "::");
+  }
+
+  void run() {
+    auto kernel = outline.kernels.begin();
+    for (uint32_t i = 1; i < source.size() && !diagnostics.full(); ++i) {
+      if (kernel != outline.kernels.end() && i == kernel->range.first) {
+        replaceKernel(*kernel);
+        i = kernel++->range.last;
+      } else if (source[i].isWord()) {
+        word(i);
+      } else {
+        bracket(i);
+      }
+    }
+  }
+
+private:
+  void replaceKernel(const Outline::Kernel &kernel) {
+    edits.replace(kernel.range, "");
+    auto info = analysis.kernels.find(source[kernel.name].text);
+    if (info == analysis.kernels.end() || !info->second.function ||
+        !info->second.notLaunchable.empty())
+      return;
+    // Each file that includes a kernel has its own, unless a prototype says that others call it.
+    if (!kernel.defined)
+      prototyped.insert(info->first);
+    bool isIncluded = source[kernel.name].file != 0 && !prototyped.contains(info->first);
+    edits[kernel.range.first].hole = {kernel.defined ? ir::Hole::Kind::Stubs
+                                                     : ir::Hole::Kind::Prototypes,
+                                      info->second.function, info->second.isStatic || isIncluded};
+  }
+
+  // A function's parameters stay in scope for its body; a `for`'s variables, to the end of its
+  // block.
+  void bracket(uint32_t i) {
+    const Token &token = source[i];
+    if (token.isOneOf("(", "{", "[")) {
+      brackets.push_back(i);
+      if (token == "{" ? !std::exchange(bodyFollows, false)
+                       : token == "(" && source[i - 1] != "for")
+        scopes.open();
+    } else if (!brackets.empty() && source.closerOf(brackets.back()) == i) {
+      bool isFor = source[brackets.back() - 1] == "for";
+      brackets.pop_back();
+      bodyFollows = token == ")" && !isFor && source[i + 1] == "{";
+      if (token == "}" || (token == ")" && !isFor && !bodyFollows))
+        scopes.close();
+    }
+  }
+
+  void word(uint32_t i) {
+    const Token &token = source[i], &previous = source[i - 1];
+    if (token == "kernel" && source[i + 1] == "void" && isKernelKeyword(source, i))
+      diagnostics.report(diag::NestedKernel, at(i));
+    bool inParentheses = !brackets.empty() && source[brackets.back()] == "(";
+    bool inFor = inParentheses && source[brackets.back() - 1] == "for";
+    if (inParentheses ? previous == "(" || (previous == "," && !inFor)
+                      : previous.isOneOf("", ";", "{", "}", ":"))
+      declaration(readDeclaration(source, i, inParentheses && !inFor), inFor);
+    if (declared.erase(i) || previous.isOneOf(".", "->", "::"))
+      return;
+    // Any other way to declare this name hides what was known of it.
+    bool mayDeclare =
+        (previous.isWord() && !previous.isOneOf("return", "else", "do")) ||
+        (previous.isOneOf(">", "*", "&", "&&") &&
+         source[i + 1].isOneOf("=", ";", ",", ")", "{", ":", "[") &&
+         (source[i - 2] == ">" || (source[i - 2].isWord() && !scopes.find(source[i - 2].text)))) ||
+        (previous == ">" && source[i + 1] == "(") || (previous == "[" && source[i - 2] == "auto");
+    if (mayDeclare && !(brackets.empty() && source[i + 1] == "(") && !isKeyword(token.text) &&
+        !builtinType(token.text) && !source[i + 1].isWord())
+      scopes.declare(token.text, {});
+    else if (!mayDeclare && !scopes.find(token.text))
+      mention(i);
+  }
+
+  void mention(uint32_t i) {
+    bool isCall = source[i + 1] == "(" && !brackets.empty();
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite"))
+      calls.checkTransfer(i);
+    auto kernel = analysis.kernels.find(source[i].text);
+    if (kernel == analysis.kernels.end() || !kernel->second.function)
+      return;
+    if (isCall && !outline.hostFunctions.contains(source[i].text))
+      calls.checkKernelCall(i, kernel->second);
+    if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
+        ir::isReservedInCxx(source[i].text) && kernel->second.notLaunchable.empty())
+      edits.replace(at(i), ir::hostNameOf(*kernel->second.function));
+    bool isOperator = !brackets.empty() &&
+                      source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
+                                                          "inclusiveScan", "exclusiveScan") &&
+                      source[i - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
+    if (!isOperator &&
+        !(source[i + 1] == "." && source[i + 2].isOneOf("domainOffset", "domainSize")))
+      return;
+    if (!kernel->second.notLaunchable.empty() || !kernel->second.defined)
+      diagnostics.report(diag::NotLaunchable, at(i))
+          << kernel->first
+          << (kernel->second.defined ? kernel->second.notLaunchable
+                                     : "include its generated header");
+    edits.replace(at(i), "");
+    edits[i].hole = {ir::Hole::Kind::Controls, kernel->second.function};
+  }
+
+  ir::Type typeNamed(const std::string &name) const {
+    if (auto record = records.find(name); record != records.end())
+      return record->second;
+    return outline.names.contains(name) ? ir::Type() : builtinType(name).value_or(ir::Type());
+  }
+
+  void declaration(const HostDeclaration &found, bool inFor) {
+    // `f(a * b < c, d > e)` only looks like one.
+    if (found.declarators.empty() ||
+        (found.declarators[0].indirect && scopes.find(found.typeName) &&
+         !typeNamed(found.typeName).record))
+      return;
+    ir::Type type = typeNamed(found.typeName);
+    for (const HostDeclaration::Declarator &each : found.declarators) {
+      bool isArray = source[std::max(each.name, each.mark.last) + 1] == "[";
+      Kind kind = each.isStream()  ? (each.indirect || isArray ? Kind::Unknown : Kind::Stream)
+                  : type.isError() ? Kind::Unknown
+                  : each.indirect
+                      ? (source[each.name - 1] == "*" && !isArray ? Kind::Pointer : Kind::Unknown)
+                  : isArray ? Kind::Array
+                            : Kind::Value;
+      if (each.name == 0 || (each.indirect && type.isError() && !each.isStream()))
+        continue;
+      declared.insert(each.name);
+      scopes.declare(source[each.name].text, {inFor ? Kind::Unknown : kind, each.name, type});
+    }
+    if (std::ranges::none_of(found.declarators, &HostDeclaration::Declarator::isStream))
+      return;
+    if (found.role && found.isParameter)
+      diagnostics.report(diag::MissingKernel, at(found.role))
+          << source[found.role].text << source[brackets.back() - 1].text;
+    rewriteStreams(source, found, diagnostics, edits);
+  }
+
+  const Source &source;
+  const Outline &outline;
+  const Analysis &analysis;
+  Diagnostics &diagnostics;
+  Edits &edits;
+  HostScopes scopes;
+  CallChecker calls{source, scopes, diagnostics, false};
+  std::unordered_map<std::string, ir::Type> records;
+  std::set<std::string_view> prototyped;
+  /// Names ahead that a declaration has already accounted for.
+  std::set<uint32_t> declared;
+  std::vector<uint32_t> brackets;
+  bool bodyFollows = false;
+};
+
+} // namespace
+
+void scanHostCode(const Source &source, const Outline &outline, const Analysis &analysis,
+                  Diagnostics &diagnostics, Edits &edits) {
+  Scanner(source, outline, analysis, diagnostics, edits).run();
+}
+
+} // namespace brcc

@@ -1,0 +1,243 @@
+// Built-in functions that are more than arithmetic: positions, groups, pushes, atomics, printing.
+#include "frontend/Limits.h"
+#include "frontend/sema/Analyzer.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Role;
+using ir::Scalar;
+using Ir = ir::Stmt::Kind;
+
+std::span<const Analyzer::Builtin> Analyzer::builtins() {
+  static constexpr Builtin table[] = {
+      {"instance", "int4 instance()", "The element's position in the launch.", 0,
+       &Analyzer::instance},
+      {"instanceInGroup", "int4 instanceInGroup()", "The element's position in its group.", 0,
+       &Analyzer::instance},
+      {"syncGroup", "void syncGroup()", "Waits for the whole group.", 0, &Analyzer::syncGroup},
+      {"push", "void push(vout T v)", "Appends v's value to its stream.", 1, &Analyzer::push},
+      {"atomicAdd", "T atomicAdd(out T element, T value)", "Adds, and returns the old value.", 2,
+       &Analyzer::atomic},
+      {"atomicMin", "T atomicMin(out T element, T value)",
+       "Keeps the lesser, and returns the old value.", 2, &Analyzer::atomic},
+      {"atomicMax", "T atomicMax(out T element, T value)",
+       "Keeps the greater, and returns the old value.", 2, &Analyzer::atomic},
+      {"sincos", "void sincos(T x, out T sine, out T cosine)", "Sine and cosine.", 3,
+       &Analyzer::sincos},
+      {"assert", "void assert(int condition)", "Fails the launch if the condition is 0.", 1,
+       &Analyzer::assertion},
+      {"printf", "void printf(format, ...)", "Prints, in the order of the elements.", -1,
+       &Analyzer::print}};
+  return table;
+}
+
+std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
+  auto builtin = std::ranges::find(builtins(), text(expression.token), &Builtin::name);
+  if (builtin == builtins().end())
+    return {};
+  recordUse(expression.token, 0, [&] { return cat(builtin->signature, '\n', builtin->summary); });
+  if (builtin->arity >= 0 &&
+      !checkArity(expression, builtin->arity, std::string(builtin->signature)))
+    return Value();
+  return (this->*builtin->lower)(expression);
+}
+
+// A sub-kernel's stream has the position of the stream that it was given, or else the launch's.
+Expr Analyzer::position(Role role, const ir::Variable *stream, Range range) {
+  if (context->isReduction || !context->syntax) {
+    if (context->syntax)
+      report(diag::NotInReduction, range)
+          << "an element's position; store it in a struct in a kernel first";
+    else
+      report(diag::NotConstant, range) << "a value at file scope";
+    return {};
+  }
+  if (role == Role::InstanceInGroup)
+    context->needsGroup = range;
+  bool resized = role == Role::IndexOf && stream && stream->isInput();
+  return ir::read(hidden(role, resized ? stream : nullptr));
+}
+
+Value Analyzer::indexOf(const Expression &expression) {
+  const Expression &operand = expression.operands[0].ungrouped();
+  Value stream = this->expression(operand);
+  if (stream.failed())
+    return {};
+  const ir::Variable *variable = stream.expr.op == Op::Variable ? stream.expr.variable : nullptr;
+  if (variable &&
+      (variable->isInput() || variable->isReference() || variable->role == Role::Scatter))
+    return position(Role::IndexOf, variable, expression.range);
+  report(diag::BadIndexOf, operand.range);
+  return {};
+}
+
+Value Analyzer::instance(const Expression &expression) {
+  return position(text(expression.token) == "instance" ? Role::Instance : Role::InstanceInGroup,
+                  nullptr, expression.range);
+}
+
+Value Analyzer::syncGroup(const Expression &expression) {
+  if (context->isReduction)
+    report(diag::NotInReduction, expression.range) << "'syncGroup()'";
+  context->needsGroup = expression.range;
+  emit(ir::statement(Ir::Barrier), expression.range);
+  return noValue();
+}
+
+Value Analyzer::push(const Expression &expression) {
+  Value pushed = this->expression(expression.operands[0]);
+  if (pushed.failed())
+    return {};
+  if (pushed.expr.op != Op::Variable || pushed.expr.variable->role != Role::Vout) {
+    report(diag::WrongArgument, pushed.expr.range)
+        << "push" << "a 'vout' parameter" << "v" << quotedName(pushed.shownType());
+    return {};
+  }
+  const ir::Variable &items = hidden(Role::VoutItems, pushed.expr.variable);
+  Expr cursor = ir::read(hidden(Role::VoutCursor, pushed.expr.variable));
+  Expr slot = ir::node(Op::Access, items.type, {ir::clamp(cursor, ir::extent(items, 0))});
+  slot.variable = &items;
+  store(std::move(slot), std::move(pushed.expr), expression.range);
+  emit(ir::assign(cursor, ir::binary(Op::Add, cursor, ir::integer(Scalar::UInt, 1))),
+       expression.range);
+  return noValue();
+}
+
+Value Analyzer::atomic(const Expression &expression) {
+  std::optional<Expr> target = place(expression.operands[0], true);
+  Value operand = value(expression.operands[1]);
+  if (!target || operand.failed())
+    return {};
+  const Expr &root = ir::rootOf(*target);
+  bool scatters = root.op == Op::Access;
+  bool addressable = scatters || root.variable->space == ir::Space::Group;
+  if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) != 4) {
+    report(diag::WrongArgument, target->range)
+        << text(expression.token) << "an int, uint or float in a scatter or a shared array"
+        << "element"
+        << (addressable ? quotedName(target->type) : cat("'", source.spelling(target->range), "'"));
+    return {};
+  }
+  Expr amount = simple(convertTo(std::move(operand), target->type)),
+       old = spill(ir::zero(target->type));
+  std::optional<Expr> inside = scatters ? std::optional(guardScatter(*target)) : std::nullopt;
+  ir::Stmt update = ir::statement(Ir::Atomic, ir::listOf(std::move(*target), std::move(amount)));
+  std::string_view name = text(expression.token);
+  update.index = static_cast<uint32_t>(name == "atomicAdd"   ? ir::Atomic::Add
+                                       : name == "atomicMin" ? ir::Atomic::Min
+                                                             : ir::Atomic::Max);
+  update.variable = old.variable;
+  update.range = expression.range;
+  emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),
+       expression.range);
+  return old;
+}
+
+Value Analyzer::sincos(const Expression &expression) {
+  std::vector<Value> angle = ir::listOf(value(expression.operands[0]));
+  if (!require(false, angle[0], expression.token) || !unify(angle, Scalar::Float, expression.range))
+    return {};
+  Expr saved = spill(settled(std::move(angle[0])));
+  for (int i : {1, 2}) {
+    std::optional<Expr> target = place(expression.operands[i]);
+    if (!target)
+      return {};
+    Expr result = ir::apply(i == 1 ? "sin" : "cos", {saved});
+    result.range = expression.range;
+    store(*target, convertTo(std::move(result), target->type), expression.range);
+  }
+  return noValue();
+}
+
+Value Analyzer::assertion(const Expression &expression) {
+  Expr holds = condition(expression.operands[0]);
+  if (holds.type.isError())
+    return {};
+  uint32_t site = module.add(ir::Site{ir::SiteKind::Assert, expression.range,
+                                      source.spelling(expression.operands[0].range)});
+  emit(ir::branch(ir::unary(Op::Not, std::move(holds)),
+                  {ir::statement(Ir::Report, {ir::integer(Scalar::UInt, site)})}),
+       expression.range);
+  return noValue();
+}
+
+Value Analyzer::print(const Expression &expression) {
+  const std::vector<Expression> &operands = expression.operands;
+  if (operands.empty() || operands[0].kind != Expression::Kind::String) {
+    report(diag::BadFormat, expression.range) << "'printf' needs a string literal as its format";
+    return {};
+  }
+  std::optional<std::string> format = stringValue(operands[0]);
+  std::vector<Value> given =
+      inOrder(operands.size() - 1, [&](size_t i) { return value(operands[i + 1]); });
+  if (!format || std::ranges::any_of(given, &Value::failed))
+    return {};
+  if (given.size() > limits::printValues) {
+    report(diag::Limit, expression.range) << "the number of values to print" << limits::printValues;
+    return {};
+  }
+  ir::Site site{ir::SiteKind::Print, expression.range};
+  ir::Stmt line = ir::statement(Ir::Print);
+  auto refuse = [&](const std::string &why) {
+    report(diag::BadFormat, operands[0].range) << why;
+    return Value();
+  };
+  for (std::string_view rest = *format; !rest.empty();) {
+    size_t plain = rest.starts_with("%%") ? 2 : std::min(rest.find('%'), rest.size());
+    site.text += rest.substr(0, plain);
+    rest.remove_prefix(plain);
+    if (plain > 0)
+      continue;
+    auto past = [&](const char *letters, size_t from) {
+      return std::min(rest.find_first_not_of(letters, from), rest.size());
+    };
+    size_t flags = past("-+ #0", 1), width = past("0123456789", flags);
+    size_t precision = rest.substr(width).starts_with('.') ? past("0123456789", width + 1) : width;
+    size_t length = past("hlzjt", precision);
+    std::string_view whole = rest.substr(0, length + 1),
+                     modifier = rest.substr(precision, length - precision);
+    char letter = length < rest.size() ? rest[length] : '?';
+    bool isReal = std::string_view("eEfFgGaA").find(letter) != std::string_view::npos;
+    if ((!isReal && std::string_view("diuoxXc").find(letter) == std::string_view::npos) ||
+        width - flags > 3 || precision - width > 4)
+      return refuse(
+          cat("a kernel cannot print '", whole, "'; it has %d %i %u %o %x %c %e %f %g and %a"));
+    if (line.operands.size() == given.size())
+      return refuse(cat("there is no value for '", whole, "'"));
+    Value &next = given[line.operands.size()];
+    bool isLong = !modifier.empty() && modifier[0] != 'h';
+    if (!next.type().isScalar() || ir::isReal(next.type().scalar) != isReal ||
+        (!isReal && isLong != (ir::sizeOf(next.type().scalar) == 8))) {
+      report(diag::FormatType, next.expr.range) << whole
+                                                << (isReal   ? "one float or double"
+                                                    : isLong ? "one long"
+                                                             : "one int")
+                                                << next.shownType();
+      return {};
+    }
+    Expr printed = settled(std::move(next));
+    if (!isReal)
+      printed = ir::convert(std::move(printed),
+                            ir::integerOfSize(isLong             ? 8
+                                              : modifier == "hh" ? 1
+                                              : modifier == "h"  ? 2
+                                                                 : 4,
+                                              letter == 'd' || letter == 'i' || letter == 'c'));
+    site.text += cat(rest.substr(0, precision), letter);
+    site.values.push_back(printed.type.scalar);
+    line.operands.push_back(std::move(printed));
+    rest.remove_prefix(length + 1);
+  }
+  if (line.operands.size() != given.size())
+    return refuse(cat("the format has no place for value ", line.operands.size() + 1));
+  line.index = module.add(std::move(site));
+  emit(std::move(line), expression.range);
+  return noValue();
+}
+
+} // namespace brcc

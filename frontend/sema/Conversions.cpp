@@ -1,0 +1,139 @@
+// C's conversions, extended to vectors and to literals that follow their company.
+#include "frontend/sema/Analyzer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+
+namespace {
+
+/// Whether the value is plainly a whole number, so that making it an integer loses nothing.
+bool isWhole(const Expr &expr) {
+  if (!ir::isReal(expr.type.scalar))
+    return true;
+  if (expr.op == Op::Literal)
+    return expr.real == std::trunc(expr.real);
+  if (expr.op == Op::Variable)
+    return expr.variable->role == ir::Role::IndexOf;
+  if (expr.op == Op::Intrinsic)
+    return Token{expr.intrinsic->name}.isOneOf("floor", "ceil", "trunc", "rint", "nearbyint",
+                                               "roundf");
+  if (expr.op == Op::Call)
+    return expr.callee->synthetic && expr.callee->name.starts_with("brook_round_");
+  bool keepsWhole = expr.op == Op::Convert || expr.op == Op::Splat || expr.op == Op::Swizzle ||
+                    expr.op == Op::Construct || expr.op == Op::Select || expr.op == Op::Negate ||
+                    expr.op == Op::Fma || (expr.op >= Op::Add && expr.op <= Op::Multiply);
+  return keepsWhole && std::ranges::all_of(expr.operands, isWhole);
+}
+
+Expr quantized(Expr value, Scalar fixed) {
+  Type type = value.type;
+  double one = ir::highestOf(fixed);
+  Expr unit = ir::apply(
+      "fmin", {ir::apply("fmax", {std::move(value), ir::zero(type)}), ir::number(type, 1)});
+  return ir::convert(
+      ir::apply("rint", {ir::binary(Op::Multiply, std::move(unit), ir::number(type, one))}), fixed);
+}
+
+} // namespace
+
+void Analyzer::narrow(Expr &expr) {
+  if (expr.type.scalar != Scalar::Double)
+    return;
+  expr.type.scalar = Scalar::Float;
+  expr.real = static_cast<float>(expr.real);
+  if (expr.op == Op::Convert)
+    return;
+  for (Expr &operand : expr.operands)
+    narrow(operand);
+  if (expr.op == Op::Call)
+    expr.callee = &composite(*compositeOrigins.at(expr.callee), expr.operands[0].type, false);
+}
+
+Expr Analyzer::settled(Value value) {
+  if (value.flexible)
+    narrow(value.expr);
+  return std::move(value.expr);
+}
+
+Expr Analyzer::asScalar(Value value, Scalar scalar) {
+  if (value.flexible && scalar == Scalar::Double)
+    return std::move(value.expr);
+  if (ir::isFixed(scalar))
+    return quantized(asScalar(std::move(value), Scalar::Float), scalar);
+  return ir::convert(settled(std::move(value)), scalar);
+}
+
+Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
+  Range range = value.expr.range;
+  Type from = value.shownType();
+  if (value.failed() || type.isError())
+    return {};
+  if (from == type && !type.isArray())
+    return settled(std::move(value));
+  if (!from.isNumeric() || !type.isNumeric()) {
+    report(diag::TypeMismatch, range) << from << type;
+    return {};
+  }
+  if (from.width > 1 && from.width < type.width) {
+    report(diag::WidthMismatch, range) << from << type;
+    return {};
+  }
+  if (from.width > type.width) {
+    // A position has four components whatever the rank, so taking the first few is its normal use.
+    bool isPosition = value.expr.op == Op::Variable && value.expr.variable->isHidden();
+    if (!isCast && !isPosition)
+      report(diag::DropsComponents, range) << from << type;
+    std::vector<unsigned> kept(type.width);
+    std::iota(kept.begin(), kept.end(), 0);
+    value.expr = ir::swizzle(std::move(value.expr), kept);
+  }
+  if (!isCast && ir::isInteger(type.scalar) && type.scalar != Scalar::Bool && !isWhole(value.expr))
+    report(diag::DropsFraction, range) << from << type;
+  Expr result = ir::splat(asScalar(std::move(value), type.scalar), type.width);
+  if (result.range.first == 0)
+    result.range = range;
+  return result;
+}
+
+// Gives numeric operands one type, of at least the rank `least`.
+bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
+  Type common(least);
+  const Value *widest = operands.data();
+  bool anyFlexible = false, anyReal = false;
+  for (const Value &operand : operands) {
+    if (operand.type().isVector() && widest->type().isVector() &&
+        operand.type().width != widest->type().width) {
+      report(diag::WidthMismatch, range) << widest->shownType() << operand.shownType();
+      return false;
+    }
+    if (operand.type().isVector())
+      widest = &operand;
+    anyFlexible |= operand.flexible;
+    if (!operand.flexible) {
+      anyReal |= ir::isReal(operand.type().scalar);
+      common.scalar = std::max(common.scalar, operand.type().scalar);
+    }
+  }
+  common.width = widest->type().width;
+  // Integers given to a math function follow their company too, as in `sqrt(2) * d`.
+  bool flexible = !anyReal && (anyFlexible || least == Scalar::Float);
+  for (Value &operand : operands) {
+    Range own = operand.expr.range;
+    operand = {ir::splat(asScalar(std::move(operand), flexible ? Scalar::Double : common.scalar),
+                         common.width),
+               flexible};
+    if (operand.expr.range.first == 0)
+      operand.expr.range = own;
+  }
+  return true;
+}
+
+} // namespace brcc

@@ -1,0 +1,227 @@
+// The order of evaluation, members and casts.
+#include "frontend/sema/Analyzer.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+using Kind = syntax::Expression::Kind;
+
+namespace {
+
+/// Deeper expressions are cut into statements: they are hard to read, and compilers limit brackets.
+constexpr unsigned deepestExpression = 24;
+
+bool isStream(const Expr &expr) { return expr.op == Op::Variable && expr.variable->isIndexed(); }
+
+bool readsState(const Expr &expr) {
+  bool reads = false;
+  ir::forEachNode(expr,
+                  [&](const Expr &node) { reads |= node.variable && node.variable->writable; });
+  return reads;
+}
+
+} // namespace
+
+Value Analyzer::expression(const Expression &expression) {
+  Value result = dispatch(expression);
+  if (result.failed())
+    return {};
+  if (expression.kind != Kind::Group)
+    result.expr.range = expression.range;
+  bool isPlace = ir::isPartOfOperand(result.expr) || result.expr.op == Op::Access;
+  if (result.expr.depth > deepestExpression && !isPlace) {
+    if (std::optional<Expr> constant = ir::constantValue(result.expr))
+      result.expr = std::move(*constant);
+    else
+      result = spill(settled(std::move(result)));
+    result.expr.range = expression.range;
+  }
+  return result;
+}
+
+Value Analyzer::dispatch(const Expression &expression) {
+  switch (expression.kind) {
+  case Kind::Name: return name(expression);
+  case Kind::Number: return number(expression.token);
+  case Kind::Character: return character(expression.token);
+  case Kind::String: report(diag::StringInKernel, expression.range); break;
+  case Kind::Group: return this->expression(expression.operands[0]);
+  case Kind::Sequence:
+    for (size_t i = 0; i + 1 < expression.operands.size(); ++i)
+      discard(expression.operands[i]);
+    return this->expression(expression.operands.back());
+  case Kind::Prefix: return prefix(expression);
+  case Kind::Postfix:
+  case Kind::Assign: return assignment(expression, true);
+  case Kind::Binary:
+    return source[expression.token].isOneOf("&&", "||") ? logical(expression) : binary(expression);
+  case Kind::Conditional: return conditional(expression);
+  case Kind::Call: return call(expression);
+  case Kind::Cast: return cast(expression);
+  case Kind::SizeOfType: return sizeOf(expression);
+  case Kind::Member: return member(expression);
+  case Kind::Index: return index(expression);
+  case Kind::IndexOf: return indexOf(expression);
+  case Kind::Missing:
+  case Kind::List: break;
+  }
+  return {};
+}
+
+Value Analyzer::readable(Value value) {
+  Range range = value.expr.range;
+  if (value.failed())
+    return {};
+  if (value.type().isVoid()) {
+    report(diag::VoidValue, range);
+    return {};
+  }
+  if (isStream(value.expr) || value.type().isArray()) {
+    const ir::Variable *variable = ir::rootOf(value.expr).variable;
+    Diagnostic &diagnostic = report(diag::MissingIndex, range)
+                             << source.spelling(range)
+                             << (!isStream(value.expr) ? "an array"
+                                 : variable->writable  ? "a scatter"
+                                                       : "a gather");
+    if (variable)
+      diagnostic.note(diag::DeclaredHere, variable->range) << variable->name;
+    return {};
+  }
+  // Only a chain of indices can still be too deep here.
+  if (value.expr.depth > deepestExpression)
+    value = spill(settled(std::move(value)));
+  if (value.type().isNumeric() && ir::isFixed(value.type().scalar)) {
+    Type type = value.type().with(Scalar::Float);
+    double one = ir::highestOf(value.type().scalar);
+    value = ir::binary(Op::Divide, ir::convert(std::move(value.expr), Scalar::Float),
+                       ir::number(type, one));
+  }
+  value.expr.range = range;
+  return value;
+}
+
+// An operand is saved in a temporary only if a later one has side effects that could change it.
+std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(size_t)> &lowering) {
+  std::vector<Value> results;
+  std::vector<std::pair<size_t, unsigned>> marks;
+  for (size_t i = 0; i < count; ++i) {
+    results.push_back(lowering(i));
+    marks.emplace_back(context->block->size(), context->sideEffects);
+  }
+  ir::Block &block = *context->block;
+  for (size_t i = count; i-- > 0;) {
+    Value &result = results[i];
+    if (marks[i].second == context->sideEffects || result.failed() || result.type().isArray() ||
+        isStream(result.expr) || !readsState(result.expr))
+      continue;
+    Range range = result.expr.range;
+    Expr early = settled(std::move(result));
+    const ir::Variable &saved = temporary(early.type);
+    block.insert(block.begin() + marks[i].first, ir::declare(saved, std::move(early)));
+    result = ir::read(saved);
+    result.expr.range = range;
+  }
+  return results;
+}
+
+std::vector<Value> Analyzer::values(const std::vector<Expression> &expressions) {
+  return inOrder(expressions.size(), [&](size_t i) { return value(expressions[i]); });
+}
+
+ir::Variable &Analyzer::temporary(const Type &type) {
+  return module.add(ir::Variable{.name = "t", .type = type, .writable = false});
+}
+
+Expr Analyzer::spill(Expr expr) {
+  if (expr.type.isError())
+    return expr;
+  Range range = expr.range;
+  Expr saved = ir::read(temporary(expr.type));
+  emit(ir::declare(*saved.variable, std::move(expr)));
+  saved.range = range;
+  return saved;
+}
+
+Expr Analyzer::simple(Expr expr) {
+  const Expr &whole = expr.op == Op::Swizzle || expr.op == Op::Splat ? expr.operands[0] : expr;
+  return whole.op == Op::Variable || whole.op == Op::Literal ? std::move(expr)
+                                                             : spill(std::move(expr));
+}
+
+Value Analyzer::member(const Expression &expression) {
+  Value whole = this->expression(expression.operands[0]);
+  if (source[expression.token - 1] == "->") {
+    report(diag::Pointer, at(expression.token - 1))
+        << "use '.'" << replace(at(expression.token - 1), ".");
+    return {};
+  }
+  if (whole.failed() || isStream(whole.expr) ||
+      (!whole.type().isRecord() && !whole.type().isNumeric()))
+    return readable(std::move(whole));
+  std::string_view name = text(expression.token);
+  if (whole.type().isRecord()) {
+    std::vector<std::string_view> names;
+    for (const ir::Field &field : whole.type().record->fields) {
+      if (field.name == name) {
+        recordUse(expression.token, 0, [&] { return cat(field.type.name(), ' ', name); });
+        return ir::field(std::move(whole.expr), names.size());
+      }
+      names.push_back(field.name);
+    }
+    suggest(report(diag::UnknownField, at(expression.token)) << whole.type() << name,
+            expression.token, nearestSpelling(name, names));
+    return {};
+  }
+  std::vector<unsigned> components;
+  std::string_view letters =
+      name.find_first_not_of("rgba") == std::string_view::npos ? "rgba" : "xyzw";
+  for (char letter : name) {
+    if (letters.find(letter) >= whole.type().width) {
+      report(diag::BadSwizzle, at(expression.token))
+          << whole.shownType()
+          << (letters.find(letter) < 4 ? name.substr(components.size(), 1) : name);
+      return {};
+    }
+    components.push_back(letters.find(letter));
+  }
+  if (components.size() > 4) {
+    report(diag::LongSwizzle, at(expression.token)) << name;
+    return {};
+  }
+  return {ir::swizzle(std::move(whole.expr), components), whole.flexible};
+}
+
+Value Analyzer::cast(const Expression &expression) {
+  checkQualifiers(*expression.type, Place::Cast);
+  Type type = typeOf(*expression.type);
+  if (expression.token) {
+    report(diag::Pointer, at(expression.token))
+        << "use 'as_int' or 'as_float' to read a value's bits";
+    return {};
+  }
+  if (type.isVoid())
+    return this->expression(expression.operands[0]).failed() ? Value() : noValue();
+  return convertTo(value(expression.operands[0]), type, true);
+}
+
+Value Analyzer::sizeOf(const Expression &expression) {
+  Value operand;
+  if (!expression.type)
+    capture([&] { operand = this->expression(expression.operands[0]); });
+  Type type = expression.type ? typeOf(*expression.type) : operand.shownType();
+  if (type.isVoid() || isStream(operand.expr))
+    report(diag::BadOperand, expression.range)
+        << "'sizeof'" << "a size that is known at compile time"
+        << (type.isVoid() ? "void" : type.name() + "[]") << "";
+  else if (!type.isError())
+    return ir::integer(Scalar::ULong, type.size());
+  return {};
+}
+
+} // namespace brcc

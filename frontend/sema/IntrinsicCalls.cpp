@@ -1,0 +1,126 @@
+// Calls of the functions in the table of intrinsics.
+#include "frontend/sema/Analyzer.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Role;
+using ir::Scalar;
+using ir::Type;
+
+namespace {
+
+bool accepts(ir::Domain domain, const Type &type) {
+  switch (domain) {
+  case ir::Domain::Real:
+  case ir::Domain::Number: return type.isNumeric();
+  case ir::Domain::Integer: return type.isNumeric() && ir::isInteger(type.scalar);
+  case ir::Domain::Real3: return type.isNumeric() && type.width == 3;
+  case ir::Domain::Word: return type.isNumeric() && ir::sizeOf(type.scalar) == 4;
+  case ir::Domain::Long: return type.isNumeric() && ir::sizeOf(type.scalar) == 8;
+  }
+  return false;
+}
+
+} // namespace
+
+const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Type &type,
+                                        bool second) {
+  std::string name = cat("brook_", intrinsic.name, second ? "_out_" : "_", type.name());
+  const ir::Function *&known = composites[name];
+  if (known)
+    return *known;
+  ir::Function function{.name = name, .synthetic = true};
+  std::vector<Expr> arguments;
+  for (std::string_view parameter : intrinsic.parameterNames())
+    if (!parameter.starts_with("out ")) {
+      function.parameters.push_back(&module.add(ir::Variable{.name = std::string(parameter),
+                                                             .type = type,
+                                                             .role = Role::Constant,
+                                                             .writable = false}));
+      arguments.push_back(ir::read(*function.parameters.back()));
+    }
+  Expr result = (second ? intrinsic.expandOut : intrinsic.expand)(arguments);
+  ir::forEachNode(result, [&](Expr &part) {
+    if (part.op == Op::Fma && (!options.contract || !ir::isReal(part.type.scalar)))
+      part = ir::binary(Op::Add, ir::binary(Op::Multiply, part.operands[0], part.operands[1]),
+                        part.operands[2]);
+  });
+  function.result = result.type;
+  function.body.push_back(ir::statement(ir::Stmt::Kind::Return, ir::listOf(std::move(result))));
+  known = &module.add(std::move(function));
+  compositeOrigins[known] = &intrinsic;
+  return *known;
+}
+
+Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &expression) {
+  using enum ir::Domain;
+  recordUse(expression.token, 0,
+            [&] { return cat(intrinsic.signature(), '\n', intrinsic.summary); });
+  std::vector<std::string_view> names = intrinsic.parameterNames();
+  if (!checkArity(expression, names.size(), intrinsic.signature()))
+    return {};
+  std::vector<Value> arguments = inOrder(names.size() - (intrinsic.expandOut != nullptr),
+                                         [&](size_t i) { return value(expression.operands[i]); });
+  bool forFloats = text(expression.token) != intrinsic.name;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    Value &argument = arguments[i];
+    if (intrinsic.domain == Word && argument.flexible)
+      argument = settled(std::move(argument));
+    if (argument.failed())
+      return {};
+    if (!accepts(intrinsic.domain, argument.type())) {
+      static constexpr const char *wanted[] = {"a number",      "a number",      "an integer",
+                                               "a vector of 3", "a 32-bit type", "a 64-bit type"};
+      (report(diag::WrongArgument, argument.expr.range)
+       << text(expression.token) << wanted[static_cast<int>(intrinsic.domain)] << names[i]
+       << quotedName(argument.shownType()))
+              .note(diag::Signature, {})
+          << intrinsic.signature();
+      return {};
+    }
+    // The bits of `rotate(x, 5)` are those of x, whatever the type of the count.
+    if (forFloats || (intrinsic.name == "rotate" && i == 1))
+      argument =
+          asScalar(std::move(argument),
+                   forFloats ? Scalar::Float : std::max(arguments[0].type().scalar, Scalar::Char));
+  }
+  Scalar least = intrinsic.domain == Real || intrinsic.domain == Real3 ? Scalar::Float
+                 : intrinsic.domain == Number                          ? Scalar::Int
+                                                                       : Scalar::Char;
+  if (!unify(arguments, least, expression.range))
+    return {};
+  bool flexible = arguments[0].flexible && !intrinsic.expandOut &&
+                  (intrinsic.result == ir::Result::Same || intrinsic.result == ir::Result::Scalar);
+  std::vector<Expr> operands;
+  for (Value &argument : arguments)
+    operands.push_back(flexible || intrinsic.domain == Long ? std::move(argument.expr)
+                                                            : settled(std::move(argument)));
+  if (!intrinsic.expand)
+    return {ir::apply(intrinsic.name, std::move(operands)), flexible};
+
+  Type type = operands[0].type;
+  const ir::Function &function = composite(intrinsic, type, false);
+  if (intrinsic.expandOut) {
+    for (Expr &operand : operands)
+      operand = spill(std::move(operand));
+    std::optional<Expr> target = place(expression.operands.back());
+    if (!target)
+      return {};
+    Expr second = ir::call(composite(intrinsic, type, true), operands);
+    second.range = target->range;
+    store(*target, convertTo(std::move(second), target->type, true), expression.range);
+  }
+  // What only picks another intrinsic, as `min` does, needs no function.
+  const Expr &body = function.body[0].operands[0];
+  if (body.op == Op::Intrinsic &&
+      std::ranges::equal(body.operands, function.parameters, {}, &Expr::variable))
+    return {ir::apply(body.intrinsic->name, std::move(operands)), flexible};
+  return {ir::call(function, std::move(operands)), flexible};
+}
+
+} // namespace brcc

@@ -1,0 +1,172 @@
+// Arithmetic, logical and conditional operators.
+#include "frontend/sema/Analyzer.h"
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+
+namespace {
+
+Expr contracted(Op op, Expr left, Expr right) {
+  bool productFirst = left.op == Op::Multiply;
+  if (!productFirst && right.op != Op::Multiply)
+    return ir::binary(op, std::move(left), std::move(right));
+  Expr &product = productFirst ? left : right, &addend = productFirst ? right : left;
+  if (Expr &negated = productFirst ? addend : product.operands[0]; op == Op::Subtract)
+    negated = ir::unary(Op::Negate, std::move(negated));
+  product.operands.push_back(std::move(addend));
+  return ir::node(Op::Fma, product.type, std::move(product.operands));
+}
+
+} // namespace
+
+Op binaryOperation(std::string_view spelling) {
+  Op op = Op::Add;
+  while (ir::spellingOf(op) != spelling)
+    op = static_cast<Op>(static_cast<int>(op) + 1);
+  return op;
+}
+
+bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
+  if (operand.failed())
+    return false;
+  if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)))
+    return true;
+  const char *hint = !operand.type().isNumeric()    ? ""
+                     : text(token).starts_with('%') ? "; use 'fmod'"
+                     : text(token).starts_with('^') ? "; use 'pow' for a power"
+                                                    : "";
+  (report(diag::BadOperand, operand.expr.range)
+   << cat("'", text(token), "'") << (integers ? "integers" : "numbers") << operand.shownType()
+   << hint)
+      .caret = token;
+  return false;
+}
+
+Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range range) {
+  bool integers = op >= Op::Remainder && op <= Op::BitXor;
+  if (!require(integers, left, token) || !require(integers, right, token))
+    return {};
+  if (op == Op::ShiftLeft || op == Op::ShiftRight)
+    right.expr = ir::convert(std::move(right.expr), std::max(left.type().scalar, Scalar::Int));
+  std::vector<Value> operands = ir::listOf(std::move(left), std::move(right));
+  if (!unify(operands, Scalar::Int, range))
+    return {};
+  bool flexible = operands[0].flexible && !ir::isComparison(op);
+  auto take = [&](Value &operand) {
+    return flexible ? std::move(operand.expr) : settled(std::move(operand));
+  };
+  Expr a = take(operands[0]), b = take(operands[1]);
+  bool isReal = ir::isReal(a.type.scalar);
+  if (!isReal && (op == Op::Divide || op == Op::Remainder) && b.op == Op::Literal && b.integer == 0)
+    report(diag::DivisionByZero, range).caret = token;
+  Expr result = options.contract && isReal && (op == Op::Add || op == Op::Subtract)
+                    ? contracted(op, std::move(a), std::move(b))
+                    : ir::binary(op, std::move(a), std::move(b));
+  result.range = range;
+  return {std::move(result), flexible};
+}
+
+Value Analyzer::prefix(const Expression &expression) {
+  std::string_view symbol = text(expression.token);
+  if (symbol == "++" || symbol == "--")
+    return assignment(expression, true);
+  if (symbol == "sizeof")
+    return sizeOf(expression);
+  if (symbol == "*" || symbol == "&") {
+    if (!this->expression(expression.operands[0]).failed())
+      report(diag::Pointer, at(expression.token))
+          << "an 'out' parameter is passed and assigned by its name";
+    return {};
+  }
+  Value operand = value(expression.operands[0]);
+  if (!require(symbol == "~", operand, expression.token))
+    return {};
+  if (symbol == "!")
+    return ir::unary(Op::Not, asScalar(std::move(operand), Scalar::Bool));
+  operand.expr = ir::convert(std::move(operand.expr), std::max(operand.type().scalar, Scalar::Int));
+  if (symbol != "+")
+    operand.expr = ir::unary(symbol == "-" ? Op::Negate : Op::Complement, std::move(operand.expr));
+  return operand;
+}
+
+Value Analyzer::binary(const Expression &expression) {
+  std::vector<Value> operands = values(expression.operands);
+  return arithmetic(binaryOperation(text(expression.token)), std::move(operands[0]),
+                    std::move(operands[1]), expression.token, expression.range);
+}
+
+// With a vector on either side, both sides are always evaluated.
+Value Analyzer::logical(const Expression &expression) {
+  Op op = binaryOperation(text(expression.token));
+  Value left = value(expression.operands[0]), right;
+  ir::Block effects = capture([&] { right = value(expression.operands[1]); });
+  if (!require(false, left, expression.token) || !require(false, right, expression.token))
+    return {};
+  std::vector<Value> truths = ir::listOf<Value, Value>(asScalar(std::move(left), Scalar::Bool),
+                                                       asScalar(std::move(right), Scalar::Bool));
+  if (!unify(truths, Scalar::Bool, expression.range))
+    return {};
+  Expr a = std::move(truths[0].expr), b = std::move(truths[1].expr);
+  if (!effects.empty())
+    a = spill(std::move(a));
+  if (effects.empty() || a.type.isVector()) {
+    std::ranges::move(effects, std::back_inserter(*context->block));
+    return ir::binary(op, std::move(a), std::move(b));
+  }
+  effects.push_back(ir::assign(a, std::move(b)));
+  emit(ir::branch(op == Op::And ? a : ir::unary(Op::Not, a), std::move(effects)), expression.range);
+  return a;
+}
+
+Value Analyzer::conditional(const Expression &expression) {
+  Value test = value(expression.operands[0]);
+  std::vector<Value> arms(2);
+  ir::Block effects[2];
+  for (int i = 0; i < 2; ++i)
+    effects[i] = capture([&] {
+      arms[i] = this->expression(expression.operands[i + 1]);
+      if (!arms[i].type().isVoid())
+        arms[i] = readable(std::move(arms[i]));
+    });
+  if (!require(false, test, expression.token) || arms[0].failed() || arms[1].failed())
+    return {};
+  Expr truth = asScalar(std::move(test), Scalar::Bool);
+  if (arms[0].type().isNumeric() && arms[1].type().isNumeric()) {
+    // The condition joins in only for its width.
+    arms.emplace_back(ir::zero(truth.type));
+    if (!unify(arms, arms[0].type().scalar == Scalar::Bool ? Scalar::Bool : Scalar::Int,
+               expression.range))
+      return {};
+  } else if (arms[0].type() != arms[1].type()) {
+    report(diag::TypeMismatch, expression.range) << arms[1].shownType() << arms[0].shownType();
+    return {};
+  } else if (truth.type.isVector()) {
+    report(diag::VectorCondition, expression.operands[0].range);
+    truth = ir::component(std::move(truth), 0);
+  }
+  bool pure = effects[0].empty() && effects[1].empty() && !arms[0].type().isVoid();
+  if (pure)
+    return {ir::select(std::move(truth), std::move(arms[0].expr), std::move(arms[1].expr)),
+            arms[0].flexible};
+  Expr results[2] = {settled(std::move(arms[0])), settled(std::move(arms[1]))};
+  if (truth.type.isVector()) {
+    truth = spill(std::move(truth));
+    for (int i = 0; i < 2; ++i) {
+      std::ranges::move(effects[i], std::back_inserter(*context->block));
+      results[i] = spill(std::move(results[i]));
+    }
+    return ir::select(std::move(truth), std::move(results[0]), std::move(results[1]));
+  }
+  Value result = results[0].type.isVoid() ? noValue() : spill(ir::zero(results[0].type));
+  for (int i = 0; i < 2 && !result.type().isVoid(); ++i)
+    effects[i].push_back(ir::assign(result.expr, std::move(results[i])));
+  emit(ir::branch(std::move(truth), std::move(effects[0]), std::move(effects[1])),
+       expression.range);
+  return result;
+}
+
+} // namespace brcc

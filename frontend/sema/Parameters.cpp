@@ -1,0 +1,178 @@
+// The role of each parameter.
+#include "frontend/sema/Analyzer.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+using ir::Role;
+using ir::Scalar;
+using ir::Type;
+
+void Analyzer::parameter(const syntax::Declaration &declaration,
+                         const std::optional<ArrayBinding> &binding) {
+  const syntax::Specifiers &specifiers = declaration.specifiers;
+  checkQualifiers(specifiers, Place::Parameter);
+  if (declaration.declarators.empty()) {
+    if (context->syntax->parameters.size() > 1 || source.spelling(declaration.range) != "void")
+      report(diag::MissingName, declaration.range);
+    return;
+  }
+  const syntax::Declarator &declarator = declaration.declarators[0];
+  ir::Variable variable{.name = std::string(text(declarator.name)),
+                        .role = declarator.isStream() ? Role::Input : Role::Constant,
+                        .range = at(declarator.name)};
+  if (specifiers.hasType()) {
+    variable.type = typeOf(specifiers, declarator.name);
+  } else {
+    // The likeliest type is that of the last stream before it.
+    std::string guess = "float";
+    for (const ir::Variable *earlier : context->parameters)
+      if (earlier->role != Role::Constant && !earlier->type.isError())
+        guess = earlier->type.name();
+    report(diag::MissingType, variable.range)
+        << "parameter" << variable.name << insertBefore(declarator.range.first, guess + ' ');
+  }
+  uint32_t marker = 0;
+  for (auto [word, role] : {std::pair{"out", Role::Output},
+                            {"reduce", Role::Reduce},
+                            {"iter", Role::Iterator},
+                            {"vout", Role::Vout}}) {
+    uint32_t token = qualifier(specifiers, word);
+    if (token && marker)
+      report(diag::ConflictingRoles, at(token)) << text(marker) << word;
+    else if (token)
+      marker = token, variable.role = role;
+  }
+  if (variable.role == Role::Output && qualifier(context->syntax->specifiers, "reduce")) {
+    report(diag::OutForReduce, at(marker)) << replace(at(marker), "reduce");
+    variable.role = Role::Reduce;
+  }
+  context->isReduction |= variable.role == Role::Reduce;
+  variable.writable = variable.isReference();
+  if (variable.writable && qualifier(specifiers, "const"))
+    report(diag::ConflictingRoles, at(marker)) << "const" << text(marker);
+
+  unsigned errors = diagnostics.errorCount();
+  bool isArray = !declarator.dimensions.empty() || variable.type.isArray();
+  if (declarator.pointer)
+    report(diag::Pointer, at(declarator.pointer))
+        << cat("declare '", variable.name, "[]' to read anywhere, or mark it 'out' to write");
+  else if (variable.type.isVoid())
+    report(diag::BadElement, declaration.range) << "a parameter" << variable.type;
+  else if (isArray && declarator.isStream())
+    report(diag::StreamOfArrays, declarator.range) << variable.name;
+  else if (isArray && marker && variable.role != Role::Output)
+    report(diag::BadParameterShape, declarator.range) << variable.name << text(marker);
+  else if (isArray)
+    indexedParameter(variable, declarator);
+  if (errors != diagnostics.errorCount())
+    variable.type = {};
+  if (binding) {
+    variable.role = Role::Array;
+    variable.rank = 0;
+    variable.type = binding->type;
+    variable.space = binding->space;
+  }
+  context->parameters.push_back(&module.add(std::move(variable)));
+  bind(declarator.name, {context->parameters.back()});
+}
+
+void Analyzer::indexedParameter(ir::Variable &variable, const syntax::Declarator &declarator) {
+  variable.role = variable.role == Role::Output ? Role::Scatter : Role::Gather;
+  variable.rank = declarator.dimensions.size() + variable.type.extents.size();
+  for (const Expression &dimension : declarator.dimensions)
+    if (dimension.present())
+      variable.declaredExtents.push_back(arraySize(dimension).value_or(1));
+  std::ranges::copy(variable.type.extents, std::back_inserter(variable.declaredExtents));
+  variable.type = variable.type.base();
+  if (variable.rank > 4)
+    report(diag::BadRank, declarator.range) << variable.name << variable.rank;
+  // C lets the first size go, as in `float rows[][4]`; the stream then supplies them all.
+  else if (variable.declaredExtents.size() + 1 == variable.rank && !declarator.dimensions.empty() &&
+           !declarator.dimensions[0].present())
+    variable.declaredExtents.clear();
+  else if (!variable.declaredExtents.empty() && variable.declaredExtents.size() != variable.rank)
+    report(diag::PartialArraySize, declarator.range) << variable.name;
+}
+
+void Analyzer::checkReduction() {
+  const std::vector<ir::Variable *> &parameters = context->parameters;
+  if (std::ranges::any_of(parameters, &Type::isError, &ir::Variable::type))
+    return;
+  auto count = [&](Role role) { return std::ranges::count(parameters, role, &ir::Variable::role); };
+  auto find = [&](Role role) { return *std::ranges::find(parameters, role, &ir::Variable::role); };
+  auto refuse = [&](const char *why) {
+    report(diag::BadReduction, context->function.range) << context->function.name << why;
+  };
+  if (count(Role::Reduce) != 1)
+    return refuse("needs exactly one parameter marked 'reduce'");
+  // Brook+ lets the input go without its `<>`.
+  if (count(Role::Input) == 0 && count(Role::Constant) > 0)
+    find(Role::Constant)->role = Role::Input;
+  if (count(Role::Input) != 1 || count(Role::Iterator) > 0)
+    refuse("needs exactly one input stream; combine several in a kernel first");
+  else if (count(Role::Output) + count(Role::Scatter) + count(Role::Vout) > 0)
+    refuse("can have no output but its result");
+  else if (!context->function.result.isVoid() && !context->function.result.isError())
+    refuse("must return 'void'");
+  else if (context->groupSize[0] != 0)
+    refuse("cannot have a group size");
+  else if (find(Role::Input)->type != find(Role::Reduce)->type)
+    report(diag::ReductionTypes, find(Role::Reduce)->range)
+        << find(Role::Input)->type << find(Role::Reduce)->type;
+}
+
+ir::Variable &Analyzer::hidden(Role role, const ir::Variable *of) {
+  for (ir::Variable *each : context->parameters)
+    if (each->role == role && each->source == of)
+      return *each;
+  ir::Variable variable{
+      .type = Type(Scalar::Int, 4), .role = role, .writable = false, .source = of};
+  if (role == Role::IndexOf) {
+    variable.name = of ? "indexof_" + of->name : "indexof";
+    variable.type = Type(Scalar::Float, 4);
+  } else if (of) {
+    bool isItems = role == Role::VoutItems;
+    variable.name = of->name + (isItems ? "_items" : "_pushed");
+    variable.type = isItems ? of->type : Scalar::UInt;
+    variable.rank = isItems;
+    variable.writable = true;
+  } else {
+    variable.name = role == Role::Instance ? "instance" : "instance_in_group";
+  }
+  return *context->parameters.emplace_back(&module.add(std::move(variable)));
+}
+
+std::string declarationOf(const ir::Variable &variable) {
+  const char *prefix = variable.role == Role::Reduce                                     ? "reduce "
+                       : variable.role == Role::Vout                                     ? "vout "
+                       : variable.role == Role::Iterator                                 ? "iter "
+                       : variable.role == Role::Shared                                   ? "shared "
+                       : variable.role == Role::Output || variable.role == Role::Scatter ? "out "
+                       : variable.value                                                  ? "const "
+                                                                                         : "";
+  std::string text = cat(prefix, variable.type.base().name(), ' ', variable.name);
+  if (variable.isInput() || variable.role == Role::Output || variable.role == Role::Vout)
+    text += "<>";
+  const std::vector<uint32_t> &extents =
+      variable.isIndexed() ? variable.declaredExtents : variable.type.extents;
+  for (size_t i = 0; i < std::max<size_t>(variable.rank, extents.size()); ++i)
+    text += cat('[', extents.empty() ? "" : cat(extents[i]), ']');
+  return text;
+}
+
+size_t arityOf(const ir::Function &function) {
+  return function.parameters.size() -
+         std::ranges::count_if(function.parameters, &ir::Variable::isHidden);
+}
+
+std::string signatureOf(const ir::Function &function) {
+  std::vector<std::string> parameters;
+  for (size_t i = 0; i < arityOf(function); ++i)
+    parameters.push_back(declarationOf(*function.parameters[i]));
+  return cat(function.find(Role::Reduce) ? "reduce " : "kernel ", function.result.name(), ' ',
+             function.name, '(', join(parameters), ')');
+}
+
+} // namespace brcc

@@ -1,0 +1,263 @@
+// From specifiers and declarators to types.
+#include "frontend/Limits.h"
+#include "frontend/sema/Analyzer.h"
+#include "frontend/syntax/Classify.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+using ir::Scalar;
+using ir::Type;
+
+uint32_t Analyzer::qualifier(const syntax::Specifiers &specifiers, std::string_view word) const {
+  auto found =
+      std::ranges::find(specifiers.qualifiers, word, [&](uint32_t token) { return text(token); });
+  return found == specifiers.qualifiers.end() ? 0 : *found;
+}
+
+void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Place place) {
+  static const std::pair<const char *, std::set<std::string_view>> allowed[] = {
+      {"a variable in a kernel", {"const", "constexpr", "typedef", "auto", "register", "shared"}},
+      {"a declaration that kernels use",
+       {"const", "constexpr", "typedef", "static", "inline", "extern"}},
+      {"a field", {}},
+      {"a parameter", {"const", "register", "out", "reduce", "iter", "vout"}},
+      {"a kernel", {"const", "kernel", "reduce", "static", "inline", "extern"}},
+      {"a cast", {"const"}}};
+  const auto &[where, words] = allowed[static_cast<int>(place)];
+  bool isConstant = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
+  for (uint32_t token : specifiers.qualifiers)
+    if (!words.contains(text(token)) &&
+        !(place == Place::Local && text(token) == "static" && isConstant))
+      report(diag::BadQualifier, at(token)) << text(token) << where;
+}
+
+Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredName) {
+  const std::vector<uint32_t> &words = specifiers.typeWords;
+  if (specifiers.tagged.size() == 1 && words.empty()) {
+    const syntax::Tagged &tagged = specifiers.tagged[0];
+    return text(tagged.keyword) == "enum"
+               ? enumType(tagged)
+               : recordType(tagged, qualifier(specifiers, "typedef") ? declaredName : 0);
+  }
+  if (specifiers.tagged.empty() && words.size() == 1 && !isTypeKeyword(text(words[0])))
+    return namedType(words[0], declaredName);
+  // A misspelled `out` reads as a type.
+  if (words.size() > 1 && !isTypeKeyword(text(words[0])) && !builtinType(text(words[0])) &&
+      !lookup(words[0])) {
+    suggest(
+        report(diag::UnknownName, at(words[0])) << text(words[0]), words[0],
+        nearestSpelling(text(words[0]), {"out", "reduce", "iter", "const", "unsigned", "shared"}));
+    return {};
+  }
+  Type type = specifiers.tagged.empty() && !words.empty() ? keywordType(specifiers) : Type();
+  if (type.isError())
+    report(diag::BadType, specifiers.range) << source.spelling(specifiers.range);
+  return type;
+}
+
+Type Analyzer::namedType(uint32_t token, uint32_t declaredName) {
+  const Symbol *symbol = lookup(token);
+  if (!symbol || symbol->variable)
+    symbol = lookup(token, true);
+  if (symbol) {
+    recordUse(token, symbol->token, [&] { return symbol->type.name(); });
+    return symbol->type;
+  }
+  if (std::optional<Type> type = builtinType(text(token)))
+    return *type;
+  if (text(token) == "stream" && declaredName != 0) {
+    Diagnostic &diagnostic = report(diag::StreamAsType, at(token)) << text(declaredName);
+    diagnostic << replace(at(token),
+                          context->parameters.empty() || context->parameters[0]->type.isError()
+                              ? "float"
+                              : context->parameters[0]->type.name());
+    return {};
+  }
+  if (!context->poisoned.insert(text(token)).second || diagnostics.full())
+    return {};
+  std::vector<std::string_view> candidates = builtinTypeNames();
+  for (const auto &[name, declared] : outline.names)
+    if (declared.kind == FileName::Kind::Type)
+      candidates.push_back(name);
+  suggest(report(diag::UnknownType, at(token)) << text(token), token,
+          nearestSpelling(text(token), candidates));
+  return {};
+}
+
+Type Analyzer::keywordType(const syntax::Specifiers &specifiers) {
+  std::vector<std::string> words;
+  std::optional<bool> isSigned;
+  for (uint32_t token : specifiers.typeWords) {
+    if (source[token].isOneOf("signed", "unsigned") && !isSigned)
+      isSigned = text(token) == "signed";
+    else
+      words.emplace_back(text(token));
+  }
+  std::ranges::sort(words);
+  static const std::map<std::string, std::string> synonyms = {{"", "int"},
+                                                              {"int short", "short"},
+                                                              {"int long", "long"},
+                                                              {"long long", "long"},
+                                                              {"int long long", "long"}};
+  std::string name = join(words, " ");
+  if (name == "void" && !isSigned)
+    return Type::none();
+  Type type = builtinType(synonyms.contains(name) ? synonyms.at(name) : name).value_or(Type());
+  if (!isSigned || type.isError())
+    return type;
+  if (!ir::isInteger(type.scalar) || !ir::isSigned(type.scalar))
+    return {};
+  return type.with(ir::integerOfSize(ir::sizeOf(type.scalar), *isSigned));
+}
+
+Type Analyzer::recordType(const syntax::Tagged &tagged, uint32_t declaredName) {
+  if (text(tagged.keyword) == "union") {
+    report(diag::BadType, at(tagged.keyword)) << "union";
+    return {};
+  }
+  if (!tagged.defines) {
+    if (const Symbol *symbol = lookup(tagged.tag, true))
+      return symbol->type;
+    report(diag::UnknownType, at(tagged.tag)) << cat("struct ", text(tagged.tag)) << "";
+    return {};
+  }
+  unsigned errors = diagnostics.errorCount();
+  ir::Record &record = module.records.emplace_back();
+  record.name = declaredName ? text(declaredName) : tagged.tag ? text(tagged.tag) : "struct";
+  if (context->scopes.empty() && (tagged.tag || declaredName))
+    record.hostName = tagged.tag ? cat("struct ", text(tagged.tag)) : record.name;
+  std::unordered_map<std::string_view, uint32_t> seen;
+  for (const syntax::Declaration &fields : tagged.fields) {
+    for (const syntax::Declarator &field : fields.declarators)
+      if (auto [earlier, isNew] = seen.emplace(text(field.name), field.name); !isNew)
+        (report(diag::Redefinition, at(field.name)) << text(field.name))
+            .note(diag::EarlierHere, at(earlier->second));
+    addFields(record, fields);
+  }
+  if (seen.empty())
+    report(diag::EmptyStruct, at(tagged.keyword));
+  if (record.depth > limits::structDepth)
+    report(diag::Limit, at(tagged.keyword)) << "the nesting of this struct" << limits::structDepth;
+  bool whole = errors == diagnostics.errorCount() && record.fields.size() == seen.size();
+  Type type = whole && fitsLimit(Type(record), at(tagged.keyword)) ? Type(record) : Type();
+  if (tagged.tag)
+    bind(tagged.tag, {.type = type}, true);
+  return type;
+}
+
+void Analyzer::addFields(ir::Record &record, const syntax::Declaration &declaration) {
+  checkQualifiers(declaration.specifiers, Place::Field);
+  Type base = typeOf(declaration.specifiers);
+  if (declaration.declarators.empty() || declaration.alias)
+    report(diag::BadType, declaration.range) << source.spelling(declaration.specifiers.range);
+  for (const syntax::Declarator &declarator : declaration.declarators) {
+    Type type = declaredType(base, declarator, "a field");
+    if (declarator.initializer.present())
+      report(diag::MemberInitializer, declarator.initializer.range) << "a field";
+    else if (type.contains(Scalar::Bool))
+      report(diag::BadElement, declarator.range) << "a field" << type;
+    else if (type.isArray() && type.extents[0] == 0)
+      report(diag::MissingArraySize, declarator.range) << text(declarator.name);
+    else if (!type.isError())
+      record.add(std::string(text(declarator.name)), std::move(type));
+  }
+}
+
+Type Analyzer::enumType(const syntax::Tagged &tagged) {
+  if (!tagged.defines && !lookup(tagged.tag, true)) {
+    report(diag::UnknownType, at(tagged.tag)) << cat("enum ", text(tagged.tag)) << "";
+    return {};
+  }
+  int64_t next = 0;
+  for (const syntax::Declarator &member : tagged.enumerators) {
+    if (member.initializer.present())
+      next = constantInteger(member.initializer, "an enumerator's value").value_or(0);
+    if (next < INT32_MIN || next > UINT32_MAX) {
+      report(diag::HugeNumber, member.range) << next << "an enumerator";
+      next = 0;
+    }
+    Scalar scalar = next > INT32_MAX ? Scalar::UInt : Scalar::Int;
+    bind(member.name, {&module.add(ir::Variable{.name = std::string(text(member.name)),
+                                                .type = scalar,
+                                                .role = ir::Role::Table,
+                                                .range = at(member.name),
+                                                .writable = false,
+                                                .value = ir::integer(scalar, next++)})});
+  }
+  if (tagged.defines && tagged.tag)
+    bind(tagged.tag, {.type = Scalar::Int}, true);
+  return Scalar::Int;
+}
+
+std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, const char *what) {
+  Value number;
+  ir::Block effects = capture([&] { number = value(expression); });
+  if (number.failed())
+    return {};
+  if (!number.type().isScalar() || !ir::isInteger(number.type().scalar)) {
+    report(diag::BadOperand, expression.range) << what << "an integer" << number.shownType() << "";
+    return {};
+  }
+  // A very long expression leaves constant temporaries behind.
+  std::optional<ir::Expr> constant = ir::constantValue(number.expr);
+  if (constant && std::ranges::all_of(effects, [](const ir::Stmt &stmt) {
+        return stmt.variable && stmt.variable->value;
+      }))
+    return constant->integer;
+  report(diag::NotConstant, expression.range) << what;
+  return {};
+}
+
+std::optional<uint32_t> Analyzer::arraySize(const Expression &expression) {
+  std::optional<int64_t> size = constantInteger(expression, "an array's size");
+  if (size && *size <= 0)
+    report(diag::BadArraySize, expression.range) << *size;
+  else if (size > INT32_MAX)
+    report(diag::Limit, expression.range) << "this array's size" << INT32_MAX;
+  else
+    return size;
+  return {};
+}
+
+bool Analyzer::fitsLimit(const Type &type, Range range) {
+  uint64_t bytes = type.base().size();
+  for (uint32_t extent : type.extents)
+    bytes = std::min(bytes * std::max(extent, 1U), limits::objectBytes + 1);
+  if (type.extents.size() > limits::arrayRank)
+    report(diag::Limit, range) << "the number of this array's dimensions" << limits::arrayRank;
+  else if (bytes > limits::objectBytes)
+    report(diag::Limit, range) << cat("the size of '", type.name(), "'")
+                               << cat(limits::objectBytes, " bytes; use a stream for more");
+  else
+    return true;
+  return false;
+}
+
+// An empty first dimension gives the extent 0.
+Type Analyzer::declaredType(Type base, const syntax::Declarator &declarator, const char *what) {
+  if (declarator.pointer)
+    report(diag::Pointer, at(declarator.pointer)) << "use an array and an index";
+  else if (declarator.isStream())
+    report(diag::LocalStream, declarator.streamMark) << what;
+  else if (base.isVoid())
+    report(diag::BadElement, declarator.range) << what << base;
+  if (declarator.pointer || declarator.isStream() || base.isVoid() || base.isError())
+    return {};
+  std::vector<uint32_t> extents;
+  for (const Expression &dimension : declarator.dimensions) {
+    if (!dimension.present() && !extents.empty()) {
+      report(diag::MissingArraySize, declarator.range) << text(declarator.name);
+      return {};
+    }
+    std::optional<uint32_t> size = dimension.present() ? arraySize(dimension) : 0;
+    if (!size)
+      return {};
+    extents.push_back(*size);
+  }
+  base.extents.insert(base.extents.begin(), extents.begin(), extents.end());
+  return fitsLimit(base, declarator.range) ? base : Type();
+}
+
+} // namespace brcc

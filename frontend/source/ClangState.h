@@ -1,0 +1,27 @@
+// The Clang objects that outlive preprocessing, because source locations point into them.
+#pragma once
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/FileManager.h>
+#include <clang/Basic/LangOptions.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/StringSaver.h>
+
+namespace brcc {
+
+struct ClangState {
+  explicit ClangState(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk)
+      : files({}, std::move(disk)) {}
+
+  clang::FileManager files;
+  clang::IgnoringDiagConsumer ignoring;
+  clang::DiagnosticsEngine engine{new clang::DiagnosticIDs, new clang::DiagnosticOptions, &ignoring,
+                                  false};
+  clang::SourceManager sources{engine, files};
+  clang::LangOptions language;
+  llvm::BumpPtrAllocator arena;
+  llvm::UniqueStringSaver spellings{arena};
+};
+
+} // namespace brcc

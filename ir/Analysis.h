@@ -1,0 +1,27 @@
+// Questions about a function that both the front end and the emitters ask.
+#pragma once
+
+#include "ir/IR.h"
+
+namespace brcc::ir {
+
+/// Whether every path assigns all of an output before it reads any of it.
+bool overwrites(const Function &function, const Variable &output);
+
+struct OperatorFacts {
+  /// Every member is combined with its counterpart by + * min max & | or ^.
+  bool commutative = false;
+  /// An assignment that is plainly not associative.
+  std::optional<Range> notAssociative;
+  /// That assignment transforms the input before it combines it.
+  bool transformsInput = false;
+};
+
+OperatorFacts classifyOperator(const Function &reduction);
+
+std::string print(const Module &module, const Function &function);
+
+/// Describes the first rule of the IR that the function breaks; empty if there is none.
+std::string verify(const Function &function);
+
+} // namespace brcc::ir

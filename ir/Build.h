@@ -1,0 +1,58 @@
+// Makes IR nodes. Integer arithmetic on literals is folded on the way.
+#pragma once
+
+#include "ir/IR.h"
+
+#include <string_view>
+
+namespace brcc::ir {
+
+/// Moves its arguments into a vector, which an initializer list would copy.
+template <class First, class... Rest> std::vector<First> listOf(First first, Rest... rest) {
+  std::vector<First> items;
+  items.reserve(1 + sizeof...(rest));
+  items.push_back(std::move(first));
+  (items.push_back(std::move(rest)), ...);
+  return items;
+}
+
+Expr node(Op op, Type type, std::vector<Expr> operands = {});
+Expr integer(Scalar scalar, int64_t value);
+Expr real(Scalar scalar, double value);
+/// The value in every component of a numeric type.
+Expr number(const Type &type, double value);
+Expr zero(const Type &type);
+Expr read(const Variable &variable);
+Expr extent(const Variable &indexed, unsigned dimension);
+Expr field(Expr record, unsigned index);
+Expr swizzle(Expr vector, const std::vector<unsigned> &components);
+inline Expr component(Expr vector, unsigned index) { return swizzle(std::move(vector), {index}); }
+Expr element(Expr array, Expr index);
+Expr clamp(Expr index, Expr extent);
+Expr convert(Expr value, Scalar scalar);
+Expr splat(Expr scalar, unsigned width);
+Expr unary(Op op, Expr operand);
+Expr binary(Op op, Expr left, Expr right);
+Expr select(Expr condition, Expr whenTrue, Expr whenFalse);
+Expr call(const Function &callee, std::vector<Expr> arguments);
+/// A call of an intrinsic that the back ends lower themselves.
+Expr apply(std::string_view intrinsic, std::vector<Expr> arguments);
+
+Stmt statement(Stmt::Kind kind, std::vector<Expr> operands = {}, Block body = {}, Block other = {});
+Stmt declare(const Variable &variable, Expr value);
+Stmt assign(Expr place, Expr value);
+Stmt branch(Expr condition, Block body, Block other = {});
+Stmt leave(uint32_t label);
+
+inline bool isComparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
+inline bool isBinary(Op op) { return op >= Op::Add && op <= Op::Or; }
+inline bool isUnary(Op op) { return op >= Op::Negate && op <= Op::Complement; }
+/// The C token of a unary or binary operation.
+const char *spellingOf(Op op);
+
+/// The expression as literals alone, if it has a value at compile time.
+std::optional<Expr> constantValue(const Expr &expr);
+/// One operation on scalar literals, by the language's rules.
+std::optional<Expr> foldScalar(const Expr &expr);
+
+} // namespace brcc::ir

@@ -1,0 +1,106 @@
+// Facts that follow from the shape of a function's body.
+#include "ir/Intrinsics.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brcc::ir {
+namespace {
+
+constexpr uint64_t saturated = uint64_t{1} << 40;
+
+void include(Effects &effects, const Effects &callee) {
+  effects.reports |= callee.reports;
+  effects.barrier |= callee.barrier;
+  effects.atomics |= callee.atomics;
+  effects.loops |= callee.loops;
+  effects.gathers |= callee.gathers;
+  effects.approximate |= callee.approximate;
+  effects.usesDouble |= callee.usesDouble;
+  effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
+  effects.size = std::min(saturated, effects.size + callee.size);
+  effects.tables.insert(callee.tables.begin(), callee.tables.end());
+}
+
+Effects effectsOf(const Function &function) {
+  Effects effects;
+  for (const Variable *parameter : function.parameters) {
+    effects.writes |= parameter->writable;
+    effects.usesDouble |= parameter->type.contains(Scalar::Double);
+    if (parameter->isInput() || parameter->isOutput() || parameter->role == Role::Constant)
+      effects.privateBytes += parameter->type.size();
+  }
+  forEachStmt(function.body, [&](const Stmt &stmt) {
+    using enum Stmt::Kind;
+    effects.reports |= stmt.kind == Print || stmt.kind == Report;
+    effects.barrier |= stmt.kind == Barrier;
+    effects.atomics |= stmt.kind == Atomic;
+    effects.loops |= stmt.kind == Loop;
+    if (stmt.kind == Declare)
+      effects.privateBytes += stmt.variable->type.size();
+  });
+  uint64_t calleeBytes = 0;
+  forEachExpr(function.body, [&](const Expr &expr) {
+    ++effects.size;
+    effects.usesDouble |= expr.type.contains(Scalar::Double);
+    effects.gathers |= expr.op == Op::Access;
+    effects.reports |= expr.op == Op::Claim;
+    effects.approximate |= expr.intrinsic && expr.intrinsic->approximate;
+    if (expr.variable && expr.variable->role == Role::Table)
+      effects.tables.insert(expr.variable);
+    if (expr.callee) {
+      include(effects, expr.callee->effects);
+      calleeBytes = std::max(calleeBytes, expr.callee->effects.privateBytes);
+    }
+  });
+  effects.privateBytes += calleeBytes;
+  return effects;
+}
+
+bool completes(const Stmt &stmt) {
+  using enum Stmt::Kind;
+  if (stmt.kind == If)
+    return ir::completes(stmt.body) || ir::completes(stmt.other);
+  if (stmt.kind == Scope)
+    return stmt.index != 0 || ir::completes(stmt.body);
+  if (stmt.kind == Loop)
+    return stmt.operands[0].op != Op::Literal || stmt.operands[0].integer == 0 ||
+           jumpsOut(stmt.body, Break) ||
+           (jumpsOut(stmt.other, Break) &&
+            (ir::completes(stmt.body) || jumpsOut(stmt.body, Continue)));
+  if (stmt.kind == Switch)
+    return std::ranges::none_of(stmt.body, &Stmt::index) || jumpsOut(stmt.body, Break) ||
+           ir::completes(stmt.body.back().body);
+  return stmt.kind != Break && stmt.kind != Continue && stmt.kind != Return && stmt.kind != Leave;
+}
+
+} // namespace
+
+Function &Module::add(Function function) {
+  function.effects = effectsOf(function);
+  return functions.emplace_back(std::move(function));
+}
+
+bool sameTree(const Expr &left, const Expr &right) {
+  return left.op == right.op && left.type == right.type && left.index == right.index &&
+         left.variable == right.variable && left.callee == right.callee &&
+         left.intrinsic == right.intrinsic && left.integer == right.integer &&
+         std::bit_cast<uint64_t>(left.real) == std::bit_cast<uint64_t>(right.real) &&
+         std::ranges::equal(left.operands, right.operands, sameTree);
+}
+
+bool completes(const Block &block) {
+  return std::ranges::all_of(block, [](const Stmt &stmt) { return completes(stmt); });
+}
+
+bool jumpsOut(const Block &block, Stmt::Kind jump) {
+  using enum Stmt::Kind;
+  return std::ranges::any_of(block, [&](const Stmt &stmt) {
+    bool catches = stmt.kind == Loop || (stmt.kind == Switch && jump == Break);
+    return stmt.kind == jump ||
+           (!catches && (jumpsOut(stmt.body, jump) || jumpsOut(stmt.other, jump)));
+  });
+}
+
+} // namespace brcc::ir

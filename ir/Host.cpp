@@ -1,0 +1,29 @@
+#include "ir/Host.h"
+
+#include <unordered_set>
+
+namespace brcc::ir {
+
+bool isReservedInCxx(std::string_view name) {
+  static const std::unordered_set<std::string_view> words = {
+      "alignas",      "alignof",       "and",         "and_eq",     "asm",
+      "bitand",       "bitor",         "bool",        "catch",      "char8_t",
+      "char16_t",     "char32_t",      "class",       "co_await",   "co_return",
+      "co_yield",     "compl",         "concept",     "const_cast", "consteval",
+      "constexpr",    "constinit",     "decltype",    "delete",     "dynamic_cast",
+      "explicit",     "export",        "false",       "friend",     "i386",
+      "linux",        "mutable",       "namespace",   "new",        "noexcept",
+      "not",          "not_eq",        "nullptr",     "operator",   "or",
+      "or_eq",        "private",       "protected",   "public",     "reinterpret_cast",
+      "requires",     "static_assert", "static_cast", "template",   "this",
+      "thread_local", "throw",         "true",        "try",        "typeid",
+      "typename",     "typeof",        "unix",        "using",      "virtual",
+      "wchar_t",      "xor",           "xor_eq",      "NDEBUG"};
+  return words.contains(name);
+}
+
+std::string hostNameOf(const Function &kernel) {
+  return isReservedInCxx(kernel.name) ? kernel.name + '_' : kernel.name;
+}
+
+} // namespace brcc::ir

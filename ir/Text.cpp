@@ -1,0 +1,57 @@
+#include "ir/Text.h"
+
+#include <algorithm>
+
+namespace brcc {
+
+std::string join(const std::vector<std::string> &parts, std::string_view separator) {
+  std::string text;
+  for (const std::string &part : parts) {
+    if (&part != parts.data())
+      text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string fill(std::string_view pattern,
+                 const std::vector<std::pair<std::string_view, std::string>> &values) {
+  std::string text;
+  for (size_t at = pattern.find('$'); at != std::string_view::npos; at = pattern.find('$')) {
+    text += pattern.substr(0, at);
+    pattern.remove_prefix(at + 1);
+    auto value = std::ranges::find_if(
+        values, [&](const auto &entry) { return pattern.starts_with(entry.first); });
+    if (value == values.end()) {
+      text += '$';
+      continue;
+    }
+    text += value->second;
+    pattern.remove_prefix(value->first.size());
+  }
+  return text += pattern;
+}
+
+std::string stringLiteral(std::string_view bytes) {
+  std::string text = "\"";
+  for (unsigned char byte : bytes) {
+    if (byte == '\n')
+      text += "\\n";
+    else if (byte == '"' || byte == '\\' || (byte == '?' && text.back() == '?')) // no trigraphs
+      text += {'\\', static_cast<char>(byte)};
+    else if (byte < ' ' || byte > '~')
+      text += cat('\\', byte >> 6, byte >> 3 & 7, byte & 7);
+    else
+      text += static_cast<char>(byte);
+  }
+  return text + '"';
+}
+
+std::string commentText(std::string_view bytes) {
+  std::string text(bytes);
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c > '~' || c == '\\' || c == '?'; }, '_');
+  return text;
+}
+
+} // namespace brcc

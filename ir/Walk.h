@@ -1,0 +1,68 @@
+// Traversals. Each works on const and on mutable trees.
+#pragma once
+
+#include "ir/IR.h"
+
+namespace brcc::ir {
+
+/// Operands come before the expression that uses them.
+template <class Tree, class Visit> void forEachNode(Tree &expr, Visit &&visit) {
+  for (auto &operand : expr.operands)
+    forEachNode(operand, visit);
+  visit(expr);
+}
+
+template <class Statements, class Visit> void forEachStmt(Statements &block, Visit &&visit) {
+  for (auto &stmt : block) {
+    visit(stmt);
+    forEachStmt(stmt.body, visit);
+    forEachStmt(stmt.other, visit);
+  }
+}
+
+template <class Statements, class Visit> void forEachExpr(Statements &block, Visit &&visit) {
+  forEachStmt(block, [&](auto &stmt) {
+    for (auto &operand : stmt.operands)
+      forEachNode(operand, visit);
+  });
+}
+
+inline bool isPartOfOperand(const Expr &expr) {
+  return expr.op == Op::Field || expr.op == Op::Swizzle || expr.op == Op::Element;
+}
+
+/// What a chain of fields, components and array elements starts from.
+template <class Tree> Tree &rootOf(Tree &place) {
+  return isPartOfOperand(place) ? rootOf(place.operands[0]) : place;
+}
+
+inline bool mentions(const Expr &expr, const Variable *variable) {
+  bool found = false;
+  forEachNode(expr, [&](const Expr &node) { found |= node.variable == variable; });
+  return found;
+}
+
+/// Visits each variable that this one statement may change, apart from one that it declares.
+template <class Visit> void forEachWritten(const Stmt &stmt, Visit &&visit) {
+  using enum Stmt::Kind;
+  if (stmt.kind == Assign || stmt.kind == Atomic || stmt.kind == Store)
+    visit(rootOf(stmt.operands[0]).variable);
+  if (stmt.kind == Atomic && stmt.variable)
+    visit(stmt.variable);
+  // A call that writes is always the whole of an operand.
+  for (const Expr &call : stmt.operands)
+    if (call.op == Op::Call)
+      for (size_t i = 0; i < call.operands.size(); ++i)
+        if (call.callee->parameters[i]->writable)
+          visit(rootOf(call.operands[i]).variable);
+}
+
+bool sameTree(const Expr &left, const Expr &right);
+
+/// Whether running the block can go on to the statement after it.
+bool completes(const Block &block);
+
+/// Whether the block holds a Break or Continue that belongs to the statement around it.
+bool jumpsOut(const Block &block, Stmt::Kind jump);
+
+} // namespace brcc::ir
