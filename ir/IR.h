@@ -83,7 +83,10 @@ enum class Op : uint8_t {
   TurnLimit, ///< `index` is 1 for a loop that holds a barrier
   Claim,     ///< the operands of an Access; reports to the site `index` if another element wrote it
   AnyLane,
-  Load, ///< one scalar: the operands of an Access, then its byte offset within the element
+  Load,   ///< one scalar: the operands of an Access, then its byte offset within the element
+  Stride, ///< like Extent
+  /// The element's offset, then the byte offset. One offset for many lanes means adjacent elements.
+  LoadLanes,
 };
 
 struct Variable;
@@ -157,7 +160,7 @@ struct Stmt {
     Atomic, ///< place, value; `index` is the Atomic; `variable`, if any, gets the old value
     Print,  ///< values; `index` is the site
     Report, ///< the site, then up to three values; `index` is 1 if it ends all loops
-    Store,  ///< a Load as the place, value, and in lanes the mask
+    Store,  ///< a Load or LoadLanes as the place, value, and in lanes the mask
   };
 
   Kind kind;

@@ -40,7 +40,9 @@ std::string headOf(const Expr &expr) {
   case Op::TurnLimit: return "turn-limit";
   case Op::Claim: return cat("claim ", expr.variable->name);
   case Op::AnyLane: return "any-lane";
-  case Op::Load: return cat("load ", expr.variable->name);
+  case Op::Stride: return cat("stride ", expr.variable->name, ' ', "xyzw"[expr.index]);
+  case Op::Load:
+  case Op::LoadLanes: return cat("load ", expr.variable->name);
   default: return expr.type.name(); // conversions and constructors
   }
 }
