@@ -176,6 +176,8 @@ void FunctionWriter::loop(const Stmt &stmt, const Stmt *first) {
   std::vector<std::string> steps;
   for (size_t i = 0; stepFits && i < step.size(); ++i)
     steps.push_back(declaration(step[i]));
+  if (stmt.index != 0)
+    out.line("#pragma unroll");
   if (testsLast)
     out.open("do");
   else if (start.empty() && steps.empty())

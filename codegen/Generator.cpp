@@ -1,4 +1,5 @@
 #include "codegen/Generator.h"
+#include "codegen/lanes/Lanes.h"
 #include "codegen/opencl/Validate.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
@@ -6,14 +7,22 @@
 namespace brcc {
 
 Generator::Generator(ir::Module &module) : module(module), program(module) {
-  Pass tune(module, removeIdleGuards);
+  Pass tune(module, [](ir::Function &function) {
+    bool changed = false;
+    for (auto *pass : {removeIdleGuards, unrollShortLoops, splitClampedLoops})
+      changed |= pass(function);
+    return changed;
+  });
   Pass check(module, addChecks(module));
   for (const ir::Kernel &kernel : module.kernels)
     compiled.push_back(
         {kernel, {kernel.function, &tune(*kernel.function), &check(*kernel.function)}});
   // The first form of a function to be named gets the user's name as it is.
-  for (const Compiled &each : compiled)
+  for (Compiled &each : compiled) {
     program.functionName(*each.bodies.tuned);
+    if (each.kernel.groupSize[0] == 0)
+      each.bodies.lanes = lanes::runInLanes(module, *each.bodies.tuned);
+  }
   for (Compiled &each : compiled)
     each.entries = opencl::writeEntries(program, each.kernel, each.bodies);
 }
@@ -36,8 +45,9 @@ std::string Generator::allOpenCL() const {
 
 std::string Generator::validate(bool wide) const {
   for (const Compiled &each : compiled)
-    for (const ir::Function *body : {each.bodies.plain, each.bodies.tuned, each.bodies.checked})
-      if (std::string fault = ir::verify(*body); !fault.empty())
+    for (const ir::Function *body :
+         {each.bodies.plain, each.bodies.tuned, each.bodies.checked, each.bodies.lanes})
+      if (std::string fault = body ? ir::verify(*body) : ""; !fault.empty())
         return fault;
   return compiled.empty() ? "" : opencl::validate(allOpenCL(), wide);
 }

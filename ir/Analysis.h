@@ -8,6 +8,10 @@ namespace brcc::ir {
 /// Whether every path assigns all of an output before it reads any of it.
 bool overwrites(const Function &function, const Variable &output);
 
+/// The nodes of a block with its calls inlined and its marked loops unrolled, saturating. A Loop's
+/// `index`, if not 0, marks it and gives its turns.
+uint64_t expandedSize(const Block &block);
+
 struct OperatorFacts {
   /// Every member is combined with its counterpart by + * min max & | or ^.
   bool commutative = false;

@@ -1,4 +1,5 @@
 // Facts that follow from the shape of a function's body.
+#include "ir/Analysis.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
 
@@ -19,12 +20,11 @@ void include(Effects &effects, const Effects &callee) {
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
   effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
-  effects.size = std::min(saturated, effects.size + callee.size);
   effects.tables.insert(callee.tables.begin(), callee.tables.end());
 }
 
 Effects effectsOf(const Function &function) {
-  Effects effects;
+  Effects effects{.size = expandedSize(function.body)};
   for (const Variable *parameter : function.parameters) {
     effects.writes |= parameter->writable;
     effects.usesDouble |= parameter->type.contains(Scalar::Double);
@@ -36,13 +36,12 @@ Effects effectsOf(const Function &function) {
     effects.reports |= stmt.kind == Print || stmt.kind == Report;
     effects.barrier |= stmt.kind == Barrier;
     effects.atomics |= stmt.kind == Atomic;
-    effects.loops |= stmt.kind == Loop;
+    effects.loops |= stmt.kind == Loop && stmt.index == 0;
     if (stmt.kind == Declare)
       effects.privateBytes += stmt.variable->type.size();
   });
   uint64_t calleeBytes = 0;
   forEachExpr(function.body, [&](const Expr &expr) {
-    ++effects.size;
     effects.usesDouble |= expr.type.contains(Scalar::Double);
     effects.gathers |= expr.op == Op::Access;
     effects.reports |= expr.op == Op::Claim;
@@ -76,6 +75,20 @@ bool completes(const Stmt &stmt) {
 }
 
 } // namespace
+
+uint64_t expandedSize(const Block &block) {
+  uint64_t size = 0;
+  for (const Stmt &stmt : block) {
+    uint64_t own = expandedSize(stmt.body) + expandedSize(stmt.other);
+    for (const Expr &operand : stmt.operands)
+      forEachNode(operand, [&](const Expr &expr) {
+        own = std::min(saturated, own + 1 + (expr.callee ? expr.callee->effects.size : 0));
+      });
+    size = std::min(saturated,
+                    size + own * (stmt.kind == Stmt::Kind::Loop ? std::max(stmt.index, 1U) : 1));
+  }
+  return size;
+}
 
 Function &Module::add(Function function) {
   function.effects = effectsOf(function);

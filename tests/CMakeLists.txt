@@ -4,3 +4,5 @@ set(BROOK_TEST_CACHE "BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
 
 add_subdirectory(programs)
 add_subdirectory(runtime)
+add_subdirectory(compiler)
+add_subdirectory(docs)

@@ -158,16 +158,16 @@ std::string Generator::kernelDescriptor(size_t index) const {
   ir::Position place = module.positions[kernel.function->range.first];
   std::unordered_set<const ir::Function *> seen;
   auto [firstSite, endSite] = sitesOf(*compiled[index].bodies.checked, seen);
-  return cat("{\n  &all, ", stringLiteral(kernel.function->name), ", file", place.file, ", ",
-             place.line, ", parameters", index, ", entries", index, ", reference::brook_run_",
-             index, ",\n  {", layout.arguments.size, ", ", truth(layout.arguments.inBuffer), "}, {",
-             layout.views.size, ", ", truth(layout.views.inBuffer), "}, {", kernel.groupSize[0],
-             ", ", kernel.groupSize[1], ", ", kernel.groupSize[2], "}, ",
-             std::min(firstSite, endSite), ", ", endSite, ",\n  ",
-             join({truth(layout.usesPosition), truth(effects.usesDouble), truth(effects.barrier),
-                   truth(effects.atomics), truth(effects.approximate), truth(!effects.loops),
-                   truth(kernel.notAssociative)}),
-             '}');
+  return cat(
+      "{\n  &all, ", stringLiteral(kernel.function->name), ", file", place.file, ", ", place.line,
+      ", parameters", index, ", entries", index, ", reference::brook_run_", index, ",\n  {",
+      layout.arguments.size, ", ", truth(layout.arguments.inBuffer), "}, {", layout.views.size,
+      ", ", truth(layout.views.inBuffer), "}, {", kernel.groupSize[0], ", ", kernel.groupSize[1],
+      ", ", kernel.groupSize[2], "}, ", std::min(firstSite, endSite), ", ", endSite, ",\n  ",
+      join({truth(layout.usesPosition), truth(effects.usesDouble), truth(effects.barrier),
+            truth(effects.atomics), truth(effects.approximate),
+            truth(!compiled[index].bodies.tuned->effects.loops), truth(kernel.notAssociative)}),
+      '}');
 }
 
 } // namespace brcc

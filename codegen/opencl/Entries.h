@@ -67,10 +67,16 @@ private:
   unsigned batchSize(uint64_t mostBytes) const;
 
   void runElement(Printer &out, const ir::Function &body, const SlotText &place, bool resizes);
-  void runAnywhere(Printer &out, const ir::Function &body);
+  SlotText locate(Printer &out);
   void sameFlat(Printer &out, const ir::Function &body, unsigned columns);
   void sameGrid(Printer &out, const ir::Function &body, unsigned rows);
   void startGroup(Printer &out);
+  std::vector<std::string> loadLanes(Printer &out, const Slot &slot);
+  void runLanes(Printer &out, const ir::Function &body);
+  std::string laneType(const ir::Function &body);
+  /// What a reduction's helpers need besides its two values; each starts with a comma.
+  std::string extraParameters();
+  std::string extraArguments() const;
   Entry fold(const char *kind, const std::string &section, const ir::Function &body,
              const std::function<Values()> &more);
 

@@ -162,8 +162,8 @@ void EntryWriter::startGroup(Printer &out) {
   out.line("barrier(CLK_LOCAL_MEM_FENCE);");
 }
 
-// Runs the element at `at`, through the views.
-void EntryWriter::runAnywhere(Printer &out, const ir::Function &body) {
+// Finds each stream's element for the position `at`, through the views.
+EntryWriter::SlotText EntryWriter::locate(Printer &out) {
   for (const Slot &slot : slots)
     if (slot.variable.isInput()) {
       program.needSection("resize");
@@ -171,13 +171,10 @@ void EntryWriter::runAnywhere(Printer &out, const ir::Function &body) {
       out.line("brook_resize(", slot.at, ", at, ", views(), slot.name, ", domain);");
     }
   program.needSection("offset");
-  runElement(
-      out, body,
-      [&](const Slot &slot) {
-        return cat(slot.name, "[brook_offset(", views(), slot.name,
-                   slot.variable.isInput() ? ".view, " + slot.at : ", at", ")]");
-      },
-      true);
+  return [this](const Slot &slot) {
+    return cat(slot.name, "[brook_offset(", views(), slot.name,
+               slot.variable.isInput() ? ".view, " + slot.at : ", at", ")]");
+  };
 }
 
 Entry EntryWriter::any(const char *kind, const ir::Function &body) {
@@ -215,7 +212,7 @@ Entry EntryWriter::any(const char *kind, const ir::Function &body) {
       out.line("brook_log reports = {log_words, at[0] + domain.shape[0] * (at[1] + domain.shape[1] "
                "* (at[2] + domain.shape[2] * at[3]))};");
     }
-    runAnywhere(out, body);
+    runElement(out, body, locate(out), true);
     out.close('\n');
     return out.text();
   });

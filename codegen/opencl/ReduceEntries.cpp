@@ -20,6 +20,22 @@ bool isSmall(const ir::Function &body) { return !body.effects.loops && body.effe
 
 } // namespace
 
+std::string EntryWriter::extraParameters() {
+  std::string text = slots.size() > 2 ? ", " + blockType(false) : "";
+  for (const Slot &slot : slots)
+    if (slot.variable.isIndexed())
+      text += ", " + bufferOf(slot);
+  return text;
+}
+
+std::string EntryWriter::extraArguments() const {
+  std::string text = slots.size() > 2 ? ", args" : "";
+  for (const Slot &slot : slots)
+    if (slot.variable.isIndexed())
+      text += ", " + slot.name;
+  return text;
+}
+
 Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::Function &body,
                         const std::function<Values()> &more) {
   const Slot &input = slotOf(kernel.function->find(Role::Input)),
@@ -29,29 +45,21 @@ Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::
   std::string suffix = section == "any" ? kind : section;
   suffix[0] = std::tolower(suffix[0]);
   return entry(kind, suffix, logs, [&](const std::string &name) {
-    std::string step = cat("brook_step_", program.names.of(body)), extra;
-    for (const Slot &slot : slots)
-      if (slot.variable.isIndexed())
-        extra += ", " + slot.name;
-    extra += cat(slots.size() > 2 ? ", args" : "", logs ? ", reports" : "");
+    std::string step = cat("brook_step_", program.names.of(body));
+    std::string extra = extraArguments() + (logs ? ", reports" : "");
     program.need(step, [&] {
-      std::string value = program.typeName(type),
-                  parameters = cat(value, ' ', result.value, ", ", value, ' ', input.value);
+      std::string value = program.typeName(type), callee = program.functionName(body);
       std::vector<std::string> passed;
-      for (const Slot &slot : slots) {
+      passed.reserve(slots.size() + 1);
+      for (const Slot &slot : slots)
         passed.push_back(&slot == &input    ? slot.value
                          : &slot == &result ? '&' + slot.value
                                             : uniformArgument(slot));
-        if (slot.variable.isIndexed())
-          parameters += ", " + bufferOf(slot);
-      }
       if (logs)
         passed.emplace_back("reports");
       Printer out;
-      std::string callee = program.functionName(body);
-      out.open("static ", value, ' ', step, '(', parameters,
-               slots.size() > 2 ? ", " + blockType(false) : "", logs ? ", brook_log reports" : "",
-               ')');
+      out.open("static ", value, ' ', step, '(', value, ' ', result.value, ", ", value, ' ',
+               input.value, extraParameters(), logs ? ", brook_log reports" : "", ')');
       out.line(callee, '(', join(passed), ");");
       out.line("return ", result.value, ';');
       out.close('\n');

@@ -39,7 +39,7 @@ private:
   Code invocation(const ir::Expr &expr);
   Code helperCall(const std::string &section, const ir::Expr &expr);
 
-  // Lanes.cpp
+  // LaneMemory.cpp
   Code laneOperation(const ir::Expr &expr);
   std::string laneStore(const ir::Stmt &stmt);
 

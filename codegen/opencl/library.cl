@@ -247,3 +247,52 @@ static void $name_store(global $M *to, const $name *batch) {
     ((global $W *)to)[i] = batch->words[i];
   }
 }
+
+//: any_lane
+static bool brook_any_lane(int16 mask) {
+  int8 eight = mask.lo | mask.hi;
+#ifdef __AVX__
+  return __builtin_ia32_movmskps256(as_float8(eight)) != 0;
+#else
+  int4 four = eight.lo | eight.hi;
+  return (four.x | four.y | four.z | four.w) != 0;
+#endif
+}
+
+//: gather
+//+ lane_index
+static __attribute__((always_inline)) $T $name($space const $S *p, brook_index16 i) {
+  return ($T)(p[i.s0], p[i.s1], p[i.s2], p[i.s3], p[i.s4], p[i.s5], p[i.s6], p[i.s7],
+      p[i.s8], p[i.s9], p[i.sa], p[i.sb], p[i.sc], p[i.sd], p[i.se], p[i.sf]);
+}
+
+//: scatter
+//+ lane_index
+static void $name($space $S *p, brook_index16 offsets, $T values, int16 mask) {
+  brook_index offset[16];
+  $S value[16];
+  int live[16];
+  vstore16(offsets, 0, offset);
+  vstore16(values, 0, value);
+  vstore16(mask, 0, live);
+  for (int lane = 0; lane < 16; ++lane) {
+    if (live[lane]) {
+      p[offset[lane]] = value[lane];
+    }
+  }
+}
+
+//: lane_numbers
+//+ lane_index
+#define brook_lanes ((brook_index16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
+//: resize_lanes
+//+ lane_index
+//+ resize
+static brook_index16 brook_resize_lanes(brook_index first, brook_input_view input, brook_domain domain) {
+  brook_index at[16];
+  for (int lane = 0; lane < 16; ++lane) {
+    at[lane] = brook_resized(first + lane, input.whole[0], input.fraction[0], input.view.extent[0], domain.shape[0]);
+  }
+  return vload16(0, at);
+}

@@ -114,3 +114,85 @@ $signature {
     $results[result + i] = $store(total);
   }
 }
+
+//: lane_rows
+// Folds a piece of a row. Every vector holds 16 partial results, and $pair makes one vector of two.
+$signature {
+  brook_index result = get_global_id(0), parts = fold.parts;
+  if (result >= (brook_index)fold.count) {
+    return;
+  }
+  brook_index row = result / parts, first = (result - row * parts) * (brook_index)fold.chunk;
+  brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first), i = 0;
+  global const $M *piece = $input + row * (brook_index)fold.length + first;
+  $T total = $load(piece[0]);
+  if (size < 16) {
+    i = 1;
+  } else {
+    // Equal runs are merged as the digits of a binary counter carry, so the whole is a tree.
+    $L runs[32];
+    int depth = 0;
+    for (uint done = 0; i + 16 <= size; ++done) {
+      $L next;
+      if ($unrolls && i + 128 <= size) {
+        next = $pair($pair($pair($L_load(piece + i), $L_load(piece + i + 16)$extra),
+                           $pair($L_load(piece + i + 32), $L_load(piece + i + 48)$extra)$extra),
+                     $pair($pair($L_load(piece + i + 64), $L_load(piece + i + 80)$extra),
+                           $pair($L_load(piece + i + 96), $L_load(piece + i + 112)$extra)$extra)$extra);
+        i += 128;
+      } else {
+        next = $L_load(piece + i);
+        i += 16;
+      }
+      for (uint carry = done; carry & 1; carry >>= 1) {
+        next = $pair(runs[--depth], next$extra);
+      }
+      runs[depth++] = next;
+    }
+    $L all = runs[--depth];
+    while (depth > 0) {
+      all = $pair(runs[--depth], all$extra);
+    }
+    for (int round = 0; round < 4; ++round) {
+      all = $L_neighbours(all, all$extra);
+    }
+    total = $L_first(all);
+  }
+  for (; i < size; ++i) {
+    total = $step(total, $load(piece[i])$extra);
+  }
+  $results[result] = $store(total);
+}
+
+//: lane_columns
+// Folds a piece of $columns adjacent columns, a row at a time.
+$signature {
+  brook_index column = get_global_id(0) * $columns, part = get_global_id(1), outer = get_global_id(2);
+  brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
+  if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
+    return;
+  }
+  brook_index first = part * (brook_index)fold.chunk;
+  brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first);
+  global const $M *piece = $input + (outer * (brook_index)fold.length + first) * inner + column;
+  int width = min(inner - column, (brook_index)$columns), vectors = width / 16;
+  $L totals[$columns / 16];
+  for (int i = 0; i < vectors; ++i) {
+    totals[i] = $L_load(piece + 16 * i);
+  }
+  for (brook_index row = 1; row < size; ++row) {
+    for (int i = 0; i < vectors; ++i) {
+      totals[i] = $L_step(totals[i], $L_load(piece + row * inner + 16 * i)$extra);
+    }
+  }
+  for (int i = 0; i < vectors; ++i) {
+    $L_store($results + result + 16 * i, totals[i]);
+  }
+  for (int i = 16 * vectors; i < width; ++i) {
+    $T total = $load(piece[i]);
+    for (brook_index row = 1; row < size; ++row) {
+      total = $step(total, $load(piece[row * inner + i])$extra);
+    }
+    $results[result + i] = $store(total);
+  }
+}

@@ -30,4 +30,10 @@ Pass::Rewrite addChecks(ir::Module &module);
 /// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle.
 bool removeIdleGuards(ir::Function &function);
 
+/// Marks loops with a small, fixed number of turns for unrolling.
+bool unrollShortLoops(ir::Function &function);
+
+/// Gives a counted loop a second copy without its counter's clamps, behind one test of the range.
+bool splitClampedLoops(ir::Function &function);
+
 } // namespace brcc

@@ -1,0 +1,66 @@
+// Runs a kernel on several adjacent elements at once, one in each lane of a vector.
+//
+//   flatten    inlines calls, splits vectors and structs into scalars, and makes every jump a Leave
+//   variance   finds what differs between lanes, and which jumps only some lanes take
+//   widen      turns that into vectors, and divergent control flow into masks
+#pragma once
+
+#include "ir/IR.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace brcc::lanes {
+
+constexpr unsigned count = 16;
+
+/// The kernel in lanes, or null if it is too large, or needs a group, an atomic or the log.
+/// Constants, gathers and scatters stay as they are. Every other parameter becomes one for each of
+/// its scalars, in the order of scalarsOf, with the original as its `source`.
+const ir::Function *runInLanes(ir::Module &module, const ir::Function &kernel);
+
+struct ScalarAt {
+  ir::Scalar scalar;
+  uint64_t offset;
+};
+
+/// In the order of memory.
+std::vector<ScalarAt> scalarsOf(const ir::Type &type);
+
+/// Gives nothing if the result would be too large.
+std::optional<ir::Function> flatten(ir::Module &module, const ir::Function &kernel);
+
+enum class Variance : uint8_t {
+  Uniform,
+  Linear,     ///< one more in each lane than in the lane before
+  Positional, ///< computed from the position, so often adjacent in practice
+  Varying,
+};
+
+class Variances {
+public:
+  explicit Variances(const ir::Function &flat);
+
+  Variance of(const ir::Expr &expr) const;
+  Variance of(const ir::Variable *variable) const;
+  /// Only some of the lanes that enter this Scope may leave it by a Leave.
+  bool diverges(uint32_t label) const { return divergentScopes.contains(label); }
+  /// Lanes that skip this assignment may read the variable later.
+  bool needsMask(const ir::Stmt &assignment) const { return masked.contains(&assignment); }
+
+private:
+  void walk(const ir::Block &block, unsigned level);
+  void raise(const ir::Variable *variable, Variance variance);
+
+  std::unordered_map<const ir::Variable *, Variance> variables;
+  /// How many divergent statements surround a declaration, or the body of a Scope.
+  std::unordered_map<const ir::Variable *, unsigned> declaredAt;
+  std::unordered_map<uint32_t, unsigned> scopeLevels;
+  std::unordered_set<uint32_t> divergentScopes;
+  std::unordered_set<const ir::Stmt *> masked;
+  bool changed = true;
+};
+
+ir::Function widen(ir::Module &module, const ir::Function &flat, const Variances &variances);
+
+} // namespace brcc::lanes

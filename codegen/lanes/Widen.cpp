@@ -1,0 +1,189 @@
+// Control flow in lanes. No operation can trap, so lanes that are not live simply compute on; only
+// assignments that they could later see, and scatters, are masked.
+#include "codegen/lanes/Widener.h"
+#include "ir/Build.h"
+#include "ir/Intrinsics.h"
+#include "ir/Walk.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace brcc::lanes {
+
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+const Type maskType(Scalar::Bool, count);
+
+bool isLoad(const Stmt &stmt) {
+  return stmt.kind == Kind::Declare && stmt.operands[0].op == Op::Load;
+}
+
+bool loadsSameElement(const Stmt &a, const Stmt &b) {
+  if (!isLoad(b) || a.operands[0].variable != b.operands[0].variable)
+    return false;
+  const std::vector<Expr> &left = a.operands[0].operands, &right = b.operands[0].operands;
+  return (left.back().op == Op::Literal) == (right.back().op == Op::Literal) &&
+         std::equal(left.begin(), left.end() - 1, right.begin(), sameTree);
+}
+
+/// Whether running it for no lane costs less than a test and a branch.
+bool isCheap(const Block &block) {
+  unsigned cost = 0;
+  forEachStmt(block, [&](const Stmt &stmt) {
+    cost += stmt.kind == Kind::Loop || stmt.kind == Kind::Store ? 100 : 0;
+  });
+  forEachExpr(block, [&](const Expr &expr) {
+    bool isSlow = expr.op == Op::LoadLanes || expr.op == Op::Remainder ||
+                  (expr.intrinsic && expr.intrinsic->approximate);
+    cost += isSlow                  ? 100
+            : expr.op == Op::Divide ? 10
+                                    : !expr.operands.empty() && expr.op != Op::Splat;
+  });
+  return cost < 24;
+}
+
+} // namespace
+
+Function widen(Module &module, const Function &flat, const Variances &variances) {
+  return Widener(module, variances).run(flat);
+}
+
+Function Widener::run(const Function &flat) {
+  Function result{.name = flat.name, .range = flat.range, .inlined = true};
+  for (const Variable *parameter : flat.parameters)
+    result.parameters.push_back(&widened(*parameter));
+  out = &result.body;
+  live = saved("live", number(maskType, 1));
+  block(flat.body, result.body);
+  return result;
+}
+
+Stmt Widener::ifAnyLive(Block body) const {
+  return ir::branch(node(Op::AnyLane, Scalar::Bool, {live}), std::move(body));
+}
+
+bool Widener::block(const Block &statements, Block &into, bool isLoopBody) {
+  Block *outer = std::exchange(out, &into);
+  bool leaves = false;
+  for (auto next = statements.begin(); next != statements.end();) {
+    if (auto first = next; isLoad(*first)) {
+      next = std::find_if_not(first, statements.end(),
+                              [&](const Stmt &other) { return loadsSameElement(*first, other); });
+      loads({first, next});
+    } else if (statement(*next++)) {
+      leaves = true;
+      if (isLoopBody)
+        out->push_back(ir::branch(unary(Op::Not, node(Op::AnyLane, Scalar::Bool, {live})),
+                                  {ir::statement(Kind::Break)}));
+    }
+  }
+  out = outer;
+  return leaves;
+}
+
+bool Widener::statement(const Stmt &stmt) {
+  switch (stmt.kind) {
+  case Kind::Declare: {
+    const Variable &variable = widened(*stmt.variable);
+    out->push_back(declare(variable, variable.type.isArray()
+                                         ? zero(variable.type)
+                                         : splat(value(stmt.operands[0]), variable.type.width)));
+    return false;
+  }
+  case Kind::If: return branch(stmt);
+  case Kind::Scope: return scope(stmt);
+  case Kind::Loop: {
+    Stmt loop = ir::statement(Kind::Loop, stmt.operands);
+    loop.index = stmt.index;
+    bool leaves = block(stmt.body, loop.body, true);
+    // With no lane live, nothing need hold of the uniform values that end the loop.
+    out->push_back(level > 0 ? ifAnyLive(listOf(std::move(loop))) : std::move(loop));
+    return leaves;
+  }
+  case Kind::Leave:
+    if (!variances.diverges(stmt.index)) {
+      out->push_back(stmt);
+      return false;
+    }
+    out->push_back(assign(parked.at(stmt.index), binary(Op::Or, parked.at(stmt.index), live)));
+    out->push_back(assign(live, zero(maskType)));
+    left.insert(stmt.index);
+    return true;
+  default: assignment(stmt); return false;
+  }
+}
+
+void Widener::assignment(const Stmt &stmt) {
+  Expr place = value(stmt.operands[0]);
+  bool isMasked = stmt.kind == Kind::Store ? level > 0 : variances.needsMask(stmt);
+  if (place.op == Op::LoadLanes) {
+    place.type.width = count;
+    place.operands[0] = splat(std::move(place.operands[0]), count);
+    out->push_back(ir::statement(Kind::Store, listOf(std::move(place), wide(stmt.operands[1]),
+                                                     isMasked ? live : number(maskType, 1))));
+    return;
+  }
+  Expr given = splat(value(stmt.operands[1]), place.type.width);
+  out->push_back(
+      assign(place, isMasked ? select(live, std::move(given), place) : std::move(given)));
+}
+
+bool Widener::branch(const Stmt &stmt) {
+  Expr test = value(stmt.operands[0]);
+  Block arms[2];
+  if (test.type.width == 1) {
+    bool leaves = block(stmt.body, arms[0]);
+    leaves |= block(stmt.other, arms[1]);
+    out->push_back(ir::branch(std::move(test), std::move(arms[0]), std::move(arms[1])));
+    return leaves;
+  }
+  Expr entered = saved("entered", live), taken = saved("taken", std::move(test));
+  ++level;
+  bool leaves = block(stmt.body, arms[0]);
+  leaves |= block(stmt.other, arms[1]);
+  --level;
+  for (int arm = 0; arm < 2; ++arm) {
+    if (arm == 1 && arms[1].empty() && !leaves)
+      break;
+    out->push_back(
+        assign(live, binary(Op::And, entered, arm == 0 ? taken : unary(Op::Not, taken))));
+    if (isCheap(arms[arm]))
+      std::ranges::move(arms[arm], std::back_inserter(*out));
+    else
+      out->push_back(ifAnyLive(std::move(arms[arm])));
+    // The lanes that come out of the first arm wait while the second runs.
+    if (leaves && arm == 0)
+      out->push_back(
+          assign(entered, binary(Op::And, entered, binary(Op::Or, live, unary(Op::Not, taken)))));
+  }
+  out->push_back(
+      assign(live, leaves ? binary(Op::Or, live, binary(Op::And, entered, taken)) : entered));
+  return leaves;
+}
+
+bool Widener::scope(const Stmt &stmt) {
+  bool diverges = variances.diverges(stmt.index);
+  Expr entered;
+  if (diverges) {
+    entered = saved("entered", live);
+    parked[stmt.index] = saved("parked", zero(maskType));
+  }
+  std::set<uint32_t> earlier = std::exchange(left, {});
+  Stmt inner = ir::statement(Kind::Scope);
+  inner.index = diverges ? 0 : stmt.index;
+  level += diverges;
+  block(stmt.body, inner.body);
+  level -= diverges;
+  out->push_back(std::move(inner));
+  left.erase(stmt.index);
+  bool leaves = !left.empty();
+  if (diverges)
+    out->push_back(assign(live, leaves ? binary(Op::Or, live, parked[stmt.index]) : entered));
+  left.merge(earlier);
+  return leaves;
+}
+
+} // namespace brcc::lanes

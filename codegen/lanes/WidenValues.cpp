@@ -1,0 +1,187 @@
+// Expressions and loads in lanes.
+#include "codegen/lanes/Widener.h"
+#include "ir/Build.h"
+#include "ir/Walk.h"
+
+#include <utility>
+
+namespace brcc::lanes {
+
+using namespace ir;
+
+namespace {
+
+Expr indexLiteral(int64_t value) { return integer(Scalar::Index, value); }
+
+Expr laneNumbers() {
+  Expr numbers = node(Op::Construct, Type(Scalar::Index, count));
+  for (unsigned lane = 0; lane < count; ++lane)
+    numbers.operands.push_back(indexLiteral(lane));
+  return numbers;
+}
+
+/// Splats one operand if the other is a vector.
+Expr mixed(Op op, Expr left, Expr right) {
+  unsigned width = std::max(left.type.width, right.type.width);
+  return binary(op, splat(std::move(left), width), splat(std::move(right), width));
+}
+
+Expr least(Expr lanes, Expr bound) {
+  return ir::apply("$min", listOf(std::move(lanes), splat(std::move(bound), count)));
+}
+
+// Each type is clamped in the narrowest type that holds it, since that decides the speed.
+Expr clampLanes(Expr index, const Expr &extent) {
+  Expr last = binary(Op::Subtract, extent, indexLiteral(1));
+  Scalar scalar = index.type.scalar == Scalar::Int ? Scalar::Index : index.type.scalar;
+  if (scalar == Scalar::UInt)
+    last = ir::apply("$min",
+                     {convert(std::move(last), Scalar::ULong), integer(Scalar::ULong, UINT32_MAX)});
+  Expr bounded = least(convert(std::move(index), scalar), convert(std::move(last), scalar));
+  if (isSigned(scalar))
+    bounded = ir::apply("$max", listOf(std::move(bounded), zero(Type(scalar, count))));
+  return convert(std::move(bounded), Scalar::Index);
+}
+
+Expr load(const Expr &model, unsigned width, Expr elements, Expr bytes) {
+  Expr result = node(Op::LoadLanes, Type(model.type.scalar, width),
+                     listOf(std::move(elements), std::move(bytes)));
+  result.variable = model.variable;
+  return result;
+}
+
+} // namespace
+
+const Variable &Widener::widened(const Variable &variable) {
+  if (variances.of(&variable) == Variance::Uniform)
+    return variable;
+  const Variable *&known = variables[&variable];
+  if (!known) {
+    Variable &copy = module.add(variable);
+    copy.type.width = count;
+    known = &copy;
+  }
+  return *known;
+}
+
+Expr Widener::saved(const char *name, Expr first) {
+  const Variable &variable = module.add(Variable{.name = name, .type = first.type});
+  out->push_back(declare(variable, std::move(first)));
+  return read(variable);
+}
+
+Expr Widener::wide(const Expr &expr) { return splat(value(expr), count); }
+
+// An array of vectors holds element i of lane k at i * count + k.
+Expr Widener::arrayPlace(const Expr &element) {
+  const Variable &array = widened(*element.operands[0].variable);
+  Expr index = value(element.operands[1]);
+  if (index.type.width == 1)
+    return ir::element(read(array), std::move(index));
+  if (array.type.width > 1)
+    index =
+        binary(Op::Add, mixed(Op::Multiply, std::move(index), indexLiteral(count)), laneNumbers());
+  Expr place = load(element, count, std::move(index), indexLiteral(0));
+  place.variable = &array;
+  return place;
+}
+
+Expr Widener::elementOffset(const Expr &load, Expr column) {
+  for (unsigned i = 0, rank = load.variable->rank; i + 1 < rank; ++i) {
+    Expr stride = extent(*load.variable, rank - 1 - i);
+    stride.op = Op::Stride;
+    column = mixed(Op::Add, mixed(Op::Multiply, value(load.operands[i]), std::move(stride)),
+                   std::move(column));
+  }
+  return column;
+}
+
+Expr Widener::value(const Expr &expr) {
+  if (expr.op == Op::Variable)
+    return read(widened(*expr.variable));
+  if (expr.op == Op::Element && expr.operands[0].op == Op::Variable)
+    return arrayPlace(expr);
+  if (expr.op == Op::Load) {
+    Expr elements = elementOffset(expr, value(expr.operands[expr.variable->rank - 1])),
+         bytes = value(expr.operands.back());
+    unsigned width = std::max(elements.type.width, bytes.type.width);
+    return load(expr, width, splat(std::move(elements), width), std::move(bytes));
+  }
+  Expr result = node(expr.op, expr.type);
+  for (const Expr &operand : expr.operands) {
+    result.operands.push_back(value(operand));
+    if (result.operands.back().type.width == count)
+      result.type.width = count;
+  }
+  if (result.type.width != count) {
+    Expr same = expr;
+    same.operands = std::move(result.operands);
+    return same;
+  }
+  if (expr.op == Op::Clamp)
+    return clampLanes(std::move(result.operands[0]), result.operands[1]);
+  if (expr.op == Op::InRange) {
+    const Expr &index = result.operands[0], &size = result.operands[1];
+    return mixed(Op::And,
+                 binary(Op::Equal, convert(clampLanes(index, size), index.type.scalar), index),
+                 binary(Op::Greater, size, indexLiteral(0)));
+  }
+  // A uniform condition still chooses whole vectors.
+  for (size_t i = expr.op == Op::Select; i < result.operands.size(); ++i)
+    result.operands[i] = splat(std::move(result.operands[i]), count);
+  result.safe = expr.safe;
+  result.intrinsic = expr.intrinsic;
+  return result;
+}
+
+// Loads of one element. Where the lanes' elements turn out to be adjacent, they load whole vectors.
+void Widener::loads(std::span<const Stmt> declarations) {
+  const Expr &model = declarations[0].operands[0];
+  unsigned rank = model.variable->rank;
+  const Expr &column = model.operands[rank - 1];
+  const Expr &raw = column.op == Op::Clamp ? column.operands[0] : column;
+  Variance rows = Variance::Uniform;
+  for (unsigned i = 0; i + 1 < rank; ++i)
+    rows = std::max(rows, variances.of(model.operands[i]));
+  Variance variance = variances.of(raw);
+  if (variance == Variance::Uniform || std::max(rows, variance) == Variance::Varying ||
+      model.operands.back().op != Op::Literal) {
+    for (const Stmt &each : declarations)
+      out->push_back(declare(widened(*each.variable), value(each.operands[0])));
+    return;
+  }
+
+  Expr adjacent, start, elements = elementOffset(model, value(column));
+  if (variance == Variance::Linear && rows == Variance::Uniform) {
+    // The interior of a row needs no clamp.
+    Expr first = saved("first", component(value(raw), 0)), size = extent(*model.variable, 0);
+    start = elementOffset(model, convert(first, Scalar::Index));
+    adjacent = binary(Op::And,
+                      binary(Op::LessEqual, convert(first, Scalar::UInt),
+                             integer(Scalar::UInt, INT32_MAX - count)),
+                      binary(Op::LessEqual, convert(first, Scalar::Index),
+                             binary(Op::Subtract, size, indexLiteral(count))));
+  } else {
+    elements = saved("offsets", std::move(elements));
+    start = component(elements, 0);
+    adjacent = unary(Op::Not,
+                     node(Op::AnyLane, Scalar::Bool,
+                          {binary(Op::NotEqual, elements, mixed(Op::Add, start, laneNumbers()))}));
+  }
+  Block together, apart;
+  if (elements.op != Op::Variable) {
+    Block *outer = std::exchange(out, &apart);
+    elements = saved("offsets", std::move(elements));
+    out = outer;
+  }
+  for (const Stmt &each : declarations) {
+    const Expr &wanted = each.operands[0];
+    Expr target = read(widened(*each.variable));
+    out->push_back(declare(*target.variable, zero(target.type)));
+    together.push_back(assign(target, load(wanted, count, start, wanted.operands.back())));
+    apart.push_back(assign(target, load(wanted, count, elements, wanted.operands.back())));
+  }
+  out->push_back(ir::branch(std::move(adjacent), std::move(together), std::move(apart)));
+}
+
+} // namespace brcc::lanes

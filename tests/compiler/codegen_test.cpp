@@ -1,0 +1,80 @@
+#include "codegen/Generator.h"
+#include "codegen/opencl/Validate.h"
+#include "compiled.h"
+
+using namespace brcc;
+
+namespace {
+
+std::string openclOf(const std::string &source) {
+  Compiled compiled(source);
+  Generator generator(compiled.analysis.module);
+  CHECK(generator.validate(false) == "");
+  CHECK(generator.validate(true) == "");
+  return generator.readableOpenCL();
+}
+
+/// The function that starts with this text.
+std::string functionOf(const std::string &text, const std::string &start) {
+  size_t first = text.find(start);
+  REQUIRE(first != std::string::npos);
+  return text.substr(first, text.find("\n}\n", first) - first);
+}
+
+std::string bodyOf(const std::string &statements) {
+  return functionOf(openclOf("kernel void k(int n, float g[], out float r<>) { float a[8] = {1};" +
+                             statements + "}"),
+                    "static void k(");
+}
+
+} // namespace
+
+TEST_CASE("a body keeps the user's names") {
+  CHECK(holds(
+      openclOf(
+          "kernel void saxpy(float a, float x<>, float y<>, out float r<>) { r = a * x + y; }"),
+      "// saxpy, test.br:1\nstatic void saxpy(float a, float x, float y, float *r) {\n  *r = "
+      "fma(a, x, y);\n}"));
+}
+
+TEST_CASE("equal shapes cost no division, modulo or clamp") {
+  std::string entry = functionOf(openclOf("kernel void k(float x<>, out float r<>) { r = x; }"),
+                                 "kernel void k_same");
+  CHECK(entry.find_first_of("/%") == std::string::npos);
+  CHECK_FALSE(holds(entry, "clamp"));
+}
+
+TEST_CASE("a clamp goes only where it is proved idle") {
+  CHECK_FALSE(holds(bodyOf("r = a[n & 7];"), "clamp"));
+  CHECK_FALSE(holds(bodyOf("for (int i = 7; i > 0; i--) r += a[i - 1];"), "clamp"));
+  CHECK(holds(bodyOf("r = a[n & 8];"), "clamp"));
+  CHECK(holds(bodyOf("r = a[n % 8];"), "clamp"));
+  CHECK(holds(bodyOf("for (int i = 0; i <= 8; i++) r += a[i];"), "clamp"));
+  CHECK(holds(bodyOf("for (int i = 0; i < 8; i++) { i += n; r += a[i]; }"), "clamp"));
+}
+
+TEST_CASE("a counted loop over a gather has a copy without the clamp") {
+  std::string body = bodyOf("for (int i = 0; i < n; i++) r += g[i];");
+  CHECK(holds(body, "g[(brook_index)i]"));
+  CHECK(holds(body, "g[brook_clamp(i, g_shape.size_x)]"));
+}
+
+TEST_CASE("a loop that all lanes run alike keeps a scalar counter") {
+  std::string text = openclOf("kernel void k(int n, float x<>, out float r<>) { r = x; for (int i "
+                              "= 0; i < n; i++) r *= x; }");
+  std::string lanes = functionOf(text, "void k_in_lanes(");
+  CHECK(holds(lanes, "int i = 0;"));
+  CHECK_FALSE(holds(lanes, "any_lane"));
+}
+
+TEST_CASE("Clang's validation can fail") {
+  CHECK(holds(opencl::validate("kernel void k() { float4 v = (int2)(1); }"), "error"));
+}
+
+TEST_CASE("text from the user stays text") {
+  CHECK(stringLiteral("a\"b\\c\n\xff"
+                      "1?"
+                      "?/") == R"("a\"b\\c\n\3771?\?/")");
+  CHECK(commentText("a\nb\\") == "a_b_");
+  CHECK(fill("$a $b", {{"a", "$b"}, {"b", "c"}}) == "$b c");
+}
