@@ -78,7 +78,8 @@ private:
   }
 
   bool followsType(uint32_t i) const {
-    return before(i) == WordClass::Type || source[i - 2].isOneOf("struct", "union", "enum");
+    return before(i) == WordClass::Type ||
+           (source[i - 1].isWord() && source[i - 2].isOneOf("struct", "union", "enum"));
   }
 
   bool startsDeclaration(uint32_t i) const {
