@@ -3,6 +3,7 @@ set(BROOK_MORE_TESTS "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
 set(BROOK_TEST_CACHE "BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
 
 add_subdirectory(programs)
+add_subdirectory(random)
 add_subdirectory(runtime)
 add_subdirectory(compiler)
 add_subdirectory(docs)
