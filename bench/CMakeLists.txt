@@ -1,5 +1,6 @@
 # The benchmark suite. Only `bench/run`, or asking for the target brook-bench, builds it.
 
+find_package(Boost REQUIRED CONFIG)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_program(BROOK_ISPC ispc)
@@ -9,13 +10,13 @@ set(BROOK_CUDA_ARCHITECTURE sm_90 CACHE STRING "The GPU that the CUDA peers are 
 
 add_executable(brook-bench EXCLUDE_FROM_ALL
   harness/main.cpp harness/native.cpp harness/opencl.cpp harness/report.cpp harness/targets.cpp
-  harness/trial.cpp)
+  harness/trial.cpp harness/boost_compute.cpp)
 target_include_directories(brook-bench PRIVATE harness)
 target_compile_definitions(brook-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(brook-bench PRIVATE OpenCL::OpenCL)
+target_link_libraries(brook-bench PRIVATE Boost::headers OpenCL::OpenCL)
 brook_embed(brook-bench harness/tree_reduction.cl)
 
-set(peers OpenCL)
+set(peers OpenCL Boost.Compute)
 if(OpenMP_CXX_FOUND)
   list(APPEND peers OpenMP)
   target_link_libraries(brook-bench PRIVATE OpenMP::OpenMP_CXX)
@@ -62,7 +63,7 @@ endif()
 
 # In a workload's folder, a file's ending says whose it is.
 foreach(workload triad sum argmax black_scholes mandelbrot stencil blur nbody matmul spmv md5
-                 bitonic launches transfers)
+                 bitonic scan sort histogram launches transfers)
   file(GLOB files CONFIGURE_DEPENDS "${workload}/*")
   foreach(file IN LISTS files)
     if(file MATCHES "\\.br$")

@@ -31,7 +31,7 @@ std::string Generator::readableOpenCL() const {
   std::vector<unsigned> roots;
   for (const Compiled &each : compiled)
     for (const opencl::Entry &entry : each.entries)
-      if (entry.kind != "Plain" && entry.kind != "Checked")
+      if (!entry.kind.ends_with("Plain") && !entry.kind.ends_with("Checked"))
         roots.push_back(entry.piece);
   return program.text(roots);
 }

@@ -62,7 +62,7 @@ public:
     compiler = wordsOfVariable("CXX");
     if (compiler.empty())
       compiler = {"c++"};
-    flags = Words{"-std=gnu++17", "-O2", "-pthread", "-isystem", installed("include")} +
+    flags = Words{"-std=gnu++17", "-O2", "-pthread", "-I" + installed("include")} +
             wordsOfVariable("CXXFLAGS") + options.compilerFlags;
     for (const std::string &each : options.frontend.source.includeFolders)
       flags.push_back("-I" + each);

@@ -7,6 +7,7 @@ add_library(brcc_ir STATIC
   Intrinsics.cpp
   Operator.cpp
   Overwrites.cpp
+  Philox.cpp
   Print.cpp
   Text.cpp
   Type.cpp

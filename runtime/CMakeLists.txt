@@ -25,17 +25,23 @@ set(sources
   src/launch/indexed_operators.cpp
   src/launch/launch.cpp
   src/launch/vout.cpp
+  src/library/operation.cpp
+  src/library/reorder.cpp
+  src/library/scan.cpp
   src/opencl/api.cpp
   src/opencl/backend.cpp
   src/opencl/binary_cache.cpp
   src/opencl/device_log.cpp
   src/opencl/discovery.cpp
   src/opencl/dispatcher.cpp
+  src/opencl/library/library.cpp
+  src/opencl/library/sort.cpp
   src/opencl/map.cpp
   src/opencl/pool.cpp
   src/opencl/program.cpp
   src/opencl/queue.cpp
   src/opencl/reduce.cpp
+  src/opencl/scan.cpp
   src/opencl/staging.cpp
   src/opencl/transfers.cpp
   src/reference/backend.cpp
@@ -43,6 +49,8 @@ set(sources
   src/reference/map.cpp
   src/reference/observer.cpp
   src/reference/reduce.cpp
+  src/reference/reorder.cpp
+  src/reference/scan.cpp
   src/stream/creation.cpp
   src/stream/errors.cpp
   src/stream/interface.cpp
@@ -68,7 +76,8 @@ target_include_directories(brook
 target_include_directories(brook SYSTEM PRIVATE "${BROOK_XXHASH_INCLUDE}")
 target_link_libraries(brook PUBLIC OpenCL::OpenCL Threads::Threads)
 brook_use_runtime_internals(brook)
-brook_embed(brook src/debug/reproduce.c.in src/opencl/scan.cl)
+brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
+  src/opencl/library/move.cl src/opencl/library/sort.cl)
 
 add_executable(brook-devices tools/devices.cpp)
 target_link_libraries(brook-devices PRIVATE brook)

@@ -47,6 +47,13 @@ template <class Function> struct NativePeers {
     BENCH_IF_ISPC(name##Ispc), BENCH_IF_OPENMP(name##OpenMp), BENCH_IF_CUDA(name##Cuda)            \
   }
 
+/// The same for a workload whose only such peer is nameCuda.
+#define BENCH_CUDA_PEER(name, ...)                                                                 \
+  void name##Cuda(__VA_ARGS__);                                                                    \
+  constexpr bench::NativePeers<void(__VA_ARGS__)> name##Peers {                                    \
+    nullptr, nullptr, BENCH_IF_CUDA(name##Cuda)                                                    \
+  }
+
 /// Gives one peer its own copy of each argument.
 class NativeArguments {
 public:

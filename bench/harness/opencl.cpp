@@ -67,6 +67,8 @@ void close() { session = {}; }
 
 const Device &device() { return session.device; }
 
+cl_command_queue queue() { return session.queue.get(); }
+
 Buffer allocate(size_t bytes) {
   cl_int status = CL_SUCCESS;
   cl_mem memory = clCreateBuffer(session.context.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status);

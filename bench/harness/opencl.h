@@ -17,6 +17,7 @@ struct Device {
 void open(bool allowGpu);
 void close();
 const Device &device();
+cl_command_queue queue();
 
 using Buffer = std::shared_ptr<_cl_mem>;
 Buffer allocate(size_t bytes);

@@ -17,6 +17,8 @@ std::vector<Target> targets(bool onGpu) {
             {{"sum"}, {Cuda}, 0.97},
             {{"argmax"}, {Cuda}, 0.85},
             {kernels, {Cuda}, 0.8, 1},
+            {{"scan", "histogram"}, {Cuda}, 0.8},
+            {{"sort", "sort-pairs"}, {Cuda}, 0.5},
             {{"upload", "download"}, {Cuda}, 2},
             launches};
 
@@ -24,6 +26,7 @@ std::vector<Target> targets(bool onGpu) {
   return {{kernels, {OpenCl}, 0.95, 4},
           {kernels, {Ispc, OpenMp}, 0.6, 1},
           {{"triad", "sum"}, {TunedOpenCl}, 0.9},
+          {{"scan", "histogram", "sort", "sort-pairs"}, {BoostCompute}, 2},
           launches};
 }
 

@@ -47,6 +47,7 @@ const char *nameOf(Peer peer) {
   case Peer::OpenMp: return "OpenMP";
   case Peer::OpenCl: return "plain OpenCL";
   case Peer::TunedOpenCl: return "tuned OpenCL";
+  case Peer::BoostCompute: return "Boost.Compute";
   }
   return "";
 }

@@ -11,7 +11,7 @@
 
 namespace bench {
 
-enum class Peer { Brook, Copy, Cuda, Ispc, OpenMp, OpenCl, TunedOpenCl };
+enum class Peer { Brook, Copy, Cuda, Ispc, OpenMp, OpenCl, TunedOpenCl, BoostCompute };
 const char *nameOf(Peer peer);
 
 struct Result {

@@ -33,6 +33,9 @@ std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, cons
   entries.push_back(bodies.checked == bodies.plain ? entries.back()
                                                    : (writer.*general)("Checked", *bodies.checked));
   entries.back().kind = "Checked";
+  // A scan has no way to pass further arguments.
+  if (writer.layout.isReduction && kernel.function->parameters.size() == 2)
+    std::ranges::move(writer.scans(bodies), std::back_inserter(entries));
   return entries;
 }
 

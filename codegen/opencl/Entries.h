@@ -25,6 +25,11 @@ struct Bodies {
 
 std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, const Bodies &bodies);
 
+/// Whether copies of the body may be unrolled.
+inline bool isSmall(const ir::Function &body) {
+  return !body.effects.loops && body.effects.size <= 200;
+}
+
 /// What all entry points of a kernel share: its blocks, buffers and names.
 class EntryWriter {
 public:
@@ -41,6 +46,8 @@ public:
   Entry lanes(const Bodies &bodies);
   Entry foldLaneRows(const Bodies &bodies);
   Entry foldLaneColumns(const Bodies &bodies);
+  // ScanEntries.cpp
+  std::vector<Entry> scans(const Bodies &bodies);
 
   const Layout layout;
 
@@ -77,8 +84,16 @@ private:
   /// What a reduction's helpers need besides its two values; each starts with a comma.
   std::string extraParameters();
   std::string extraArguments() const;
+  /// `values`, and after them the names that every skeleton of a reduction or a scan uses.
+  Values foldValues(const ir::Function &body, Values values);
   Entry fold(const char *kind, const std::string &section, const ir::Function &body,
              const std::function<Values()> &more);
+  Entry scan(const char *kind, const std::string &suffix, const std::string &section,
+             const ir::Function &body, const std::function<Values()> &more);
+  Entry scanRuns(const char *kind, const char *suffix, const ir::Function &body);
+  Entry scanTiles(const ir::Function &body);
+  Entry scanLanes(const Bodies &bodies);
+  std::string scannedLaneType(const ir::Function &body);
 
   Program &program;
   const ir::Kernel &kernel;

@@ -16,8 +16,6 @@ constexpr std::string_view skeletons =
 /// The name in a call such as `name()`; empty if the text is empty.
 std::string calleeOf(const std::string &call) { return call.substr(0, call.find('(')); }
 
-bool isSmall(const ir::Function &body) { return !body.effects.loops && body.effects.size <= 200; }
-
 } // namespace
 
 std::string EntryWriter::extraParameters() {
@@ -36,45 +34,50 @@ std::string EntryWriter::extraArguments() const {
   return text;
 }
 
-Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::Function &body,
-                        const std::function<Values()> &more) {
+EntryWriter::Values EntryWriter::foldValues(const ir::Function &body, Values values) {
   const Slot &input = slotOf(kernel.function->find(Role::Input)),
              &result = slotOf(kernel.function->find(Role::Reduce));
   const ir::Type &type = input.variable.type;
   bool logs = body.effects.reports;
+  std::string step = cat("brook_step_", program.names.of(body));
+  std::string extra = extraArguments() + (logs ? ", reports" : "");
+  program.need(step, [&] {
+    std::string value = program.typeName(type), callee = program.functionName(body);
+    std::vector<std::string> passed;
+    passed.reserve(slots.size() + 1);
+    for (const Slot &slot : slots)
+      passed.push_back(&slot == &input    ? slot.value
+                       : &slot == &result ? '&' + slot.value
+                                          : uniformArgument(slot));
+    if (logs)
+      passed.emplace_back("reports");
+    Printer out;
+    out.open("static ", value, ' ', step, '(', value, ' ', result.value, ", ", value, ' ',
+             input.value, extraParameters(), logs ? ", brook_log reports" : "", ')');
+    out.line(callee, '(', join(passed), ");");
+    out.line("return ", result.value, ';');
+    out.close('\n');
+    return out.text();
+  });
+  values.insert(values.end(), {{"step", step},
+                               {"extra", extra},
+                               {"T", program.typeName(type)},
+                               {"M", program.elementName(type)},
+                               {"load", calleeOf(program.unpack(type, "", true))},
+                               {"store", calleeOf(program.pack(type, "", true))},
+                               {"input", input.name},
+                               {"results", result.name}});
+  return values;
+}
+
+Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::Function &body,
+                        const std::function<Values()> &more) {
+  bool logs = body.effects.reports;
   std::string suffix = section == "any" ? kind : section;
   suffix[0] = std::tolower(suffix[0]);
   return entry(kind, suffix, logs, [&](const std::string &name) {
-    std::string step = cat("brook_step_", program.names.of(body));
-    std::string extra = extraArguments() + (logs ? ", reports" : "");
-    program.need(step, [&] {
-      std::string value = program.typeName(type), callee = program.functionName(body);
-      std::vector<std::string> passed;
-      passed.reserve(slots.size() + 1);
-      for (const Slot &slot : slots)
-        passed.push_back(&slot == &input    ? slot.value
-                         : &slot == &result ? '&' + slot.value
-                                            : uniformArgument(slot));
-      if (logs)
-        passed.emplace_back("reports");
-      Printer out;
-      out.open("static ", value, ' ', step, '(', value, ' ', result.value, ", ", value, ' ',
-               input.value, extraParameters(), logs ? ", brook_log reports" : "", ')');
-      out.line(callee, '(', join(passed), ");");
-      out.line("return ", result.value, ';');
-      out.close('\n');
-      return out.text();
-    });
-    Values values = more();
-    values.insert(values.end(), {{"signature", signature(name, true, logs)},
-                                 {"step", step},
-                                 {"extra", extra},
-                                 {"T", program.typeName(type)},
-                                 {"M", program.elementName(type)},
-                                 {"load", calleeOf(program.unpack(type, "", true))},
-                                 {"store", calleeOf(program.pack(type, "", true))},
-                                 {"input", input.name},
-                                 {"results", result.name}});
+    Values values = foldValues(body, more());
+    values.emplace_back("signature", signature(name, true, logs));
     return fill(sectionOf(skeletons, section), values) + '\n';
   });
 }

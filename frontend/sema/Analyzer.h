@@ -221,6 +221,7 @@ private:
   Value syncGroup(const Expression &expression);
   Value push(const Expression &expression);
   Value atomic(const Expression &expression);
+  Value philox(const Expression &expression);
   Value sincos(const Expression &expression);
   Value assertion(const Expression &expression);
   Value print(const Expression &expression);

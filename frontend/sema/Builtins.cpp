@@ -1,6 +1,7 @@
 // Built-in functions that are more than arithmetic: positions, groups, pushes, atomics, printing.
 #include "frontend/Limits.h"
 #include "frontend/sema/Analyzer.h"
+#include "ir/Philox.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -27,6 +28,8 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
        "Keeps the lesser, and returns the old value.", 2, &Analyzer::atomic},
       {"atomicMax", "T atomicMax(out T element, T value)",
        "Keeps the greater, and returns the old value.", 2, &Analyzer::atomic},
+      {"philox", "uint4 philox(uint4 counter, uint2 key)",
+       "128 random bits for each counter and key (Philox4x32-10).", 2, &Analyzer::philox},
       {"sincos", "void sincos(T x, out T sine, out T cosine)", "Sine and cosine.", 3,
        &Analyzer::sincos},
       {"assert", "void assert(int condition)", "Fails the launch if the condition is 0.", 1,
@@ -136,6 +139,21 @@ Value Analyzer::atomic(const Expression &expression) {
   emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),
        expression.range);
   return old;
+}
+
+Value Analyzer::philox(const Expression &expression) {
+  const ir::Function *&function = composites["brook_philox"];
+  if (!function)
+    function = &ir::addPhilox(module);
+  std::vector<Value> arguments =
+      inOrder(2, [&](size_t i) { return value(expression.operands[i]); });
+  std::vector<Expr> operands;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    operands.push_back(convertTo(std::move(arguments[i]), function->parameters[i]->type));
+    if (operands.back().type.isError())
+      return {};
+  }
+  return ir::call(*function, std::move(operands));
 }
 
 Value Analyzer::sincos(const Expression &expression) {

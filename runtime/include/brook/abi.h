@@ -133,6 +133,17 @@ struct Fold {
   Word blocks[4]; ///< Any entries: the shape of the final result
 };
 
+/// Takes the place of the views block in a scan. One pass cuts `length` dense elements into `count`
+/// pieces of `chunk`, and writes either each piece's total or its scan. That scan starts from an
+/// element of a further buffer, which holds the same kind of scan of the totals.
+struct ScanPass {
+  Word count;
+  Word length;
+  Word chunk;
+  unsigned totals;
+  unsigned exclusive;
+};
+
 /// An entry point takes the arguments block, the views block or Fold, one buffer for each stream
 /// parameter in order (VoutCursor and VoutItems too, but not Vout), and the log if it `logs`.
 /// Work-items past the end do nothing, so a range may be rounded up or split by global offsets.
@@ -165,6 +176,17 @@ enum class EntryKind : unsigned char {
   LaneRows,
   /// For CPUs, as Columns. Range: (inner / columns, parts, outer) in groups of one.
   LaneColumns,
+  /// Scans with a reduction that has no other parameters; these three are as Any, Plain and
+  /// Checked.
+  /// Range: (count).
+  ScanAny,
+  ScanPlain,
+  ScanChecked,
+  /// For CPUs, as ScanAny.
+  ScanLanes,
+  /// For GPUs. Range: a group for each piece, of a power of two up to 256 work-items, each of which
+  /// takes `columns` elements of a chunk.
+  ScanTiles,
 };
 
 /// A part of a file's OpenCL C. An entry point's source is its piece and all that it needs, in the

@@ -2,6 +2,7 @@
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
+#include "Algorithms.h"
 #include "Stream.h"
 #include "brt.hpp"
 

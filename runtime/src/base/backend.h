@@ -5,6 +5,7 @@
 #include "base/geometry.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace brook::detail {
@@ -40,6 +41,18 @@ struct Binding {
   const void *constant;
 };
 
+/// Makes a reduction of a dense input keep every partial result.
+struct Scan {
+  /// The first result of an exclusive scan; empty for an inclusive one.
+  Bytes first;
+};
+
+/// Dense regions of one length, of which the values may be missing.
+struct Pairs {
+  Region keys;
+  Region values;
+};
+
 /// A checked call of a kernel. What it reads overlaps what it writes only where an input and an
 /// output are the very same view.
 struct Launch {
@@ -49,6 +62,7 @@ struct Launch {
   std::vector<Binding> bindings;
   /// A reduction's results in each dimension.
   Shape blocks;
+  std::optional<Scan> scan;
 };
 
 /// How to run a launch.
@@ -107,6 +121,11 @@ public:
   virtual Log run(const Launch &launch, const Mode &mode) = 0;
   /// Replaces dense 32-bit counts with the sums of those before. Returns the total, saturated.
   virtual unsigned scanCounts(const Region &counts) = 0;
+  // These take pairs that are not empty, and return new regions.
+  /// A stable sort by key.
+  virtual Pairs sort(const Pairs &pairs, abi::Scalar keyType) = 0;
+  /// The values whose keys are not zero, and no keys.
+  virtual Pairs compact(const Pairs &pairs, abi::Scalar keyType) = 0;
 
   virtual std::unique_ptr<Fence> fence() = 0;
   virtual void finish() = 0;

@@ -39,7 +39,8 @@ public:
       return true;
     // A result near zero may be what is left of larger terms, and carries their rounding.
     if (isReduction(launch_.kernel))
-      return error <= std::min(tolerance(), 4 * epsilon()) * foldedMagnitude(element, a);
+      return error <= std::min(tolerance(), 4 * epsilon()) *
+                          (launch_.scan ? scannedMagnitude(element) : foldedMagnitude(element, a));
     return error <= tolerance() * meanMagnitude();
   }
 
@@ -98,11 +99,22 @@ private:
     return value == least || value == greatest ? 0 : sum;
   }
 
+  /// The same for a scan, whose results are judged in order.
+  double scannedMagnitude(Word result) {
+    const Region &input = launch_.bindings[*findParameter(launch_.kernel, Role::Input)].region;
+    for (; scanned_ <= result; ++scanned_)
+      scannedSum_ += std::abs(component_.number(hostData(input) + scanned_ * size_));
+    const Bytes &first = launch_.scan->first;
+    return scannedSum_ + (first.empty() ? 0 : std::abs(component_.number(first.data())));
+  }
+
   const Launch &launch_;
   Component component_;
   unsigned size_;
   const Bytes &expected_;
   std::optional<double> mean_;
+  Word scanned_ = 0;
+  double scannedSum_ = 0;
 };
 
 std::optional<Difference> compareParameter(const Launch &reference, unsigned parameter,

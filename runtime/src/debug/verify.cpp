@@ -217,6 +217,17 @@ void startVerifying() {
     std::call_once(once, reportAtExit, summarise);
 }
 
+void recordVerdict(const char *operation, const Backend &device, bool agreed) {
+  const std::lock_guard lock(tally().mutex);
+  ++tally().compared;
+  if (agreed)
+    return;
+  ++tally().differed;
+  failAtExit();
+  say(text("verify: error: ", operation, " on ", device.name(), " differs from ", referenceName,
+           "\n  work-around: another BRT_DEVICE, or BRT_RUNTIME=cpu"));
+}
+
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
   if (&backend == &referenceDevice().open())
     return backend.run(launch, mode);

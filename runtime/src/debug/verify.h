@@ -11,4 +11,7 @@ void startVerifying();
 /// Runs a launch on its back end and on the reference back end, and reports any difference.
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode);
 
+/// Counts a sort or a compaction that the caller has compared, and reports it if it differed.
+void recordVerdict(const char *operation, const Backend &device, bool agreed);
+
 } // namespace brook::detail

@@ -51,4 +51,13 @@ Backend &Call::backend() const {
   return first ? stream(*first)->storage->backend() : currentBackend();
 }
 
+void requireBinaryOperator(const abi::Kernel &kernel, const abi::ElementType &type) {
+  const auto result = findParameter(kernel, Role::Reduce);
+  if (!result || kernel.parameters.size != 2)
+    fail(formatKernel(kernel), " is not a reduction of one input with no other parameter");
+  if (!sameType(kernel.parameters[*result].type, type))
+    fail(formatKernel(kernel), " reduces ", formatType(kernel.parameters[*result].type), ", not ",
+         formatType(type));
+}
+
 } // namespace brook::detail

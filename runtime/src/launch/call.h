@@ -43,4 +43,7 @@ private:
   std::vector<StreamState *> streams_;
 };
 
+/// Throws unless the kernel is a reduction of that type with no other parameter.
+void requireBinaryOperator(const abi::Kernel &kernel, const abi::ElementType &type);
+
 } // namespace brook::detail

@@ -3,6 +3,7 @@
 #include "base/parameters.h"
 #include "debug/check.h"
 #include "debug/print.h"
+#include "launch/call.h"
 #include "launch/execute.h"
 #include "reference/folder.h"
 #include "reference/observer.h"
@@ -87,11 +88,7 @@ void apply(Direction direction, const stream &resultHandle, const stream &indexH
 
 auto fromKernel(const abi::Kernel &kernel, Observer &observer) {
   return [&](const abi::ElementType &type) -> Operation {
-    const auto result = findParameter(kernel, Role::Reduce);
-    if (!result || kernel.parameters.size != 2)
-      fail(formatKernel(kernel), " is not a reduction of one input with no other parameter");
-    if (!sameType(kernel.parameters[*result].type, type))
-      fail(formatKernel(kernel), " reduces ", formatType(kernel.parameters[*result].type));
+    requireBinaryOperator(kernel, type);
     return [&observer, fold = Folder(kernel, std::vector<void *>(2))](
                std::byte *into, const std::byte *operand) mutable {
       fold(into, operand);

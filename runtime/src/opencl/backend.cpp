@@ -4,14 +4,11 @@
 #include "base/parameters.h"
 #include "base/shutdown.h"
 #include "opencl/dispatcher.h"
+#include "opencl/library/library.h"
 #include "opencl/transfers.h"
 
 namespace brook::detail {
 namespace {
-
-constexpr const char *scanSource =
-#include "scan.cl.inc"
-    ;
 
 struct EventFence final : Fence {
   explicit EventFence(OwnedEvent marker) : event(std::move(marker)) {}
@@ -23,7 +20,8 @@ struct EventFence final : Fence {
 class OpenclBackend final : public Backend {
 public:
   explicit OpenclBackend(const DeviceInfo &device)
-      : queue_(device), pool_(*this, queue_), programs_(queue_), transfers_(queue_) {
+      : queue_(device), pool_(*this, queue_), programs_(queue_), transfers_(queue_),
+        library_(*this, queue_.device, programs_) {
     drainAtExit([this] { drain(); });
   }
 
@@ -45,7 +43,9 @@ public:
 
   Log run(const Launch &launch, const Mode &mode) override {
     Dispatcher dispatcher(*this, queue_.device, programs_, launch, mode);
-    if (isReduction(launch.kernel))
+    if (launch.scan)
+      dispatchScan(dispatcher);
+    else if (isReduction(launch.kernel))
       dispatchReduction(dispatcher);
     else
       dispatchMap(dispatcher);
@@ -53,28 +53,14 @@ public:
   }
 
   unsigned scanCounts(const Region &counts) override {
-    const Word count = countOf(counts.view);
-    if (count == 1) {
-      const auto total = load<unsigned>(downloaded(counts).data());
-      zero(*counts.buffer, counts.bytes());
-      return total;
-    }
-    static constexpr Word chunk = 64;
-    const Region sums = allocateRegion(*this, rowOf(divideUp(count, chunk)), counts.elementSize);
-    const auto pass = [&](const char *name) {
-      Program &program = programs_.builtin(scanSource, name);
-      const KernelArgument arguments[] = {{&counts, {}},
-                                          {&sums, {}},
-                                          {nullptr, std::as_bytes(std::span(&count, 1))},
-                                          {nullptr, std::as_bytes(std::span(&chunk, 1))}};
-      const size_t group =
-          std::min({size_t{64}, program.groupLimit(), queue_.device.groupLimits[0]});
-      program.enqueue(arguments, {{countOf(sums.view), 1, 1}, {group, 1, 1}}, "(vout scan)");
-    };
-    pass("sum_chunks");
-    const unsigned total = scanCounts(sums);
-    pass("scan_chunks");
-    return total;
+    return load<unsigned>(downloaded(library_.scanCounts(counts, "(vout scan)")).data());
+  }
+
+  Pairs sort(const Pairs &pairs, abi::Scalar keyType) override {
+    return library_.sort(pairs, keyType);
+  }
+  Pairs compact(const Pairs &pairs, abi::Scalar keyType) override {
+    return library_.compact(pairs, keyType);
   }
 
   std::unique_ptr<Fence> fence() override { return std::make_unique<EventFence>(queue_.marker()); }
@@ -95,6 +81,7 @@ private:
   BufferPool pool_;
   Programs programs_;
   Transfers transfers_;
+  DeviceLibrary library_;
   std::atomic<bool> drainFailed_ = false;
 };
 

@@ -9,7 +9,8 @@ namespace brook::detail {
 namespace {
 
 bool isLaneEntry(EntryKind kind) {
-  return kind == EntryKind::Lanes || kind == EntryKind::LaneRows || kind == EntryKind::LaneColumns;
+  return kind == EntryKind::Lanes || kind == EntryKind::LaneRows ||
+         kind == EntryKind::LaneColumns || kind == EntryKind::ScanLanes;
 }
 
 size_t recordMemory(Recording &recording, const std::shared_ptr<Buffer> &buffer) {

@@ -47,5 +47,6 @@ private:
 
 void dispatchMap(Dispatcher &dispatcher);
 void dispatchReduction(Dispatcher &dispatcher);
+void dispatchScan(Dispatcher &dispatcher);
 
 } // namespace brook::detail

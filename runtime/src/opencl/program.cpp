@@ -161,8 +161,12 @@ Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, boo
   });
 }
 
-Program &Programs::builtin(const char *source, const char *name) {
-  return find(name, 0, [&] { return std::make_unique<Program>(queue_, source, "-w", name); });
+Program &Programs::builtin(const char *source, const char *name, const std::string &macros) {
+  std::unique_lock table(mutex_);
+  const std::string &identity = *builtins_.insert(name + macros).first;
+  table.unlock();
+  return find(&identity, 0,
+              [&] { return std::make_unique<Program>(queue_, source, "-w" + macros, name); });
 }
 
 } // namespace brook::detail

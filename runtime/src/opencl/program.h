@@ -5,6 +5,7 @@
 #include "opencl/range.h"
 
 #include <map>
+#include <set>
 
 namespace brook::detail {
 
@@ -50,8 +51,8 @@ public:
   explicit Programs(Queue &queue) : queue_(queue) {}
 
   Program &entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide, bool optimiser);
-  /// A kernel of the runtime's own. Both strings are constants.
-  Program &builtin(const char *source, const char *name);
+  /// A kernel of the runtime's own. Its name tells it from all others.
+  Program &builtin(const char *source, const char *name, const std::string &macros = "");
 
 private:
   struct Slot {
@@ -64,6 +65,7 @@ private:
   Queue &queue_;
   std::mutex mutex_;
   std::map<std::pair<const void *, unsigned>, Slot> slots_;
+  std::set<std::string> builtins_;
 };
 
 } // namespace brook::detail

@@ -4,6 +4,7 @@
 #include "base/parameters.h"
 #include "debug/profile.h"
 #include "reference/observer.h"
+#include "reference/reorder.h"
 #include "reference/run.h"
 
 #include <algorithm>
@@ -68,7 +69,9 @@ public:
   Log run(const Launch &launch, const Mode &mode) override {
     const profile::Span span({profile::Activity::Kernel, launch.kernel.name});
     Observer observer(launch.kernel, mode.check);
-    if (isReduction(launch.kernel))
+    if (launch.scan)
+      runReferenceScan(launch, mode.chain, observer);
+    else if (isReduction(launch.kernel))
       runReferenceReduction(launch, mode.chain, observer);
     else
       runReferenceMap(launch, observer);
@@ -81,6 +84,13 @@ public:
     for (unsigned &count : std::span(first, countOf(counts.view)))
       total = std::min<Word>(total + std::exchange(count, total), UINT_MAX);
     return total;
+  }
+
+  Pairs sort(const Pairs &pairs, abi::Scalar keyType) override {
+    return sortOnHost(pairs, keyType);
+  }
+  Pairs compact(const Pairs &pairs, abi::Scalar keyType) override {
+    return compactOnHost(pairs, keyType);
   }
 
   std::unique_ptr<Fence> fence() override { return std::make_unique<PassedFence>(); }

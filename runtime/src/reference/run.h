@@ -7,6 +7,7 @@ namespace brook::detail {
 
 void runReferenceMap(const Launch &launch, Observer &observer);
 void runReferenceReduction(const Launch &launch, bool chain, Observer &observer);
+void runReferenceScan(const Launch &launch, bool chain, Observer &observer);
 
 /// The slots that are the same for every element: constants, gathers and scatters.
 struct UniformSlots {

@@ -1,4 +1,4 @@
-// An exclusive scan of vout's counts. Sums saturate, so that the host can tell an overflow.
+// An exclusive scan of counts. Sums saturate, so that the host can tell an overflow.
 
 __kernel void sum_chunks(__global const uint *counts, __global uint *sums, ulong count,
                          ulong chunk) {
@@ -16,7 +16,7 @@ __kernel void scan_chunks(__global uint *counts, __global const uint *starts, ul
   const ulong start = get_global_id(0) * chunk;
   if (start >= count)
     return;
-  uint sum = starts[get_global_id(0)];
+  uint sum = start == 0 ? 0 : starts[get_global_id(0)];
   for (ulong i = start; i < min(start + chunk, count); ++i) {
     const uint own = counts[i];
     counts[i] = sum;

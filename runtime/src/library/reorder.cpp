@@ -1,0 +1,101 @@
+// Sorting and compaction, which move elements without computing on them.
+#include "base/settings.h"
+#include "debug/profile.h"
+#include "debug/verify.h"
+#include "devices.h"
+#include "library/operation.h"
+
+#include <brook/Algorithms.h>
+
+namespace brook {
+namespace detail {
+namespace {
+
+using Reordering = Pairs (Backend::*)(const Pairs &, abi::Scalar);
+
+Pairs pairsOn(Backend &backend, const Pairs &pairs) {
+  return {denseOn(backend, pairs.keys),
+          pairs.values.buffer ? denseOn(backend, pairs.values) : Region{}};
+}
+
+bool holdSameBytes(const Region &a, const Region &b) {
+  return !a.buffer || downloaded(a) == downloaded(b);
+}
+
+Pairs reorder(const char *name, Reordering reordering, Backend &backend, const StreamState &keys,
+              const StreamState *values) {
+  const Pairs pairs = pairsOn(backend, {keys.contents(), values ? values->contents() : Region{}});
+  if (settings().profile)
+    profile::count({profile::Activity::Kernel, name},
+                   2 * (pairs.keys.bytes() + pairs.values.bytes()));
+  Pairs result = (backend.*reordering)(pairs, keys.type.scalar);
+  if (Backend &host = referenceDevice().open(); settings().verify && &host != &backend) {
+    const Pairs expected = (host.*reordering)(pairsOn(host, pairs), keys.type.scalar);
+    recordVerdict(name, backend,
+                  holdSameBytes(expected.keys, result.keys) &&
+                      holdSameBytes(expected.values, result.values));
+  }
+  return result;
+}
+
+/// `values` may be null.
+void sortInto(const StreamState &keys, const StreamState *values, const StreamState &sortedKeys,
+              const StreamState *sortedValues) {
+  requireScalars(keys, "the keys");
+  requireLike(sortedKeys, "the sorted keys", keys, "the keys");
+  requireCountable(keys);
+  if (countOf(keys.view) == 0)
+    return;
+  const Pairs sorted = reorder("sort", &Backend::sort, sortedKeys.storage->backend(), keys, values);
+  adopt(sortedKeys, sorted.keys);
+  if (values)
+    adopt(*sortedValues, sorted.values);
+}
+
+} // namespace
+} // namespace detail
+
+void sort(const stream &keys, const stream &sorted) {
+  using namespace detail;
+  runOperation("sort", {&keys}, {&sorted},
+               [&] { sortInto(stateOf(keys), nullptr, stateOf(sorted), nullptr); });
+}
+
+void sortByKey(const stream &keys, const stream &values, const stream &sortedKeys,
+               const stream &sortedValues) {
+  using namespace detail;
+  runOperation("sortByKey", {&keys, &values}, {&sortedKeys, &sortedValues}, [&] {
+    requireSameShape(stateOf(values), "the values", stateOf(keys), "the keys");
+    requireLike(stateOf(sortedValues), "the sorted values", stateOf(values), "the values");
+    sortInto(stateOf(keys), &stateOf(values), stateOf(sortedKeys), &stateOf(sortedValues));
+  });
+}
+
+unsigned long long compact(const stream &values, const stream &flags, const stream &kept) {
+  using namespace detail;
+  Word count = 0;
+  runOperation("compact", {&values, &flags}, {&kept}, [&] {
+    const StreamState &source = stateOf(values);
+    StreamState &result = stateOf(kept);
+    requireScalars(stateOf(flags), "the flags");
+    requireSameShape(stateOf(flags), "the flags", source, "the values");
+    requireCountable(source);
+    if (!sameType(result.type, source.type))
+      fail("the result (", result.describe(), ") must have the element type of the values (",
+           source.describe(), ")");
+    if (!result.elements().isWhole(result.view))
+      fail("the result is a domain() of a stream, which cannot be resized");
+    Backend &backend = result.storage->backend();
+    Region items =
+        countOf(source.view) == 0
+            ? allocateRegion(backend, rowOf(0), source.type.size)
+            : reorder("compact", &Backend::compact, backend, stateOf(flags), &source).values;
+    count = countOf(items.view);
+    result.rank = 1;
+    result.view = items.view;
+    result.storage = std::make_shared<Storage>(std::move(items));
+  });
+  return count;
+}
+
+} // namespace brook

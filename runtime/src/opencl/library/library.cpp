@@ -1,0 +1,89 @@
+#include "opencl/library/library.h"
+
+#include "base/error.h"
+
+#include <algorithm>
+
+namespace brook::detail {
+namespace {
+
+constexpr const char *countsSource =
+#include "counts.cl.inc"
+    ;
+constexpr const char *moveSource =
+#include "move.cl.inc"
+    ;
+constexpr const char *flagsSource =
+#include "flags.cl.inc"
+    ;
+
+const char *wordOfSize(unsigned bytes) {
+  static constexpr const char *names[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
+  return names[std::countr_zero(bytes)];
+}
+
+} // namespace
+
+std::string keyMacros(abi::Scalar keyType) {
+  return withScalarType(keyType, []<class T>(T) {
+    return text(" -DKEY=", wordOfSize(sizeof(T)), " -DSIGNED=", std::is_signed_v<T>,
+                " -DREAL=", std::is_floating_point_v<T>);
+  });
+}
+
+Range DeviceLibrary::freeRange(const Program &program, Word items) const {
+  const size_t wanted = device_.isCpu() ? 64 : 256;
+  return {{items, 1, 1}, {std::min({wanted, program.groupLimit(), device_.groupLimits[0]}), 1, 1}};
+}
+
+Program &DeviceLibrary::mover(const char *name, unsigned elementSize) {
+  const unsigned word = std::min(elementSize & -elementSize, 16U);
+  return programs_.builtin(moveSource, name,
+                           text(" -DWORD=", wordOfSize(word), " -DWORDS=", elementSize / word));
+}
+
+Region DeviceLibrary::scanCounts(const Region &counts, const char *label) {
+  static constexpr Word chunk = 32;
+  const Word count = countOf(counts.view);
+  const Region sums = allocateRegion(backend_, rowOf(divideUp(count, chunk)), counts.elementSize);
+  const auto pass = [&](const char *name) {
+    Program &program = programs_.builtin(countsSource, name);
+    send(program, label, freeRange(program, countOf(sums.view)), counts, sums, count, chunk);
+  };
+  pass("sum_chunks");
+  Region total = count > chunk ? scanCounts(sums, label) : sums;
+  pass("scan_chunks");
+  return total;
+}
+
+Pairs DeviceLibrary::compact(const Pairs &pairs, abi::Scalar keyType) {
+  const Word count = countOf(pairs.keys.view), runs = divideUp(count, 32);
+  const Region masks = allocateRegion(backend_, rowOf(runs), sizeof(unsigned));
+  const Region starts = allocateRegion(backend_, rowOf(runs), sizeof(unsigned));
+  Program &pack = programs_.builtin(flagsSource, "pack_flags", keyMacros(keyType));
+  send(pack, "compact", freeRange(pack, runs), pairs.keys, count, masks, starts);
+  const auto total = load<unsigned>(downloaded(scanCounts(starts, "compact")).data());
+  const Region kept = allocateRegion(backend_, rowOf(total), pairs.values.elementSize);
+  Program &keep = mover("keep_flagged", kept.elementSize);
+  send(keep, "compact", freeRange(keep, count), pairs.values, count, masks, starts, kept);
+  return {{}, kept};
+}
+
+Pairs DeviceLibrary::sort(const Pairs &pairs, abi::Scalar keyType) {
+  if (!pairs.values.buffer || pairs.values.elementSize == sizeof(unsigned))
+    return radixSort(pairs, keyType);
+
+  // Other values move only once, after their indices have.
+  const Word count = countOf(pairs.keys.view);
+  const unsigned size = pairs.values.elementSize;
+  const Region indices = allocateRegion(backend_, rowOf(count), sizeof(unsigned));
+  Program &number = mover("number", sizeof(unsigned));
+  send(number, "sort", freeRange(number, count), indices, count);
+  const Pairs sorted = radixSort({pairs.keys, indices}, keyType);
+  const Region values = allocateRegion(backend_, rowOf(count), size);
+  Program &pick = mover("pick", size);
+  send(pick, "sort", freeRange(pick, count), pairs.values, count, sorted.values, values);
+  return {sorted.keys, values};
+}
+
+} // namespace brook::detail

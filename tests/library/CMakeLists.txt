@@ -1,0 +1,24 @@
+# Scan, compaction, sort, Philox and atomics, against the C++ standard library and known answers.
+add_executable(library-tests intrinsics_test.cpp reorder_test.cpp scan_test.cpp)
+brook_add_sources(library-tests kernels.br)
+target_compile_options(library-tests PRIVATE -O0)
+
+function(add_library_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "ONLY" "UNDER;WITH")
+  add_test(NAME library.${name}
+    COMMAND ${test_UNDER} "$<TARGET_FILE:library-tests>" "--test-case=${test_ONLY}")
+  set_property(TEST library.${name}
+    PROPERTY ENVIRONMENT ${BROOK_TEST_CACHE} BRT_RUNTIME=opencl ${test_WITH})
+endfunction()
+
+add_library_test(reference ONLY * WITH BRT_RUNTIME=cpu)
+add_library_test(cpu-code ONLY * WITH BRT_LANES=1)
+add_library_test(gpu-code ONLY * WITH BRT_LANES=0)
+add_library_test(checked ONLY scan:*commute,atomics:* WITH BRT_CHECK=1)
+add_library_test(verified ONLY "long scan:*,sort: a view,compact: none*,atomics:*" WITH BRT_VERIFY=1)
+
+# A simulator sees races and stray accesses that a real device may forgive.
+find_program(BROOK_OCLGRIND oclgrind REQUIRED)
+add_library_test(simulated ONLY "scan:*commute,sort: the greatest*,compact: none*"
+  UNDER "${BROOK_OCLGRIND}" --data-races WITH LONGEST_STREAM=3841 BRT_CACHE_DIR=)
+set_property(TEST library.simulated PROPERTY FAIL_REGULAR_EXPRESSION "Kernel: ")
