@@ -195,6 +195,17 @@ std::vector<ScalarAt> Flattener::membersOf(const Expr &expr) {
 // The loads of one element stand together, so that they can share a test of their indices.
 Flattener::Scalars Flattener::read(const Place &place, const std::vector<ScalarAt> &members) {
   Scalars values;
+  // Small members come out of one word, so that their lanes stay 32 bits wide.
+  if (place.indexed && place.steps.empty() && place.indexed->type.size() == 4 &&
+      sizeOf(members[0].scalar) < 4) {
+    Expr word =
+        saved(scalarAt({.indexed = place.indexed, .indices = place.indices}, {Scalar::UInt, 0}));
+    for (ScalarAt member : members)
+      values.push_back(convert(
+          binary(Op::ShiftRight, word, integer(Scalar::UInt, 8 * (place.offset + member.offset))),
+          member.scalar));
+    return values;
+  }
   for (ScalarAt member : members)
     values.push_back(place.indexed ? saved(scalarAt(place, member)) : scalarAt(place, member));
   return values;

@@ -1,4 +1,7 @@
 #include "codegen/lanes/Lanes.h"
+#include "ir/Build.h"
+#include "ir/Intrinsics.h"
+#include "ir/Walk.h"
 
 #include <algorithm>
 
@@ -26,6 +29,28 @@ std::vector<ScalarAt> scalarsOf(const ir::Type &type) {
       scalars.push_back({leaf.scalar, leaf.offsetOf(i)});
   std::ranges::sort(scalars, {}, &ScalarAt::offset);
   return scalars;
+}
+
+bool paysOff(const ir::Function &inLanes) {
+  unsigned gathers = 0, work = 0;
+  ir::forEachStmt(inLanes.body, [&](const ir::Stmt &loop) {
+    if (loop.kind != ir::Stmt::Kind::Loop || loop.index != 0)
+      return;
+    // A gather that may find its elements adjacent is an assignment, not a declaration.
+    ir::forEachStmt(loop.body, [&](const ir::Stmt &stmt) {
+      gathers += stmt.kind == ir::Stmt::Kind::Declare && stmt.operands[0].op == ir::Op::LoadLanes &&
+                 stmt.operands[0].type.width > 1;
+    });
+    ir::forEachExpr(loop.body, [&](const ir::Expr &expr) {
+      bool computes =
+          ir::isBinary(expr.op) || expr.op == ir::Op::Fma || expr.op == ir::Op::Intrinsic;
+      if (computes && ir::isReal(expr.type.scalar))
+        work +=
+            expr.op == ir::Op::Divide || (expr.intrinsic && expr.intrinsic->approximate) ? 8 : 1;
+      work += expr.op >= ir::Op::ShiftLeft && expr.op <= ir::Op::BitXor;
+    });
+  });
+  return work >= gathers;
 }
 
 const ir::Function *runInLanes(ir::Module &module, const ir::Function &kernel) {

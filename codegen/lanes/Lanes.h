@@ -19,6 +19,9 @@ constexpr unsigned count = 16;
 /// its scalars, in the order of scalarsOf, with the original as its `source`.
 const ir::Function *runInLanes(ir::Module &module, const ir::Function &kernel);
 
+/// False if a loop does little but gather from scattered places, which lanes only slow down.
+bool paysOff(const ir::Function &inLanes);
+
 struct ScalarAt {
   ir::Scalar scalar;
   uint64_t offset;
@@ -49,12 +52,20 @@ public:
   bool needsMask(const ir::Stmt &assignment) const { return masked.contains(&assignment); }
 
 private:
+  void findHomes(const ir::Block &block, std::vector<const ir::Block *> &path);
   void walk(const ir::Block &block, unsigned level);
   void raise(const ir::Variable *variable, Variance variance);
 
   std::unordered_map<const ir::Variable *, Variance> variables;
-  /// How many divergent statements surround a declaration, or the body of a Scope.
-  std::unordered_map<const ir::Variable *, unsigned> declaredAt;
+  /// The blocks around a variable's uses, as far in as it could have been declared.
+  struct Home {
+    size_t declaredDepth;
+    std::vector<const ir::Block *> path;
+  };
+  std::unordered_map<const ir::Variable *, Home> homes;
+  std::unordered_set<const ir::Block *> loopBodies;
+  /// How many divergent statements surround a block, or the body of a Scope.
+  std::unordered_map<const ir::Block *, unsigned> levels;
   std::unordered_map<uint32_t, unsigned> scopeLevels;
   std::unordered_set<uint32_t> divergentScopes;
   std::unordered_set<const ir::Stmt *> masked;

@@ -15,6 +15,8 @@ Variances::Variances(const Function &flat) {
       variables[parameter] = parameter->role == Role::Instance  ? Linear
                              : parameter->role == Role::IndexOf ? Positional
                                                                 : Varying;
+  std::vector<const Block *> path;
+  findHomes(flat.body, path);
   while (changed) {
     changed = false;
     masked.clear();
@@ -56,17 +58,45 @@ void Variances::raise(const Variable *variable, Variance variance) {
   known = std::max(known, variance);
 }
 
+// Lanes that are outside a variable's home never read it again, so it needs no mask for them.
+void Variances::findHomes(const Block &block, std::vector<const Block *> &path) {
+  path.push_back(&block);
+  for (const Stmt &stmt : block) {
+    for (const Expr &operand : stmt.operands)
+      forEachNode(operand, [&](const Expr &expr) {
+        auto found = homes.find(expr.variable);
+        if (found == homes.end())
+          return;
+        auto &[depth, home] = found->second;
+        // A value lasts from one turn to the next, so a home stops short of any loop.
+        if (home.empty())
+          home.assign(path.begin(),
+                      std::find_if(path.begin() + depth, path.end(),
+                                   [&](const Block *each) { return loopBodies.contains(each); }));
+        home.erase(std::ranges::mismatch(home, path).in1, home.end());
+      });
+    if (stmt.kind == Stmt::Kind::Declare)
+      homes[stmt.variable] = {path.size()};
+    if (stmt.kind == Stmt::Kind::Loop)
+      loopBodies.insert(&stmt.body);
+    findHomes(stmt.body, path);
+    findHomes(stmt.other, path);
+  }
+  path.pop_back();
+}
+
 void Variances::walk(const Block &block, unsigned level) {
   using enum Stmt::Kind;
+  levels[&block] = level;
   for (const Stmt &stmt : block) {
     unsigned inner = level;
     if (stmt.kind == Declare) {
-      declaredAt[stmt.variable] = level;
       raise(stmt.variable, of(stmt.operands[0]));
     } else if (stmt.kind == Assign) {
       const Expr &place = stmt.operands[0];
       const Variable *variable = rootOf(place).variable;
-      if (level > declaredAt[variable])
+      auto home = homes.find(variable);
+      if (level > (home == homes.end() ? 0 : levels[home->second.path.back()]))
         masked.insert(&stmt);
       Variance variance = std::max(of(stmt.operands[1]), of(place));
       // A variable with several values is not known to be linear.

@@ -140,6 +140,14 @@ bool Widener::branch(const Stmt &stmt) {
     out->push_back(ir::branch(std::move(test), std::move(arms[0]), std::move(arms[1])));
     return leaves;
   }
+  // The test of a loop, or an early exit.
+  if (stmt.other.empty() && stmt.body.size() == 1 && stmt.body[0].kind == Kind::Leave) {
+    Expr leaving = saved("leaving", std::move(test)), waiting = parked.at(stmt.body[0].index);
+    out->push_back(assign(waiting, binary(Op::Or, waiting, binary(Op::And, live, leaving))));
+    out->push_back(assign(live, binary(Op::And, live, unary(Op::Not, leaving))));
+    left.insert(stmt.body[0].index);
+    return true;
+  }
   Expr entered = saved("entered", live), taken = saved("taken", std::move(test));
   ++level;
   bool leaves = block(stmt.body, arms[0]);

@@ -1,4 +1,5 @@
 #include "codegen/opencl/Entries.h"
+#include "codegen/lanes/Lanes.h"
 
 #include <algorithm>
 
@@ -21,9 +22,12 @@ std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, cons
       entries.push_back(writer.foldLaneColumns(bodies));
     }
   } else if (kernel.groupSize[0] == 0 && !bodies.tuned->effects.reports) {
-    entries.push_back(writer.same(*bodies.tuned));
+    entries.push_back(writer.same(bodies));
+    // The runtime takes the first, or the last if lanes are forced.
+    if (bodies.lanes && !lanes::paysOff(*bodies.lanes))
+      entries.push_back(writer.lanes(bodies, false));
     if (bodies.lanes)
-      entries.push_back(writer.lanes(bodies));
+      entries.push_back(writer.lanes(bodies, true));
   }
   entries.push_back((writer.*general)("Any", *bodies.tuned));
   // A body that no pass changed needs no entry point of its own.

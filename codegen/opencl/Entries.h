@@ -19,8 +19,8 @@ struct Entry {
 /// One kernel's body in each form that the passes make.
 struct Bodies {
   const ir::Function *plain, *tuned, *checked;
-  /// Null if the kernel cannot run in lanes.
-  const ir::Function *lanes = nullptr;
+  /// Null where the pass does not apply.
+  const ir::Function *lanes = nullptr, *rows = nullptr, *rowsInLanes = nullptr;
 };
 
 std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, const Bodies &bodies);
@@ -36,14 +36,14 @@ public:
   EntryWriter(Program &program, const ir::Kernel &kernel);
 
   // MapEntries.cpp
-  Entry same(const ir::Function &body);
+  Entry same(const Bodies &bodies);
   Entry any(const char *kind, const ir::Function &body);
   // ReduceEntries.cpp
   Entry foldAny(const char *kind, const ir::Function &body);
   Entry foldRows(const ir::Function &body);
   Entry foldColumns(const ir::Function &body);
   // LaneEntries.cpp
-  Entry lanes(const Bodies &bodies);
+  Entry lanes(const Bodies &bodies, bool vectors);
   Entry foldLaneRows(const Bodies &bodies);
   Entry foldLaneColumns(const Bodies &bodies);
   // ScanEntries.cpp
@@ -73,13 +73,17 @@ private:
   std::string batchType(const ir::Type &type, unsigned count);
   unsigned batchSize(uint64_t mostBytes) const;
 
-  void runElement(Printer &out, const ir::Function &body, const SlotText &place, bool resizes);
+  /// `place` may hold $row, which stands for the number of each of the rows that the body takes.
+  void runElement(Printer &out, const ir::Function &body, const SlotText &place, bool resizes,
+                  unsigned rows = 1);
   SlotText locate(Printer &out);
   void sameFlat(Printer &out, const ir::Function &body, unsigned columns);
-  void sameGrid(Printer &out, const ir::Function &body, unsigned rows);
+  void sameGrid(Printer &out, const Bodies &bodies, unsigned columns, unsigned rows);
   void startGroup(Printer &out);
   std::vector<std::string> loadLanes(Printer &out, const Slot &slot);
-  void runLanes(Printer &out, const ir::Function &body);
+  void storeLanes(Printer &out, const Slot &slot, const std::vector<std::string> &values,
+                  bool streams);
+  void runLanes(Printer &out, const ir::Function &body, unsigned rows);
   std::string laneType(const ir::Function &body);
   /// What a reduction's helpers need besides its two values; each starts with a comma.
   std::string extraParameters();

@@ -1,4 +1,5 @@
 // Expressions. Where OpenCL leaves a result undefined, a helper from library.cl defines it.
+#include "codegen/lanes/Lanes.h"
 #include "codegen/opencl/Writer.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
@@ -87,6 +88,8 @@ Code Writer::conversion(const Expr &expr) {
   const Type &from = expr.operands[0].type;
   Code value = code(expr.operands[0]);
   std::string to = typeName(expr.type);
+  if (from == Type(Scalar::Float, lanes::count) && expr.type.scalar == Scalar::Int)
+    return helperCall("truncate_lanes", expr);
   if (ir::isReal(from.scalar) && !ir::isReal(expr.type.scalar)) {
     std::string name =
         program.instantiate(expr.type.scalar == Scalar::Index ? "truncate_to_index" : "truncate",
@@ -96,7 +99,7 @@ Code Writer::conversion(const Expr &expr) {
   }
   if (from.width == 1)
     return cast(expr.type, value);
-  return cat("convert_", to, '(', isMask(from) ? unaryCode("-", value).text : value.text, ')');
+  return program.convertVector(expr.type, isMask(from) ? unaryCode("-", value).text : value.text);
 }
 
 Code Writer::vector(const Expr &expr) {
@@ -136,7 +139,7 @@ Code Writer::operation(const Expr &expr) {
                                : expr.op;
   Code result = binaryCode(op, code(expr.operands[0]), code(expr.operands[1]));
   if (isMask(expr.type) && maskBytes(type.scalar) != 4)
-    return cat("convert_", typeName(expr.type), '(', result.text, ')');
+    return program.convertVector(expr.type, result.text);
   return result;
 }
 
@@ -144,11 +147,10 @@ Code Writer::selection(const Expr &expr) {
   Code condition = code(expr.operands[0]);
   Scalar scalar = expr.type.scalar;
   if (isMask(expr.operands[0].type) && maskBytes(scalar) != 4)
-    condition =
-        cat("convert_",
-            typeName(expr.type.with(
-                scalar == Scalar::Index ? scalar : ir::integerOfSize(ir::sizeOf(scalar), true))),
-            '(', condition.text, ')');
+    condition = program.convertVector(
+        expr.type.with(scalar == Scalar::Index ? scalar
+                                               : ir::integerOfSize(ir::sizeOf(scalar), true)),
+        condition.text);
   Code result = conditionalCode(condition, code(expr.operands[1]), code(expr.operands[2]));
   // C would make it an int, and an overloaded function would then count 32 bits.
   return expr.type.isScalar() && maskBytes(scalar) < 4 ? cast(expr.type, result) : result;
@@ -199,6 +201,9 @@ Code Writer::code(const Expr &expr) {
   case Op::Fma: return cat("fma(", join(texts(expr.operands)), ')');
   case Op::Select: return selection(expr);
   case Op::Intrinsic: {
+    if (std::string_view name = expr.intrinsic->name;
+        expr.type.scalar == Scalar::Float && (name == "exp" || name == "log"))
+      return helperCall(name == "exp" ? "exponential" : "logarithm", expr);
     std::vector<std::string> arguments = texts(expr.operands);
     arguments.resize(3);
     typeName(expr.type);

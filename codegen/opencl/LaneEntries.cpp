@@ -1,6 +1,7 @@
 // The entry points for CPUs, which run 16 elements at a time.
 #include "codegen/opencl/Entries.h"
 #include "codegen/opencl/LaneMemory.h"
+#include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
 
 #include <algorithm>
@@ -44,39 +45,75 @@ std::vector<std::string> EntryWriter::loadLanes(Printer &out, const Slot &slot) 
   return names;
 }
 
-void EntryWriter::runLanes(Printer &out, const ir::Function &body) {
+void EntryWriter::storeLanes(Printer &out, const Slot &slot, const std::vector<std::string> &values,
+                             bool streams) {
+  LaneMemory memory(program, slot.variable.type, slot.value + " + column");
+  if (!streams || !slot.variable.overwritten)
+    return memory.storeAdjacent(out, values);
+  out.open("if (", slot.at, "_streams)");
+  memory.storeAdjacent(out, values, "brook_stream");
+  out.reopen("else");
+  memory.storeAdjacent(out, values);
+  out.close();
+}
+
+// Moves `column` along the row, and along those below it if the body takes several.
+void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows) {
+  SlotText place = locate(out);
+  // A long loop hides the cost of its stores.
+  bool streams = !body.effects.loops;
+  program.needSection("streaming");
   program.needSection("lane_numbers");
+  std::vector<std::pair<Slot, unsigned>> taken;
+  for (const Slot &slot : slots)
+    for (unsigned row = 0;
+         row < (slot.variable.role == Role::Constant || slot.variable.isIndexed() ? 1 : rows);
+         ++row) {
+      Slot &own = taken.emplace_back(slot, row).first;
+      own.value += row > 0 ? cat('_', row) : "";
+      if (slot.variable.isInput() || slot.variable.isOutput())
+        out.line("global ", slot.variable.writable ? "" : "const ",
+                 program.elementName(slot.variable.type), " *", own.value, " = &", place(slot),
+                 row > 0 ? cat(" + ", row, " * ", views(), slot.name, ".stride[0]") : "", ';');
+      if (streams && slot.variable.overwritten)
+        out.line("bool ", slot.at, "_streams = brook_streams(domain, ", own.value, " + column);");
+    }
+  out.open("for (; column + 16 <= right; column += 16)");
   out.line("brook_index16 columns = column + brook_lanes;");
-  std::vector<std::vector<std::string>> values(slots.size());
+  std::vector<std::vector<std::string>> values;
   std::vector<std::string> passed;
-  for (size_t i = 0; i < slots.size(); ++i) {
-    const Slot &slot = slots[i];
+  for (const auto &[slot, row] : taken) {
     const ir::Variable &each = slot.variable;
+    values.emplace_back();
     if (each.isInput() || each.isReference()) {
-      values[i] = loadLanes(out, slot);
-      for (const std::string &name : values[i])
+      values.back() = loadLanes(out, slot);
+      for (const std::string &name : values.back())
         passed.push_back(cat(each.writable ? "&" : "", name));
     } else if (each.role == Role::IndexOf || each.role == Role::Instance) {
-      std::string at = each.source ? slotOf(each.source).at : "at",
-                  scalar = ir::nameOf(each.type.scalar);
-      passed.push_back(
-          fill("convert_$S16($x), ($S)$at[1], ($S)$at[2], ($S)$at[3]",
-               {{"S", scalar}, {"x", each.source ? at + "_lanes" : "columns"}, {"at", at}}));
+      std::string at = each.source ? slotOf(each.source).at : "at";
+      passed.push_back(fill("$x, ($S)($at[1]$below), ($S)$at[2], ($S)$at[3]",
+                            {{"S", ir::nameOf(each.type.scalar)},
+                             {"x", program.convertVector({each.type.scalar, lanes::count},
+                                                         each.source ? at + "_lanes" : "columns")},
+                             {"below", row > 0 ? cat(" + ", row) : ""},
+                             {"at", at}}));
     } else {
       passed.push_back(uniformArgument(slot));
     }
   }
   out.line(program.functionName(body), '(', join(passed), ");");
-  for (size_t i = 0; i < slots.size(); ++i)
-    if (slots[i].variable.isOutput())
-      LaneMemory(program, slots[i].variable.type, slots[i].value + " + column")
-          .storeAdjacent(out, values[i]);
+  for (size_t i = 0; i < taken.size(); ++i)
+    if (taken[i].first.variable.isOutput())
+      storeLanes(out, taken[i].first, values[i], streams);
+  out.close();
 }
 
-Entry EntryWriter::lanes(const Bodies &bodies) {
-  Entry result = entry("Lanes", "lanes", false, [&](const std::string &name) {
+Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
+  unsigned rows = vectors && bodies.rowsInLanes ? jammedRows : 1;
+  Entry result = entry("Lanes", vectors ? "lanes" : "runs", false, [&](const std::string &name) {
     Printer out;
-    out.line("// For CPUs: any shapes and views, 16 elements at a time.");
+    out.line("// For CPUs: any shapes and views, ", vectors ? "16 elements" : "one element",
+             " at a time.");
     out.open(signature(name, true, false));
     out.line("brook_domain domain = ", arguments(), "domain;");
     out.line("brook_index left = get_global_id(0) * domain.chunk[0], top = get_global_id(1) * "
@@ -86,30 +123,38 @@ Entry EntryWriter::lanes(const Bodies &bodies) {
     out.line("brook_index bottom = min(top + domain.chunk[1], domain.extent[1]);");
     out.line(
         "brook_index plane = get_global_id(2), depth = domain.extent[2], block = plane / depth;");
+    out.line("brook_index start = domain.origin[0] + left;");
     out.open("for (brook_index row = top; row < bottom && block < (brook_index)domain.extent[3]; "
              "++row)");
     out.line("brook_index at[4] = {0, domain.origin[1] + row, domain.origin[2] + plane % depth, "
              "domain.origin[3] + block};");
-    out.line("brook_index column = domain.origin[0] + left;");
-    out.open();
-    SlotText place = locate(out);
-    for (const Slot &slot : slots)
-      if (slot.variable.isInput() || slot.variable.isOutput())
-        out.line("global ", slot.variable.writable ? "" : "const ",
-                 program.elementName(slot.variable.type), " *", slot.value, " = &", place(slot),
-                 ';');
-    out.open("for (; column + 16 <= right; column += 16)");
-    runLanes(out, *bodies.lanes);
-    out.close();
-    out.close();
-    out.open("for (at[0] = column; at[0] < right; ++at[0])");
+    if (rows > 1) {
+      out.open("if ((row - top) % ", rows, " == 0)");
+      out.line("brook_index column = domain.origin[0] + left;");
+      out.open("if (row + ", rows, " <= bottom)");
+      runLanes(out, *bodies.rowsInLanes, rows);
+      out.close();
+      out.line("start = column;");
+      out.close();
+    }
+    out.line("brook_index column = start;");
+    if (vectors) {
+      out.open();
+      runLanes(out, *bodies.lanes, 1);
+      out.close();
+    }
+    out.open("for (; column < right; ++column)");
+    out.line("at[0] = column;");
     runElement(out, *bodies.tuned, locate(out), true);
     out.close();
     out.close();
+    if (vectors)
+      out.line("brook_end_streaming();");
     out.close('\n');
     return out.text();
   });
-  result.columns = lanes::count;
+  result.columns = vectors ? lanes::count : 1;
+  result.rows = rows;
   return result;
 }
 

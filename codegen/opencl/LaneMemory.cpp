@@ -36,17 +36,21 @@ bool LaneMemory::isOneWord(Scalar scalar) const {
 std::string LaneMemory::loadAdjacent(ScalarAt member) const {
   unsigned size = ir::sizeOf(member.scalar);
   uint64_t stride = element.size() / size, first = member.offset / size;
+  program.needSection("vectors");
+  auto load = [&](Scalar scalar, uint64_t vector) {
+    return cat("brook_load(", typeOf(scalar), ", ", vector, ", ", address(scalar, "0"), ')');
+  };
   if (isOneWord(member.scalar))
-    return cat("convert_", typeOf(member.scalar), "(vload16(0, ",
-               address(ir::integerOfSize(element.size(), false), "0"), ") >> ", 8 * member.offset,
-               ')');
+    return program.convertVector(
+        {member.scalar, lanes::count},
+        cat(load(ir::integerOfSize(element.size(), false), 0), " >> ", 8 * member.offset));
   if (stride > mostShuffled) {
     program.needSection("lane_numbers");
     return gather(member, "brook_lanes");
   }
   std::vector<std::string> parts;
   for (uint64_t vector = 0; vector < stride; ++vector) {
-    std::string loaded = cat("vload16(", vector, ", ", address(member.scalar, "0"), ')'), picked;
+    std::string loaded = load(member.scalar, vector), picked;
     for (uint64_t at = 16 * vector; at < 16 * vector + 16; ++at)
       if (at % stride == first)
         picked += digits[at % 16];
@@ -84,17 +88,20 @@ std::string LaneMemory::scatter(ScalarAt member, const std::string &offsets,
              ", ", mask, ')');
 }
 
-void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &values) const {
+void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &values,
+                               const char *store) const {
+  program.needSection("vectors");
   std::vector<ScalarAt> members = lanes::scalarsOf(element);
   unsigned size = ir::sizeOf(members[0].scalar);
   std::vector<std::string> parts;
   if (isOneWord(members[0].scalar)) {
     Scalar word = ir::integerOfSize(element.size(), false);
     for (size_t i = 0; i < members.size(); ++i)
-      parts.push_back(cat("(convert_", typeOf(word), "(as_",
-                          typeOf(ir::integerOfSize(ir::sizeOf(members[i].scalar), false)), '(',
-                          values[i], ")) << ", 8 * members[i].offset, ')'));
-    return out.line("vstore16(", join(parts, " | "), ", 0, ", address(word, "0"), ");");
+      parts.push_back(cat("((", program.convertVector({word, lanes::count}, values[i]), " & ",
+                          (1 << 8 * ir::sizeOf(members[i].scalar)) - 1, ") << ",
+                          8 * members[i].offset, ')'));
+    return out.line(store, '(', typeOf(word), ", ", join(parts, " | "), ", 0, ", address(word, "0"),
+                    ");");
   }
   if (members.size() > mostShuffled || !std::ranges::all_of(members, [&](ScalarAt each) {
         return ir::sizeOf(each.scalar) == size;
@@ -114,8 +121,9 @@ void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &val
                               : cat("as_", type, '(', values[which], ')'),
                           ".s", digits[at / members.size()]));
     }
-    out.line("vstore16(", members.size() == 1 ? values[0] : cat('(', type, ")(", join(parts), ')'),
-             ", ", vector, ", ", address(members[0].scalar, "0"), ");");
+    out.line(store, '(', type, ", ",
+             members.size() == 1 ? values[0] : cat('(', type, ")(", join(parts), ')'), ", ", vector,
+             ", ", address(members[0].scalar, "0"), ");");
   }
 }
 
@@ -141,7 +149,7 @@ Code Writer::laneOperation(const ir::Expr &expr) {
         LaneMemory(program, from.isIndexed() ? from.type : member.scalar, nameOf(from),
                    spaceOf(from))
             .gather(member, code(elements).text, isFixed ? "" : code(bytes).text);
-    return holdsBools ? Code(cat("convert_int16(", gathered, ") != 0"), Code::Comparison)
+    return holdsBools ? Code(program.convertVector(expr.type, gathered) + " != 0", Code::Comparison)
                       : gathered;
   }
   LaneMemory memory(program, from.type,

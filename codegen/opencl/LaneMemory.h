@@ -22,7 +22,8 @@ public:
   std::string scatter(lanes::ScalarAt member, const std::string &offsets, const std::string &bytes,
                       const std::string &values, const std::string &mask) const;
   /// One value for each scalar of the element.
-  void storeAdjacent(Printer &out, const std::vector<std::string> &values) const;
+  void storeAdjacent(Printer &out, const std::vector<std::string> &values,
+                     const char *store = "brook_store") const;
 
 private:
   std::string typeOf(ir::Scalar scalar) const { return program.typeName({scalar, lanes::count}); }

@@ -1,6 +1,7 @@
 // The entry points of a kernel that is not a reduction, with one element or a few for a work-item.
 #include "codegen/opencl/Entries.h"
 #include "codegen/opencl/Writer.h"
+#include "codegen/passes/Passes.h"
 
 #include <algorithm>
 
@@ -13,44 +14,53 @@ namespace {
 /// A body up to this size, without loops, is cheap enough to repeat within a work-item.
 constexpr uint64_t smallBody = 600;
 
-std::string positionAs(const char *scalar, const std::string &at) {
-  return fill("($S4)(($S)$at[0], ($S)$at[1], ($S)$at[2], ($S)$at[3])", {{"S", scalar}, {"at", at}});
+std::string positionAs(const char *scalar, const std::string &at, unsigned below) {
+  return fill("($S4)(($S)$at[0], ($S)$y, ($S)$at[2], ($S)$at[3])",
+              {{"S", scalar},
+               {"at", at},
+               {"y", below > 0 ? cat('(', at, "[1] + ", below, ')') : at + "[1]"}});
 }
 
 } // namespace
 
 // All loads come before all stores, so one stream can be an input and an output.
 void EntryWriter::runElement(Printer &out, const ir::Function &body, const SlotText &place,
-                             bool resizes) {
-  std::vector<std::string> passed;
+                             bool resizes, unsigned rows) {
+  std::vector<std::string> passed, stores;
   for (const Slot &slot : slots) {
     const ir::Variable &each = slot.variable;
-    if (each.isInput()) {
-      passed.push_back(program.unpack(each.type, place(slot), true));
-    } else if (each.isReference()) {
-      bool keeps = each.isOutput() && !each.overwritten;
-      out.line(program.typeName(each.type), ' ', slot.value, " = ",
-               keeps ? program.unpack(each.type, place(slot), true) : program.zeroOf(each.type),
-               ';');
-      passed.push_back('&' + slot.value);
-    } else if (each.role == Role::IndexOf || each.role == Role::Instance) {
-      passed.push_back(positionAs(ir::nameOf(each.type.scalar),
-                                  resizes && each.source ? slotOf(each.source).at : "at"));
-    } else if (each.role == Role::InstanceInGroup) {
-      passed.emplace_back(
-          "(int4)((int)get_local_id(0), (int)get_local_id(1), (int)get_local_id(2), 0)");
-    } else if (each.role == Role::Shared) {
-      passed.push_back(cat(isPointer(each) ? "&" : "", slot.name));
-    } else {
-      passed.push_back(uniformArgument(slot));
+    for (unsigned row = 0; row < (each.role == Role::Constant || each.isIndexed() ? 1 : rows);
+         ++row) {
+      std::string suffix = rows > 1 ? cat('_', row) : "", value = slot.value + suffix;
+      auto element = [&] { return fill(place(slot), {{"row", cat(row)}}); };
+      if (each.isInput()) {
+        passed.push_back(program.unpack(each.type, element(), true));
+      } else if (each.isReference()) {
+        bool keeps = each.isOutput() && !each.overwritten;
+        out.line(program.typeName(each.type), ' ', value, " = ",
+                 keeps ? program.unpack(each.type, element(), true) : program.zeroOf(each.type),
+                 ';');
+        passed.push_back('&' + value);
+        if (each.isOutput())
+          stores.push_back(cat(element(), " = ", program.pack(each.type, value, true), ';'));
+      } else if (each.role == Role::IndexOf || each.role == Role::Instance) {
+        passed.push_back(positionAs(ir::nameOf(each.type.scalar),
+                                    resizes && each.source ? slotOf(each.source).at : "at", row));
+      } else if (each.role == Role::InstanceInGroup) {
+        passed.emplace_back(
+            "(int4)((int)get_local_id(0), (int)get_local_id(1), (int)get_local_id(2), 0)");
+      } else if (each.role == Role::Shared) {
+        passed.push_back(cat(isPointer(each) ? "&" : "", slot.name));
+      } else {
+        passed.push_back(uniformArgument(slot));
+      }
     }
   }
   if (body.effects.reports)
     passed.emplace_back("reports");
   out.line(program.functionName(body), '(', join(passed), ");");
-  for (const Slot &slot : slots)
-    if (slot.variable.isOutput())
-      out.line(place(slot), " = ", program.pack(slot.variable.type, slot.value, true), ';');
+  for (const std::string &store : stores)
+    out.line(store);
 }
 
 void EntryWriter::sameFlat(Printer &out, const ir::Function &body, unsigned columns) {
@@ -87,50 +97,68 @@ void EntryWriter::sameFlat(Printer &out, const ir::Function &body, unsigned colu
   out.close();
 }
 
-// Rows of one column keep the loads of a group adjacent, and a stencil's neighbours are loaded
-// once.
-void EntryWriter::sameGrid(Printer &out, const ir::Function &body, unsigned rows) {
+// A work-item takes several rows of one column, or columns a group apart. Either way the group's
+// loads stay adjacent; in rows, a stencil's neighbours are also loaded only once.
+void EntryWriter::sameGrid(Printer &out, const Bodies &bodies, unsigned columns, unsigned rows) {
   std::string extent = arguments() + "domain.extent";
   out.line("brook_index width = ", extent, "[0], height = ", extent, "[1], depth = ", extent,
            "[2];");
-  out.line("brook_index column = get_global_id(0), top = get_global_id(1) * ", rows,
-           ", plane = get_global_id(2);");
-  out.open("if (column >= width || top >= height || plane >= depth * (brook_index)", extent,
-           "[3])");
+  out.line("brook_index step = get_local_size(0), member = get_local_id(0);");
+  out.line("brook_index left = (get_global_id(0) - member) * ", columns, " + member;");
+  out.line("brook_index top = get_global_id(1) * ", rows, ", plane = get_global_id(2);");
+  out.open("if (left >= width || top >= height || plane >= depth * (brook_index)", extent, "[3])");
   out.line("return;");
   out.close();
-  auto runRow = [&](const char *row) {
-    out.line("brook_index at[4] = {column, ", row, ", plane % depth, plane / depth};");
-    out.line("brook_index i = (plane * height + at[1]) * width + column;");
-    runElement(out, body, [](const Slot &slot) { return slot.name + "[i]"; }, false);
+  std::string column = columns > 1 ? "left + k * step" : "left", row = rows > 1 ? "top + k" : "top";
+  auto run = [&](const ir::Function &body, unsigned together) {
+    out.line("brook_index at[4] = {", column, ", ", row, ", plane % depth, plane / depth};");
+    out.line("brook_index i = (plane * height + at[1]) * width + at[0];");
+    runElement(
+        out, body,
+        [&](const Slot &slot) { return slot.name + (together > 1 ? "[i + $row * width]" : "[i]"); },
+        false, together);
   };
-  if (rows == 1)
-    return runRow("top");
-  out.open("if (top + ", rows, " <= height)");
-  out.line("#pragma unroll");
-  out.open("for (int row = 0; row < ", rows, "; ++row)");
-  runRow("top + row");
+  if (columns * rows == 1)
+    return run(*bodies.tuned, 1);
+  out.open("if (",
+           rows > 1 ? cat("top + ", rows, " <= height")
+                    : cat("left + ", columns - 1, " * step < width"),
+           ')');
+  if (!bodies.rows)
+    out.line("#pragma unroll");
+  out.open("for (int k = 0; k < ", bodies.rows ? 1 : columns * rows, "; ++k)");
+  run(bodies.rows ? *bodies.rows : *bodies.tuned, bodies.rows ? rows : 1);
   out.close();
   out.line("return;");
   out.close();
   out.line("#pragma unroll 1");
-  out.open("for (brook_index row = top; row < height; ++row)");
-  runRow("row");
+  out.open("for (int k = 0; ", rows > 1 ? row + " < height" : column + " < width", "; ++k)");
+  run(*bodies.tuned, 1);
   out.close();
 }
 
-Entry EntryWriter::same(const ir::Function &body) {
-  bool repeats = !body.effects.loops && body.effects.size <= smallBody;
-  unsigned columns = repeats && !layout.usesPosition ? batchSize(64) : 1;
-  unsigned rows = repeats && layout.usesPosition ? 4 : 1;
+Entry EntryWriter::same(const Bodies &bodies) {
+  const ir::Effects &effects = bodies.tuned->effects;
+  bool repeats = !effects.loops && effects.size <= smallBody;
+  bool readsRows =
+      std::ranges::any_of(slots, [](const Slot &slot) { return slot.variable.rank > 1; });
+  unsigned columns = 1, rows = 1;
+  if (bodies.rows)
+    rows = jammedRows;
+  else if (repeats && !layout.usesPosition)
+    columns = batchSize(64);
+  else if (repeats && readsRows)
+    rows = 8;
+  else if (repeats)
+    columns = 4;
   Entry result = entry("Same", "same", false, [&](const std::string &name) {
     Printer out;
     out.line("// For streams of one shape.");
     out.open(signature(name, false, false));
     if (layout.usesPosition)
-      sameGrid(out, body, rows);
+      sameGrid(out, bodies, columns, rows);
     else
-      sameFlat(out, body, columns);
+      sameFlat(out, *bodies.tuned, columns);
     out.close('\n');
     return out.text();
   });

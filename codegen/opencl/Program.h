@@ -40,6 +40,8 @@ public:
   std::string unpack(const ir::Type &type, const std::string &packed, bool isElement);
   std::string pack(const ir::Type &type, const std::string &value, bool isElement);
   std::string zeroOf(const ir::Type &type);
+  /// Converts each component of a vector as C does.
+  std::string convertVector(const ir::Type &to, const std::string &value);
 
   // Functions.cpp
   const std::string &functionName(const ir::Function &function);

@@ -101,8 +101,13 @@ Entry EntryWriter::foldRows(const ir::Function &body) {
                                             : 1);
   // A pass must shrink its input even with a team of one.
   columns = std::max(columns, 2U);
+  bool ordered = !ir::classifyOperator(*kernel.function).commutative;
+  // A run of about 32 bytes keeps a warp's loads within few cache lines.
+  unsigned runs = ordered && columns % (4 * count) == 0 && type.size() <= 16 ? 4 : 1;
   Entry result = fold("Rows", "rows", body, [&]() -> Values {
-    return {{"ordered", ir::classifyOperator(*kernel.function).commutative ? "false" : "true"},
+    return {{"ordered", ordered ? "true" : "false"},
+            {"runs", cat(runs)},
+            {"zero", program.zeroOf(type)},
             {"columns", cat(columns)},
             {"count", cat(count)},
             {"batch", batchType(type, count)}};

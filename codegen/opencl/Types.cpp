@@ -106,6 +106,13 @@ std::string Program::repack(const Type &type, const std::string &value, bool pac
   return cat(name, '(', value, ')');
 }
 
+std::string Program::convertVector(const Type &to, const std::string &value) {
+  if (to.width <= 4)
+    return cat("convert_", typeName(to), '(', value, ')');
+  needSection("vectors");
+  return cat("brook_convert(", typeName(to), ", ", value, ')');
+}
+
 // A bare {0} cannot start a vector, so the first member is spelled out.
 std::string Program::zeroOf(const Type &type) {
   if (type.isNumeric())

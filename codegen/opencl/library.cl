@@ -124,9 +124,13 @@ static $T $name($T a, $T b) { return a % max(b, ($T)1); }
 static $T $name($F x) { return convert_$T_sat(x == x ? x : ($F)0); }
 
 //: truncate_to_index
+//+ vectors
 static $T $name($F x) {
 #ifdef BROOK_WIDE
   return convert_long$N_sat(x == x ? x : ($F)0);
+#elif $N + 0 == 16
+  // Only a clamp or a test of range sees an index, and no stream here reaches these bounds.
+  return brook_convert($T, x > ($F)2147483520 ? ($F)2147483520 : x >= ($F)-2147483520 ? x : x == x ? ($F)-2147483520 : ($F)0);
 #else
   return convert_int$N_sat(x == x ? x : ($F)0);
 #endif
@@ -295,4 +299,72 @@ static brook_index16 brook_resize_lanes(brook_index first, brook_input_view inpu
     at[lane] = brook_resized(first + lane, input.whole[0], input.fraction[0], input.view.extent[0], domain.shape[0]);
   }
   return vload16(0, at);
+}
+
+//: vectors
+// Clang's own operations, which stay whole vectors where a CPU driver's library splits them.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define BROOK_CPU
+#define brook_convert(T, value) __builtin_convertvector(value, T)
+#define brook_load(T, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global const Loose *)(p))[i]; })
+#define brook_store(T, value, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global Loose *)(p))[i] = (value); })
+#else
+#define brook_convert(T, value) convert_##T(value)
+#define brook_load(T, i, p) vload16(i, p)
+#define brook_store(T, value, i, p) vstore16(value, i, p)
+#endif
+
+//: streaming
+//+ vectors
+// A store that bypasses the cache saves reading the line first, if the output would not fit anyway.
+#if defined(BROOK_CPU) && defined(__x86_64__)
+#define brook_stream(T, value, i, p) __builtin_nontemporal_store((T)(value), (global T *)(p) + i)
+#define brook_streams(domain, p) \
+  (domain.extent[0] * domain.extent[1] * domain.extent[2] * sizeof *(p) >= 16 << 20 && (size_t)(p) % 128 == 0)
+#define brook_end_streaming() __builtin_ia32_sfence()
+#else
+#define brook_stream brook_store
+#define brook_streams(domain, p) false
+#define brook_end_streaming()
+#endif
+
+//: truncate_lanes
+//+ vectors
+static __attribute__((always_inline)) int16 $name(float16 x) {
+  int16 inside = brook_convert(int16, x > -0x1p31f && x < 0x1p31f ? x : 0.0f);
+  return x >= 0x1p31f ? INT_MAX : x <= -0x1p31f ? INT_MIN : inside;
+}
+
+//: exponential
+//+ vectors
+// e^x = 2^n * e^r with |r| <= ln(2) / 2, by Taylor's series. It gives the same bits in lanes.
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  x = x > 89.0f ? 89.0f : x < -104.0f ? -104.0f : x;
+  $T shifted = fma(x, ($T)0x1.715476p0f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
+  $T r = fma(n, ($T)-0x1.7f7d1cp-20f, fma(n, ($T)-0x1.62e4p-1f, x));
+  $T tail = fma(fma(fma(r, ($T)(1.0f / 5040), ($T)(1.0f / 720)), r, ($T)(1.0f / 120)), r, ($T)(1.0f / 24));
+  $T series = fma(r * r, fma(fma(tail, r, ($T)(1.0f / 6)), r, ($T)0.5f), r) + 1.0f;
+  // Two factors, because 2^n itself may not fit.
+  $U biased = as_$U(shifted) - (0x4b400000u - 254u), first = biased >> 1;
+  return series * as_$T(first << 23) * as_$T((biased - first) << 23);
+#else
+  return exp(x);
+#endif
+}
+
+//: logarithm
+//+ vectors
+// x = 2^e * (1 + f) with 1 + f near 1, and ln(1 + f) = 2 atanh(f / (2 + f)).
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  $U bits = as_$U(x < 0x1p-126f ? x * 0x1p23f : x) + (0x3f800000u - 0x3f3504f3u);
+  $T e = as_$T(bits >> 23 | 0x4b000000u) - (x < 0x1p-126f ? ($T)(0x1p23f + 150) : ($T)(0x1p23f + 127));
+  $T f = as_$T((bits & 0x7fffffu) + 0x3f3504f3u) - 1.0f, s = f / (2.0f + f), z = s * s;
+  $T rest = z * fma(fma(fma(z, ($T)(2.0f / 9), ($T)(2.0f / 7)), z, ($T)(2.0f / 5)), z, ($T)(2.0f / 3));
+  $T result = fma(e, ($T)0x1.62e4p-1f, fma(e, ($T)0x1.7f7d1cp-20f, s * (rest - f)) + f);
+  return x > 0.0f && x < INFINITY ? result : x == 0.0f ? ($T)-INFINITY : x < 0.0f ? ($T)NAN : x;
+#else
+  return log(x);
+#endif
 }

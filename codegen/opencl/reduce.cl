@@ -31,7 +31,7 @@ $signature {
 //: rows
 // A team of work-items folds a piece of a row: each its own elements, then all in a tree.
 $signature {
-  local $T partial[256];
+  local $T partial[256 * $runs];
   uint team = fold.team, slot = get_local_id(0), member = slot & (team - 1);
   brook_index result = get_global_id(0) >> (31 - clz(team)), parts = fold.parts;
   brook_index row = result / parts, first = (result - row * parts) * (brook_index)fold.chunk;
@@ -39,35 +39,50 @@ $signature {
   first = size > 0 ? first + row * (brook_index)fold.length : 0;
   global const $M *piece = $input + first;
 
-  // Where order does not matter, neighbours take turns, so that their loads are adjacent.
-  const bool inOrder = $ordered;
+  // Neighbours take turns, so that their loads are adjacent. Where order matters, each of a
+  // work-item's runs then has a result of its own, and these change hands in local memory.
+  const bool inOrder = $ordered, whole = size == team * $columns && first % $count == 0;
+  const uint length = $columns / $runs;
   uint members = inOrder ? (size + $columns - 1) / $columns : min(team, size);
-  if (size == team * $columns && first % $count == 0) {
+  $T total = $zero;
+  if (whole) {
     $batch batches[$columns / $count];
 #pragma unroll
-    for (uint i = 0; i < $columns / $count; ++i) {
-      batches[i] = $batch_load(piece + (inOrder ? member * $columns + i * $count : (i * team + member) * $count));
+    for (uint i = 0; i < $columns; i += $count) {
+      batches[i / $count] = $batch_load(piece + (inOrder ? (i / length * team + member) * length + i % length : i * team + member * $count));
     }
-    $T total = $load(batches[0].at[0]);
 #pragma unroll
-    for (uint i = 1; i < $columns; ++i) {
-      total = $step(total, $load(batches[i / $count].at[i % $count])$extra);
+    for (uint i = 0; i < $columns; ++i) {
+      $T next = $load(batches[i / $count].at[i % $count]);
+      total = i % length == 0 ? next : $step(total, next$extra);
+      if ($runs > 1 && i % length == length - 1) {
+        partial[(slot - member) * $runs + i / length * team + member] = total;
+      }
     }
-    partial[slot] = total;
   } else if (member < members) {
     uint i = inOrder ? member * $columns : member, stride = inOrder ? 1 : team;
     uint end = inOrder ? min(i + $columns, size) : size;
-    $T total = $load(piece[i]);
+    total = $load(piece[i]);
     for (i += stride; i < end; i += stride) {
       total = $step(total, $load(piece[i])$extra);
     }
-    partial[slot] = total;
   }
+#if $runs > 1
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (whole) {
+    total = partial[slot * $runs];
+#pragma unroll
+    for (uint i = 1; i < $runs; ++i) {
+      total = $step(total, partial[slot * $runs + i]$extra);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  partial[slot] = total;
 
   for (uint stride = 1; stride < team; stride *= 4) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if ((member & (4 * stride - 1)) == 0 && member < members) {
-      $T total = partial[slot];
 #pragma unroll
       for (uint i = 1; i < 4; ++i) {
         if (member + i * stride < members) {
@@ -78,7 +93,7 @@ $signature {
     }
   }
   if (member == 0 && size > 0) {
-    $results[result] = $store(partial[slot]);
+    $results[result] = $store(total);
   }
 }
 
