@@ -18,5 +18,7 @@ add_subdirectory(runtime)
 
 if(BROOK_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

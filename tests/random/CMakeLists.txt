@@ -11,6 +11,7 @@ target_compile_options(random_tester PUBLIC -O0)
 add_executable(brook-random main.cpp)
 target_link_libraries(brook-random PRIVATE random_tester)
 brook_embed(brook-random host.h)
+add_dependencies(brook-random brcc brook)
 
 add_executable(random_tester_test tester_test.cpp)
 target_link_libraries(random_tester_test PRIVATE random_tester)

@@ -78,7 +78,7 @@ Node define(const Struct &record) {
   Node fields = list(" ");
   for (const Field &field : record.fields)
     fields.add(declare(field) + ";");
-  return line("typedef struct { $0 } $1;", {fields, record.name});
+  return line("typedef struct $1 { $0 } $1;", {fields, record.name});
 }
 
 Scalar randomInteger(Dice &dice) {
