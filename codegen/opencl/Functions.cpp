@@ -126,7 +126,7 @@ std::string Writer::action(const ir::Stmt &stmt) {
     words.push_back(word(value));
   program.needSection(stmt.kind == Kind::Print ? "print" : "report");
   if (stmt.kind == Kind::Print)
-    return cat("brook_print(", log, ", ", stmt.index, ", ", words.size(), ", (ulong[]){",
+    return cat("brook_print(", log, ", ", stmt.index, ", ", words.size(), ", (private ulong[]){",
                words.empty() ? "0" : join(words), "})");
   words.resize(4, "0");
   return cat("brook_report(", log, ", ", join(words), ')',
