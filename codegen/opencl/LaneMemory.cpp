@@ -97,9 +97,9 @@ void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &val
   if (isOneWord(members[0].scalar)) {
     Scalar word = ir::integerOfSize(element.size(), false);
     for (size_t i = 0; i < members.size(); ++i)
-      parts.push_back(cat("((", program.convertVector({word, lanes::count}, values[i]), " & ",
-                          (1 << 8 * ir::sizeOf(members[i].scalar)) - 1, ") << ",
-                          8 * members[i].offset, ')'));
+      parts.push_back(cat("((", program.convertVector({word, lanes::count}, values[i]), " & (",
+                          ir::nameOf(word), ')', (1 << 8 * ir::sizeOf(members[i].scalar)) - 1,
+                          ") << ", 8 * members[i].offset, ')'));
     return out.line(store, '(', typeOf(word), ", ", join(parts, " | "), ", 0, ", address(word, "0"),
                     ");");
   }
