@@ -1,0 +1,85 @@
+# runtime-api calls the runtime in one process. runtime-process-tests runs runtime-scenarios and
+# looks at its messages and exit statuses.
+
+find_package(Threads REQUIRED)
+add_library(runtime-test-layer MODULE layer.cpp)
+target_compile_definitions(runtime-test-layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+add_library(runtime-test-main OBJECT main.cpp)
+
+# The tests' own C++ is compiled once. Each variant adds kernels and, with sanitizers, a runtime.
+add_library(runtime-api-cases OBJECT launch_test.cpp reduction_test.cpp stream_test.cpp)
+add_library(runtime-test-kernels OBJECT)
+brook_add_sources(runtime-test-kernels kernels.br)
+target_link_libraries(runtime-api-cases PRIVATE runtime-test-kernels)
+add_dependencies(runtime-api-cases runtime-test-kernels)
+add_library(runtime-scenario-cases OBJECT)
+brook_add_sources(runtime-scenario-cases scenarios.br OPTIONS -w)
+foreach(target runtime-test-main runtime-api-cases)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+
+function(add_runtime_programs suffix runtime)
+  add_executable(runtime-api${suffix})
+  target_link_libraries(runtime-api${suffix}
+    PRIVATE runtime-test-main runtime-api-cases runtime-test-kernels ${runtime})
+  add_executable(runtime-scenarios${suffix})
+  target_link_libraries(runtime-scenarios${suffix} PRIVATE runtime-scenario-cases ${runtime})
+endfunction()
+
+# Its objects come before libbrook on the link line, so nothing is taken from there.
+function(add_sanitized_runtime name sanitizers)
+  set(runtime runtime-${name})
+  get_target_property(sources brook SOURCES)
+  list(TRANSFORM sources PREPEND "${Brook_SOURCE_DIR}/runtime/")
+  add_library(${runtime} OBJECT ${sources})
+  set_target_properties(${runtime} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(${runtime} PRIVATE "$<TARGET_PROPERTY:brook,INCLUDE_DIRECTORIES>")
+  brook_use_runtime_internals(${runtime})
+  target_compile_options(${runtime}
+    PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
+  target_link_options(${runtime} INTERFACE -fsanitize=${sanitizers})
+  add_runtime_programs(-${name} ${runtime})
+endfunction()
+
+add_runtime_programs("" Brook::brook)
+add_sanitized_runtime(asan address,undefined)
+add_sanitized_runtime(tsan thread)
+
+add_executable(runtime-process-tests
+  check_test.cpp environment_test.cpp fault_test.cpp process.cpp verify_test.cpp)
+target_link_libraries(runtime-process-tests PRIVATE runtime-test-main Threads::Threads)
+target_compile_options(runtime-process-tests PRIVATE -O0)
+target_compile_definitions(runtime-process-tests PRIVATE
+  SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios-asan>"
+  PLAIN_SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios>"
+  DEVICES_PATH="$<TARGET_FILE:brook-devices>"
+  LAYER_PATH="$<TARGET_FILE:runtime-test-layer>"
+  C_COMPILER="${CMAKE_C_COMPILER}"
+  WORK_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/work")
+add_dependencies(runtime-process-tests
+  runtime-scenarios runtime-scenarios-asan brook-devices runtime-test-layer)
+
+set(sanitizer_options
+  "ASAN_OPTIONS=allocator_may_return_null=1"
+  "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp'"
+  "TSAN_OPTIONS=ignore_noninstrumented_modules=1")
+set(as_gpus "OPENCL_LAYERS=$<TARGET_FILE:runtime-test-layer>" LAYER_GPUS=1)
+
+function(add_runtime_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;WITH")
+  add_test(NAME runtime/${name} COMMAND ${test_COMMAND})
+  set_property(TEST runtime/${name}
+    PROPERTY ENVIRONMENT ${BROOK_TEST_CACHE} ${sanitizer_options} BRT_RUNTIME=opencl ${test_WITH})
+endfunction()
+
+add_runtime_test(api/opencl COMMAND runtime-api-asan)
+add_runtime_test(api/two-gpus COMMAND runtime-api-asan WITH ${as_gpus})
+add_runtime_test(api/reference COMMAND runtime-api-asan WITH BRT_RUNTIME=cpu)
+add_runtime_test(api/unoptimised COMMAND runtime-api WITH BRT_OPT=0)
+add_runtime_test(api/verified COMMAND runtime-api WITH BRT_VERIFY=1)
+add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
+                 WITH ${as_gpus})
+foreach(suite check environment faults verify)
+  add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
+endforeach()

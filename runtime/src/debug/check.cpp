@@ -116,7 +116,7 @@ void addClamp(const abi::Kernel &kernel, const Finding &finding) {
   clamp.highest = std::max(clamp.highest, record.highest);
 }
 
-void summarise() {
+void summariseChecks() {
   const std::lock_guard lock(checks().mutex);
   for (const auto &[key, clamp] : checks().clamps)
     say(text("check: ", clamp.place, ": the gather '", clamp.array, "', whose extent is ",
@@ -143,7 +143,7 @@ void addUnwritten(const std::string &place, const std::string &stream) {
 void startChecking() {
   static std::once_flag once;
   if (settings().check)
-    std::call_once(once, reportAtExit, summarise);
+    std::call_once(once, reportAtExit, summariseChecks);
 }
 
 void reportFindings(const abi::Kernel &kernel, const Shape &shape,

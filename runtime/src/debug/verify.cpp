@@ -29,7 +29,7 @@ Tally &tally() {
   return instance;
 }
 
-void summarise() {
+void summariseVerification() {
   const std::lock_guard lock(tally().mutex);
   const std::string launches = counted(tally().compared, "launch", "launches");
   if (tally().compared == 0)
@@ -214,7 +214,7 @@ private:
 void startVerifying() {
   static std::once_flag once;
   if (settings().verify)
-    std::call_once(once, reportAtExit, summarise);
+    std::call_once(once, reportAtExit, summariseVerification);
 }
 
 void recordVerdict(const char *operation, const Backend &device, bool agreed) {

@@ -23,10 +23,10 @@ namespace {
 /// Changes `result` in place.
 using Operation = std::function<void(std::byte *result, const std::byte *operand)>;
 
-enum class Direction { Scatter, Gather };
+enum class Indexed { Scatter, Gather };
 
-const char *nameOf(Direction direction) {
-  return direction == Direction::Gather ? "streamGatherOp into" : "streamScatterOp into";
+const char *nameOf(Indexed kind) {
+  return kind == Indexed::Gather ? "streamGatherOp into" : "streamScatterOp into";
 }
 
 /// As a kernel's gather: rounded as Brook rounds, and clamped to the edge.
@@ -55,13 +55,13 @@ void checkOperands(const StreamState &result, const StreamState &index, const St
 
 /// `makeOperation` takes the element type, and throws if it cannot work on it.
 template <class Make>
-void apply(Direction direction, const stream &resultHandle, const stream &indexHandle,
+void apply(Indexed kind, const stream &resultHandle, const stream &indexHandle,
            const stream &arrayHandle, Make makeOperation) {
   const StreamState &result = stateOf(resultHandle);
   const StreamState &index = stateOf(indexHandle);
   const StreamState &array = stateOf(arrayHandle);
-  const bool gathers = direction == Direction::Gather;
-  result.attempt(BR_ERROR_KERNEL, nameOf(direction), [&] {
+  const bool gathers = kind == Indexed::Gather;
+  result.attempt(BR_ERROR_KERNEL, nameOf(kind), [&] {
     checkOperands(result, index, array);
     const Operation operation = makeOperation(result.type);
     const std::vector<Component> components = componentsOf(index.type);
@@ -98,11 +98,11 @@ auto fromKernel(const abi::Kernel &kernel, Observer &observer) {
 }
 
 /// Runs an operator with a kernel as its operation, and reports what the kernel logs.
-void applyKernel(Direction direction, const stream &result, const stream &index,
-                 const stream &array, const abi::Kernel &kernel) {
-  stateOf(result).attempt(BR_ERROR_KERNEL, nameOf(direction), [&] {
+void applyKernel(Indexed kind, const stream &result, const stream &index, const stream &array,
+                 const abi::Kernel &kernel) {
+  stateOf(result).attempt(BR_ERROR_KERNEL, nameOf(kind), [&] {
     Observer observer(kernel, configuredMode().check);
-    apply(direction, result, index, array, fromKernel(kernel, observer));
+    apply(kind, result, index, array, fromKernel(kernel, observer));
     const Log log = observer.takeLog();
     printLines(kernel, log);
     reportFindings(kernel, stateOf(result).shape(), log.findings);
@@ -137,12 +137,12 @@ Operation assignment(const abi::ElementType &type) {
 
 void streamScatterOp(const stream &result, const stream &index, const stream &array,
                      const KernelInterface &operation) {
-  applyKernel(Direction::Scatter, result, index, array, operation.descriptor());
+  applyKernel(Indexed::Scatter, result, index, array, operation.descriptor());
 }
 
 void streamScatterOp(const stream &result, const stream &index, const stream &array,
                      ScatterOperation operation) {
-  const auto with = [&](auto make) { apply(Direction::Scatter, result, index, array, make); };
+  const auto with = [&](auto make) { apply(Indexed::Scatter, result, index, array, make); };
   switch (operation) {
   case ScatterOperation::Assign: return with(assignment);
   case ScatterOperation::Add: return with(componentwise(std::plus()));
@@ -152,12 +152,12 @@ void streamScatterOp(const stream &result, const stream &index, const stream &ar
 
 void streamGatherOp(const stream &result, const stream &index, const stream &array,
                     const KernelInterface &operation) {
-  applyKernel(Direction::Gather, result, index, array, operation.descriptor());
+  applyKernel(Indexed::Gather, result, index, array, operation.descriptor());
 }
 
 void streamGatherOp(const stream &result, const stream &index, const stream &array,
                     GatherOperation operation) {
-  const auto with = [&](auto make) { apply(Direction::Gather, result, index, array, make); };
+  const auto with = [&](auto make) { apply(Indexed::Gather, result, index, array, make); };
   switch (operation) {
   case GatherOperation::Fetch: return with(assignment);
   case GatherOperation::Increment:

@@ -1,0 +1,205 @@
+// An OpenCL layer that makes a good driver behave like a bad or a different one. The ICD loader
+// loads it from OPENCL_LAYERS, and these variables steer it:
+//
+//   LAYER_MISCOMPILE=optimised|always|tuned  two vendors' bugs, unless the optimiser is off; or
+//                                            always; or only in brcc's tuned entry points
+//   LAYER_FAIL_CALL=n                        the nth call fails
+//   LAYER_LOSE_DEVICE=name                   every call fails from the first of that function
+//   LAYER_BREAK_BUILD=1                      every source has a syntax error
+//   LAYER_GPUS=1                             each device appears twice, as a GPU
+//   LAYER_REPORT=1                           prints the calls and the live handles at exit
+#include <CL/cl_layer.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <regex>
+#include <string>
+#include <tuple>
+
+namespace {
+
+cl_icd_dispatch driver;
+cl_icd_dispatch altered;
+cl_icd_dispatch layer;
+
+std::atomic<long> calls;
+std::atomic<long> handles;
+std::atomic<bool> lost;
+
+std::string setting(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+[[gnu::destructor]] void report() {
+  if (!setting("LAYER_REPORT").empty())
+    std::fprintf(stderr, "layer: calls=%ld handles=%ld\n", calls.load(), handles.load());
+}
+
+/// One vendor lost the abs() in (p << 1) + abs(1 - p). Another turned ~c & a into c | a.
+std::string miscompiled(std::string source) {
+  source = std::regex_replace(source, std::regex(R"(\w*abs_int\((?!int ))"), "(");
+  return std::regex_replace(source, std::regex(R"(~(\w+) & (\w+))"), "$1 | $2");
+}
+
+cl_program createProgram(cl_context context, cl_uint count, const char **strings,
+                         const size_t *lengths, cl_int *status) {
+  std::string source;
+  for (cl_uint i = 0; i < count; ++i)
+    source.append(strings[i], lengths && lengths[i] ? lengths[i] : std::strlen(strings[i]));
+  const std::regex tunedEntry(R"(_(same|lanes)\()");
+  const std::string when = setting("LAYER_MISCOMPILE");
+  if (when == "optimised")
+    source = "#ifdef LAYER_OPTIMISED\n" + miscompiled(source) + "\n#else\n" + source + "\n#endif\n";
+  else if (when == "always" || (when == "tuned" && std::regex_search(source, tunedEntry)))
+    source = miscompiled(source);
+  if (!setting("LAYER_BREAK_BUILD").empty())
+    source += "\n#error broken on purpose\n";
+  const char *text = source.c_str();
+  return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
+cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                    const char *options, void (*notify)(cl_program, void *), void *data) {
+  std::string all = options ? options : "";
+  if (setting("LAYER_MISCOMPILE") == "optimised" &&
+      all.find("-cl-opt-disable") == std::string::npos)
+    all += " -DLAYER_OPTIMISED";
+  return driver.clBuildProgram(program, count, devices, all.c_str(), notify, data);
+}
+
+cl_int getTwoDevices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+                     cl_uint *count) {
+  cl_device_id first = nullptr;
+  const cl_int status = driver.clGetDeviceIDs(platform, type, 1, &first, nullptr);
+  for (cl_uint i = 0; i < room && i < 2; ++i)
+    ids[i] = first;
+  if (count)
+    *count = 2;
+  return status;
+}
+
+cl_int describeGpu(cl_device_id device, cl_device_info key, size_t room, void *value,
+                   size_t *size) {
+  const cl_int status = driver.clGetDeviceInfo(device, key, room, value, size);
+  if (status == CL_SUCCESS && key == CL_DEVICE_TYPE && value)
+    *static_cast<cl_device_type *>(value) = CL_DEVICE_TYPE_GPU;
+  return status;
+}
+
+/// Counts, and perhaps fails, the calls of one function.
+template <auto member, class Function> struct Hook;
+template <auto member, class Result, class... Arguments>
+struct Hook<member, Result (*)(Arguments...)> {
+  static inline const char *name;
+
+  static Result call(Arguments... arguments) {
+    if (setting("LAYER_LOSE_DEVICE") == name)
+      lost = true;
+    const bool fails = std::to_string(++calls) == setting("LAYER_FAIL_CALL") || lost;
+    const cl_int failure = lost ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
+    const auto last = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+    if constexpr (std::is_pointer_v<Result>) {
+      if (fails && last)
+        *last = failure;
+      Result made = fails ? nullptr : (altered.*member)(arguments...);
+      handles += made && !std::is_same_v<Result, void *> ? 1 : 0;
+      return made;
+    } else {
+      const cl_int status = fails ? failure : (altered.*member)(arguments...);
+      if constexpr (std::is_same_v<decltype(last), cl_event *const>)
+        handles += status == CL_SUCCESS && last ? 1 : 0;
+      return status;
+    }
+  }
+};
+
+template <auto member> void hook(const char *name) {
+  using This = Hook<member, std::remove_reference_t<decltype(layer.*member)>>;
+  This::name = name;
+  layer.*member = This::call;
+}
+
+template <auto member> void countReleases() {
+  layer.*member = [](auto handle) {
+    --handles;
+    return (driver.*member)(handle);
+  };
+}
+
+void install() {
+  altered = driver;
+  altered.clCreateProgramWithSource = createProgram;
+  altered.clBuildProgram = buildProgram;
+  if (!setting("LAYER_GPUS").empty()) {
+    altered.clGetDeviceIDs = getTwoDevices;
+    altered.clGetDeviceInfo = describeGpu;
+  }
+  layer = altered;
+
+#define HOOK(function) hook<&cl_icd_dispatch::function>(#function)
+  HOOK(clGetPlatformIDs);
+  HOOK(clGetPlatformInfo);
+  HOOK(clGetDeviceIDs);
+  HOOK(clGetDeviceInfo);
+  HOOK(clCreateContext);
+  HOOK(clCreateCommandQueue);
+  HOOK(clCreateBuffer);
+  HOOK(clSetMemObjectDestructorCallback);
+  HOOK(clCreateProgramWithSource);
+  HOOK(clCreateProgramWithBinary);
+  HOOK(clBuildProgram);
+  HOOK(clGetProgramInfo);
+  HOOK(clGetProgramBuildInfo);
+  HOOK(clCreateKernel);
+  HOOK(clSetKernelArg);
+  HOOK(clGetKernelWorkGroupInfo);
+  HOOK(clEnqueueNDRangeKernel);
+  HOOK(clEnqueueReadBuffer);
+  HOOK(clEnqueueReadBufferRect);
+  HOOK(clEnqueueWriteBuffer);
+  HOOK(clEnqueueWriteBufferRect);
+  HOOK(clEnqueueCopyBuffer);
+  HOOK(clEnqueueCopyBufferRect);
+  HOOK(clEnqueueFillBuffer);
+  HOOK(clEnqueueMapBuffer);
+  HOOK(clEnqueueUnmapMemObject);
+  HOOK(clEnqueueMarkerWithWaitList);
+  HOOK(clWaitForEvents);
+  HOOK(clGetEventInfo);
+  HOOK(clGetEventProfilingInfo);
+  HOOK(clFlush);
+  HOOK(clFinish);
+
+  countReleases<&cl_icd_dispatch::clReleaseContext>();
+  countReleases<&cl_icd_dispatch::clReleaseCommandQueue>();
+  countReleases<&cl_icd_dispatch::clReleaseMemObject>();
+  countReleases<&cl_icd_dispatch::clReleaseProgram>();
+  countReleases<&cl_icd_dispatch::clReleaseKernel>();
+  countReleases<&cl_icd_dispatch::clReleaseEvent>();
+}
+
+} // namespace
+
+cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size) {
+  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (key != CL_LAYER_API_VERSION || (value && room < sizeof version))
+    return CL_INVALID_VALUE;
+  if (value)
+    std::memcpy(value, &version, sizeof version);
+  if (size)
+    *size = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *ownEntries,
+                   const cl_icd_dispatch **own) {
+  constexpr cl_uint known = sizeof(cl_icd_dispatch) / sizeof(void *);
+  std::memcpy(&driver, next, std::min(entries, known) * sizeof(void *));
+  install();
+  *ownEntries = known;
+  *own = &layer;
+  return CL_SUCCESS;
+}
