@@ -60,8 +60,9 @@ target_compile_definitions(runtime-process-tests PRIVATE
 add_dependencies(runtime-process-tests
   runtime-scenarios runtime-scenarios-asan brook-devices runtime-test-layer)
 
+# LeakSanitizer can crash on the thread-local storage of a driver that was loaded at run time.
 set(sanitizer_options
-  "ASAN_OPTIONS=allocator_may_return_null=1"
+  "ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0"
   "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp'"
   "TSAN_OPTIONS=ignore_noninstrumented_modules=1")
 set(as_gpus "OPENCL_LAYERS=$<TARGET_FILE:runtime-test-layer>" LAYER_GPUS=1)

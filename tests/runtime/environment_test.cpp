@@ -88,4 +88,12 @@ TEST_CASE("a loop that makes and drops streams stays flat") {
   CHECK(std::stoi(run.out) < 64);
 }
 
+TEST_CASE("a stream of more than 2^32 elements maps, gathers and reduces") {
+  const Outcome run = runProgram({PLAIN_SCENARIOS_PATH, "past_32_bits"});
+  if (run.lines("but the largest buffer on") == 1)
+    MESSAGE("not tried, because the device is too small");
+  else
+    CHECK(run.out + run.err == "1 11 1 \n87\n");
+}
+
 TEST_SUITE_END();

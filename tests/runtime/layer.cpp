@@ -33,7 +33,7 @@ std::string setting(const char *name) {
   return value ? value : "";
 }
 
-[[gnu::destructor]] void report() {
+void report() {
   if (!setting("LAYER_REPORT").empty())
     std::fprintf(stderr, "layer: calls=%ld handles=%ld\n", calls.load(), handles.load());
 }
@@ -199,6 +199,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *ownEnt
   constexpr cl_uint known = sizeof(cl_icd_dispatch) / sizeof(void *);
   std::memcpy(&driver, next, std::min(entries, known) * sizeof(void *));
   install();
+  std::atexit(report);
   *ownEntries = known;
   *own = &layer;
   return CL_SUCCESS;

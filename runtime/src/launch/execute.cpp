@@ -7,15 +7,18 @@
 #include "debug/profile.h"
 #include "debug/verify.h"
 
+#include <algorithm>
+
 namespace brook::detail {
 namespace {
 
-/// As if each element of each stream moved once.
+/// As if each element of each stream moved once, and each element of the launch moved at most one.
 Word bytesMoved(const Launch &launch) {
+  const Word elements = countOf(std::to_array(launch.domain.extent));
   Word bytes = 0;
   for (const Binding &binding : launch.bindings)
     if (binding.region.buffer)
-      bytes += binding.region.bytes();
+      bytes += std::min(countOf(binding.region.view), elements) * binding.region.elementSize;
   return bytes;
 }
 
