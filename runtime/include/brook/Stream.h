@@ -2,7 +2,7 @@
 #ifndef BROOK_STREAM_H
 #define BROOK_STREAM_H
 
-#include "StreamOperators.h"
+#include "brt.hpp"
 
 namespace brook {
 

@@ -142,10 +142,19 @@ public:
   iter() = default;
   iter(const stream &other) : stream(other) {}
   iter(const abi::ElementType &type, const range &ends, const detail::Extents &extents);
+  /// Takes the extents, -1, the components of the start, and those of the end.
+  template <class... Numbers, class = detail::IfNumbers<Numbers...>>
+  iter(StreamType type, Numbers... numbers) {
+    const double list[] = {static_cast<double>(numbers)...};
+    *this = fromList(type, list, sizeof...(numbers));
+  }
 
   template <class T, class... Numbers> static iter create(const range &ends, Numbers... extents) {
     return {detail::ElementOf<T>::type, ends, detail::extentsOf(extents...)};
   }
+
+private:
+  static iter fromList(StreamType type, const double *numbers, unsigned count);
 };
 
 } // namespace brook

@@ -13,4 +13,16 @@ using namespace brook::errors;
 } // namespace brook::unqualified
 using namespace brook::unqualified;
 
+// Brook+'s C++ programs count on these too. A .br file does without, and compiles faster.
+#ifndef BROOK_LEAN
+#include <iostream>
+#include <map>
+#include <pthread.h>
+#include <vector>
+
+namespace brook::unqualified {
+using brook::Device, brook::getDevices, brook::useDevices;
+} // namespace brook::unqualified
+#endif
+
 #endif

@@ -4,7 +4,13 @@
 
 #include "brt.hpp"
 
+// Old programs count on these.
+#include <iostream>
+#include <pthread.h>
 #include <vector>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 namespace brook {
 

@@ -5,6 +5,8 @@
 #include "StreamOperators.h"
 
 #include <assert.h>
+#include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +16,11 @@
 #define BRTTLS __thread
 
 typedef long long brint64;
+typedef brook::iter __BRTIter;
+
+inline float finite_float(double x) { return __builtin_isfinite(x) ? 1 : 0; }
+inline float isinf_float(double x) { return __builtin_isinf(x) ? 1 : 0; }
+inline float isnan_float(double x) { return __builtin_isnan(x) ? 1 : 0; }
 
 extern "C" {
 /// As C's functions, with 32-byte alignment. free() and brfree() are the same.

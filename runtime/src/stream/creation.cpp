@@ -119,4 +119,22 @@ iter::iter(const abi::ElementType &type, const range &ends, const Extents &exten
   });
 }
 
+iter iter::fromList(StreamType type, const double *numbers, unsigned count) {
+  static constexpr abi::ElementType types[] = {ElementOf<float>::type, ElementOf<float2>::type,
+                                               ElementOf<float3>::type, ElementOf<float4>::type};
+  Extents extents{};
+  for (; extents.rank < count && extents.rank < 4 && numbers[extents.rank] != -1; ++extents.rank)
+    extents.values[extents.rank] = numbers[extents.rank];
+  const unsigned width = type;
+  if (type < __BRTFLOAT || type > __BRTFLOAT4 || count <= extents.rank + 2 * width ||
+      numbers[extents.rank] != -1)
+    fatal("an iterator needs a float type, 1 to 4 extents, -1, and the two ends of its range");
+  range ends(0, 0);
+  for (unsigned i = 0; i < width; ++i) {
+    ends.start[i] = numbers[extents.rank + 1 + i];
+    ends.end[i] = numbers[extents.rank + 1 + width + i];
+  }
+  return {types[width - 1], ends, extents};
+}
+
 } // namespace brook
