@@ -32,7 +32,7 @@ constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOptio
 constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wh";
 constexpr const char *buildFlags = "gO::l:L:";
 // Stanford's and AMD's. Digits are the rest of `-w3`.
-constexpr const char *oldFlags = "p:i:abcdeklnrstvxyANS0123456789";
+constexpr const char *oldFlags = "p:i:abcdeklnrstvxyzANS0123456789";
 
 class Parser {
 public:
