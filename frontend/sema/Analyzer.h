@@ -72,13 +72,16 @@ private:
     unsigned loops = 0, switches = 0, sideEffects = 0;
     uint64_t sharedBytes = 0;
     Range needsGroup;
+    /// It has a `discard`, which runs `restore`.
+    bool abandons = false;
+    ir::Block restore;
   };
 
   struct Definition {
     KernelInfo *info = nullptr;
     const syntax::Function *syntax = nullptr;
     std::vector<std::pair<Bindings, const ir::Function *>> variants;
-    bool lowering = false, calledByKernel = false;
+    bool lowering = false, calledByKernel = false, abandons = false;
     /// Why it is wrong, unless another kernel calls it.
     std::function<void()> complain;
   };
@@ -225,6 +228,11 @@ private:
   Value sincos(const Expression &expression);
   Value assertion(const Expression &expression);
   Value print(const Expression &expression);
+
+  // Shaders.cpp
+  Value pack(const Expression &expression);
+  Value unpack(const Expression &expression);
+  void abandonElement(Range range);
 
   const Source &source;
   const Outline &outline;

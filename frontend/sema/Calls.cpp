@@ -152,6 +152,8 @@ Value Analyzer::kernelCall(Definition &callee, const Expression &expression) {
     return {};
   }
   recordUse(expression.token, callee.info->name, [&] { return signatureOf(*function); });
+  if (callee.abandons)
+    report(diag::NotCallable, at(expression.token)) << function->name << "a kernel with 'discard'";
   size_t arity = arityOf(*function);
   if (expression.operands.size() != arity) {
     (report(diag::WrongArity, expression.range)

@@ -156,6 +156,7 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   }
   if (result && bindings.empty()) {
     definition.info->function = result;
+    definition.abandons = own.abandons;
     recordUse(function.name, function.name, [&] { return signatureOf(*result); });
     decideLaunch(definition, *result);
     if (!bodyHolds)

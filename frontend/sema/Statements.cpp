@@ -49,7 +49,11 @@ void Analyzer::statement(const syntax::Statement &statement) {
   case Kind::Compound:
   case Kind::For: return emit(ir::statement(Ir::Scope, {}, scoped(statement)), statement.range);
   case Kind::Declaration: return declaration(*statement.declaration);
-  case Kind::Simple: return discard(statement.value);
+  case Kind::Simple:
+    if (const Expression &word = statement.value;
+        word.kind == Expression::Kind::Name && text(word.token) == "discard" && !lookup(word.token))
+      return abandonElement(word.range);
+    return discard(statement.value);
   case Kind::If: {
     Expr test = condition(statement.value);
     Block body = scoped(statement.children[0]);
