@@ -29,6 +29,8 @@ public:
   // host/Files.cpp
   std::string cppFile(const ir::HostCode &host, const OutputOptions &options) const;
   std::string headerFile(const ir::HostCode &host, const OutputOptions &options) const;
+  /// The .hpp that a .brh file becomes.
+  static std::string prototypeFile(const ir::HostCode &host, const OutputOptions &options);
 
 private:
   struct Compiled {

@@ -70,6 +70,8 @@ public:
     ir::HostCode host = compilation.hostCode(fs::path(prefix).parent_path() / ".");
     OutputOptions output{path, prefix + ".cpp", macroDirectives(options.frontend.source.macros),
                          options.fastMath};
+    if (fs::path(path).extension() == ".brh")
+      return {{prefix + ".hpp", Generator::prototypeFile(host, output)}};
     return {{prefix + ".cpp", generator->cppFile(host, output)},
             {prefix + ".h", generator->headerFile(host, output)}};
   }
@@ -92,13 +94,13 @@ public:
              prefix = options.output.empty() ? stem : fs::path(options.output);
     if (!prefix.has_filename())
       prefix /= stem.filename();
-    if (prefix.extension() == ".cpp")
+    if (prefix.extension() == ".cpp" || prefix.extension() == ".hpp")
       prefix.replace_extension();
     std::vector<OutputFile> outputs = files(prefix);
     Diagnostics &diagnostics = compilation.diagnostics;
     if (isSource(outputs[0].path) || (options.output.empty() && isForeign(outputs[0].path)))
       diagnostics.report(diag::ForeignOutput) << outputs[0].path;
-    if (isForeign(outputs[1].path)) {
+    if (outputs.size() > 1 && isForeign(outputs[1].path)) {
       diagnostics.report(diag::ForeignHeader) << outputs[1].path;
       outputs.pop_back();
     }

@@ -24,8 +24,16 @@ struct Overload {
   std::vector<std::string> parameters, arguments;
 };
 
-/// Old programs declare these functions by hand, so a stream goes by value, as it did then.
-std::vector<Overload> overloadsOf(const ir::Function &kernel, const char *stream) {
+/// How the arguments are passed. Old programs declare a kernel's function by hand, so this follows
+/// the old compilers.
+struct Convention {
+  const char *stream = "::brook::stream ";
+  bool constantsByValue = false;
+  const char *iterator = "const ::brook::stream &";
+  const char *result = "const ::brook::stream &";
+};
+
+std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &convention) {
   bool takesArrays = std::ranges::any_of(kernel.parameters, [](auto *each) {
     return each->role == Role::Gather && !each->declaredExtents.empty();
   });
@@ -36,16 +44,18 @@ std::vector<Overload> overloadsOf(const ir::Function &kernel, const char *stream
       for (const ir::Variable *each : kernel.parameters) {
         if (each->isHidden())
           continue;
-        std::string name = cat("brook_", overload.parameters.size()), type = stream,
+        std::string name = cat("brook_", overload.parameters.size()), type = convention.stream,
                     argument = cat("{&", name, ", nullptr}");
         if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
-          type = hostType(each->type) + (each->role == Role::Constant ? " " : " &");
+          type = each->role == Role::Reduce    ? hostType(each->type) + " &"
+                 : convention.constantsByValue ? hostType(each->type) + ' '
+                                               : cat("const ", hostType(each->type), " &");
           argument = cat("{nullptr, &", name, '}');
-        } else if (each->role == Role::Reduce || each->role == Role::Vout ||
-                   each->role == Role::Iterator) {
-          type = each->role == Role::Iterator || (each->role == Role::Reduce && result == 2)
-                     ? "const ::brook::stream &"
-                     : "::brook::stream &";
+        } else if (each->role == Role::Iterator) {
+          type = convention.iterator;
+        } else if (each->role == Role::Reduce || each->role == Role::Vout) {
+          type =
+              each->role == Role::Reduce && result == 2 ? convention.result : "::brook::stream &";
         } else if (arrays && each->role == Role::Gather && !each->declaredExtents.empty()) {
           type = "::brook::ArrayArgument ";
           argument = name + ".argument";
@@ -75,16 +85,36 @@ std::string layoutChecks(const ir::Function &kernel) {
 
 std::string descriptorName(const ir::Function &kernel) { return "kernel_" + kernel.name; }
 
+/// The other signatures that a hand-written declaration may have. As friends they exist for the
+/// linker, and no call in this file sees them.
+std::string oldSignatures(const ir::Function &kernel, const std::string &descriptor) {
+  std::set<std::vector<std::string>> written;
+  for (const Overload &overload : overloadsOf(kernel, {}))
+    written.insert(overload.parameters);
+  std::string text;
+  for (bool byValue : {false, true})
+    for (const Overload &overload : overloadsOf(kernel, {.constantsByValue = byValue,
+                                                         .iterator = "const ::brook::iter &",
+                                                         .result = "::brook::stream "}))
+      if (written.insert(overload.parameters).second)
+        text += cat("__attribute__((used)) friend void ", ir::hostNameOf(kernel), '(',
+                    join(overload.parameters), ") ", launchBody(overload, descriptor), ' ');
+  return text.empty() ? "" : cat("struct brook_old_", kernel.name, " { ", text, "}; ");
+}
+
 std::string stubs(const ir::Hole &hole, const std::string &descriptor) {
   if (hole.kind == ir::Hole::Kind::Controls)
     return cat("::brook::KernelInterface(", descriptor, ')');
   bool defines = hole.kind == ir::Hole::Kind::Stubs;
   std::string text = defines ? layoutChecks(*hole.kernel) : "";
-  for (const Overload &overload : overloadsOf(*hole.kernel, "::brook::stream "))
+  for (const Overload &overload : overloadsOf(*hole.kernel, {}))
     text += cat(hole.isStatic ? "[[maybe_unused]] static " : "", "void ",
                 ir::hostNameOf(*hole.kernel), '(', join(overload.parameters), ')',
                 defines ? ' ' + launchBody(overload, descriptor) : ";", ' ');
-  return cat(hole.isStatic ? "" : "extern \"C++\" { ", text, hole.isStatic ? "" : "}");
+  if (hole.isStatic)
+    return text;
+  return cat("extern \"C++\" { ", text, defines ? oldSignatures(*hole.kernel, descriptor) : "",
+             '}');
 }
 
 std::string banner(const OutputOptions &options) {
@@ -136,15 +166,27 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
                  kernelDescriptor(i), ";\n");
     out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
   }
-  out += cat("\n#include <brook/brook.h>\n\n// What C allows and C++ does not.\n"
-             "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
-             "\"-Wnarrowing\"\n"
-             "#pragma GCC diagnostic ignored \"-Wregister\"\n",
-             options.macros);
+  out +=
+      cat("\n#define BROOK_LEAN\n#include <brook/brook.h>\n\n// What C allows and C++ does not.\n"
+          "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
+          "\"-Wnarrowing\"\n"
+          "#pragma GCC diagnostic ignored \"-Wregister\"\n",
+          options.macros);
   for (const ir::HostCode::Segment &segment : host.segments) {
     out += segment.text;
     if (segment.hole.kernel)
       out += stubs(segment.hole, cat("::", space, "::", descriptorName(*segment.hole.kernel)));
+  }
+  return out;
+}
+
+std::string Generator::prototypeFile(const ir::HostCode &host, const OutputOptions &options) {
+  std::string out =
+      cat(banner(options), "#pragma once\n\n#include <brook/brook.hpp>\n", options.macros);
+  for (const ir::HostCode::Segment &segment : host.segments) {
+    out += segment.text;
+    if (segment.hole.kernel && !segment.hole.isStatic)
+      out += stubs({ir::Hole::Kind::Prototypes, segment.hole.kernel}, "");
   }
   return out;
 }
@@ -169,7 +211,7 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
     out.line("\n// ", commentText(kernel.name), '(', join(names), ')');
     out.open("struct ", type, " : ::brook::KernelInterface");
     out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
-    for (const Overload &overload : overloadsOf(kernel, "const ::brook::stream &"))
+    for (const Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true}))
       out.line("void operator()(", join(overload.parameters), ") const ",
                launchBody(overload, descriptor));
     out.close("; ", layoutChecks(kernel));

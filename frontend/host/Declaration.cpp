@@ -75,7 +75,10 @@ std::optional<Declarator> readDeclarator(const Source &source, uint32_t i,
       return {};
     i = result.mark.last + 1;
   }
-  if (!source[i].isOneOf(";", ",", ")", "=", "["))
+  // A list of declarators may also hold `v(1, 2)`, `v{}` or a function.
+  bool isListed = !declaration.isParameter && source[i].isOneOf("(", "{") &&
+                  (!declaration.declarators.empty() || source[source.skip(i)] == ",");
+  if (!source[i].isOneOf(";", ",", ")", "=", "[") && (!isListed || result.isStream()))
     return {};
   while (!source[i].isOneOf("", ";", ",", ")", "}"))
     i = source.skip(i);
@@ -164,6 +167,24 @@ HostDeclaration readDeclaration(const Source &source, uint32_t first, bool isPar
     i = next->end + 1;
   }
   return result;
+}
+
+uint32_t braceAfterOldParameters(const Source &source, uint32_t closer) {
+  uint32_t first = closer + 1;
+  // Each declares at least one of the names in the parentheses.
+  for (uint32_t name = closer - 1;
+       source[name].isWord() && source[name - 1].isOneOf("(", ",") && source[first].isWord();
+       name -= 2) {
+    while (!source[first].isOneOf("", ";", "{"))
+      first = source.skip(first);
+    if (source[first++] != ";")
+      return 0;
+    if (source[first] == "{")
+      return first;
+    if (source[name - 1] == "(")
+      break;
+  }
+  return 0;
 }
 
 void rewriteStreams(const Source &source, const HostDeclaration &declaration,

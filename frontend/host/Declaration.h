@@ -30,6 +30,9 @@ struct HostDeclaration {
 /// Has no declarators if no simple declaration starts at this token.
 HostDeclaration readDeclaration(const Source &source, uint32_t first, bool isParameter);
 
+/// The brace after `f(a, b) float a; char *b;`, given its `)`; 0 if no such declarations follow.
+uint32_t braceAfterOldParameters(const Source &source, uint32_t closer);
+
 /// Checks the streams that it declares, and makes them C++.
 void rewriteStreams(const Source &source, const HostDeclaration &declaration,
                     Diagnostics &diagnostics, Edits &edits);

@@ -1,4 +1,4 @@
-#include "frontend/host/Host.h"
+#include "frontend/host/Declaration.h"
 #include "frontend/syntax/Classify.h"
 
 #include <algorithm>
@@ -23,6 +23,17 @@ public:
   }
 
 private:
+  std::string edited(ir::Range range) const {
+    std::string text;
+    for (uint32_t i = range.first; i <= range.last; ++i) {
+      auto edit = edits.find(i);
+      text += cat(edit != edits.end() && edit->second.replacement ? *edit->second.replacement
+                                                                  : source[i].text,
+                  ' ');
+    }
+    return text;
+  }
+
   void functionHead(ir::Range range) {
     uint32_t open = range.first;
     while (source[open].isWord() || source[open] == "*")
@@ -30,8 +41,14 @@ private:
     uint32_t name = open - 1, body = source.skip(open);
     if (open == range.first || source[open] != "(" || !source[name].isWord() || body <= open + 1)
       return;
-    std::optional<std::string> parameters = source.spelling({open + 1, body - 2});
-    if (source[body] != "{")
+    // A name in capitals with a body is likelier a macro of some system header.
+    bool lacksType =
+        (name == range.first || source[name - 1].isOneOf("static", "extern")) &&
+        std::ranges::any_of(source[name].text, [](char c) { return c >= 'a' && c <= 'z'; });
+    std::optional<std::string> parameters = edited({open + 1, body - 2});
+    if (source[body] == "{" && lacksType)
+      parameters = oldParameters(open, body).value_or(*parameters);
+    else if (source[body] != "{")
       parameters = oldParameters(open, body);
     if (source[name] == "main" && source[name - 1] == "void") {
       edits.replace(at(name - 1), "int");
@@ -48,15 +65,15 @@ private:
     if (!parameters)
       return;
     definitions[source[name].text] = *parameters;
-    // A name in capitals with a body is likelier a macro of some system header.
-    bool hasType = name > range.first && !source[name - 1].isOneOf("static", "extern");
-    if (!hasType &&
-        std::ranges::any_of(source[name].text, [](char c) { return c >= 'a' && c <= 'z'; }))
+    if (lacksType)
       edits[name].before += "int ";
   }
 
   /// `f(a, b) float a; char *b; {`. Moves `body` on to the brace.
   std::optional<std::string> oldParameters(uint32_t open, uint32_t &body) {
+    uint32_t brace = source[body] == "{" ? body : braceAfterOldParameters(source, body - 1);
+    if (brace == 0)
+      return {};
     std::vector<ir::Range> names = source.split(open + 1, body - 1);
     std::map<std::string_view, std::string> declared;
     for (ir::Range name : names) {
@@ -66,15 +83,13 @@ private:
       declared[source[name.first].text] = cat("int ", source[name.first].text);
     }
     uint32_t first = body;
-    for (size_t count = 0; source[first] != "{"; ++count) {
+    while (first != brace) {
       uint32_t end = first, start = first + 1;
-      if (count == names.size() || !source[first].isWord())
-        return {};
-      while (!source[end].isOneOf("", ";", "{"))
+      while (source[end] != ";")
         end = source.skip(end);
       while (source[start].isWord() && !declared.contains(source[start].text))
         ++start;
-      if (source[end] != ";" || start >= end)
+      if (start >= end)
         return {};
       for (ir::Range declarator : source.split(start, end))
         for (uint32_t i = declarator.first; i <= declarator.last; ++i)
@@ -134,8 +149,7 @@ private:
     if (usedBare.contains(text) || !usedWithArguments.contains(text))
       return;
     auto definition = definitions.find(text);
-    if (definition != definitions.end() &&
-        definition->second.find_first_of("<=") == std::string::npos)
+    if (definition != definitions.end() && definition->second.find('=') == std::string::npos)
       edits[name + 1].after += definition->second;
     else if (source[first] == "extern")
       edits.replace({first, name + 2}, "");

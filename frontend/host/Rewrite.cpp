@@ -44,6 +44,25 @@ std::set<fs::path> editedFiles(const Source &source, const Edits &edits) {
   return edited;
 }
 
+/// The old runtimes' headers included these, so old programs use them without asking.
+std::string assumedIncludes(const Source &source) {
+  static const std::map<std::string_view, std::string_view> headers = {
+      {"cout", "iostream"}, {"cerr", "iostream"}, {"cin", "iostream"},
+      {"string", "string"}, {"vector", "vector"}, {"map", "map"}};
+  std::set<std::string_view> needed;
+  bool usesStd = false;
+  for (uint32_t i = 1; i < source.size(); ++i) {
+    usesStd |= source[i] == "std" && source[i - 1] == "namespace";
+    if (auto found = headers.find(source[i].text);
+        found != headers.end() && (usesStd || (source[i - 1] == "::" && source[i - 2] == "std")))
+      needed.insert(found->second);
+  }
+  std::string text;
+  for (std::string_view header : needed)
+    text += cat("#include <", header, ">\n");
+  return text;
+}
+
 class Rewriter {
 public:
   Rewriter(const Source &source, const Edits &edits, const std::string &outputFolder)
@@ -59,6 +78,7 @@ public:
   }
 
   std::vector<ir::HostCode::Segment> run() {
+    out() += assumedIncludes(source);
     writeFile(0);
     return std::move(segments);
   }

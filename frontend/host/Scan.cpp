@@ -33,6 +33,8 @@ public:
         i = kernel++->range.last;
       } else if (source[i].isWord()) {
         word(i);
+      } else if (source[i].kind == Token::Kind::Number) {
+        number(i);
       } else {
         bracket(i);
       }
@@ -67,10 +69,25 @@ private:
     } else if (!brackets.empty() && source.closerOf(brackets.back()) == i) {
       bool isFor = source[brackets.back() - 1] == "for";
       brackets.pop_back();
-      bodyFollows = token == ")" && !isFor && source[i + 1] == "{";
+      if (token == ")" && brackets.empty() && i > oldBody)
+        oldBody = braceAfterOldParameters(source, i);
+      bodyFollows = i < oldBody || (token == ")" && !isFor && source[i + 1] == "{");
       if (token == "}" || (token == ")" && !isFor && !bodyFollows))
         scopes.close();
     }
+  }
+
+  // The old compilers read numbers with strtol and printed them anew, so no host compiler saw this
+  // slip.
+  void number(uint32_t i) {
+    std::string_view text = source[i].text;
+    if (text[0] != '0' || text.find_first_of("89") == std::string_view::npos ||
+        text.find_first_not_of("0123456789uUlL") != std::string_view::npos)
+      return;
+    std::string octal(text.substr(0, text.find_first_of("89")));
+    diagnostics.report(diag::PreprocessorWarning, at(i)) << cat(
+        "'", text, "' is not an octal number; it is read as '", octal, "', as Brook always did");
+    edits.replace(at(i), octal);
   }
 
   void word(uint32_t i) {
@@ -152,7 +169,8 @@ private:
       declared.insert(each.name);
       scopes.declare(source[each.name].text, {inFor ? Kind::Unknown : kind, each.name, type});
     }
-    if (std::ranges::none_of(found.declarators, &HostDeclaration::Declarator::isStream))
+    if (found.type.first < oldBody ||
+        std::ranges::none_of(found.declarators, &HostDeclaration::Declarator::isStream))
       return;
     if (found.role && found.isParameter)
       diagnostics.report(diag::MissingKernel, at(found.role))
@@ -173,6 +191,9 @@ private:
   std::set<uint32_t> declared;
   std::vector<uint32_t> brackets;
   bool bodyFollows = false;
+  /// The brace that ends the old-style parameter declarations being read, which modernize()
+  /// rewrites.
+  uint32_t oldBody = 0;
 };
 
 } // namespace
