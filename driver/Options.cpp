@@ -74,6 +74,12 @@ private:
     return taken;
   }
 
+  /// Whether getopt is in the middle of a word that starts this way, such as `-w3`.
+  bool isInside(std::string_view start, const char *letters) const {
+    std::string_view word = optind < count ? arguments[optind] : "";
+    return word.starts_with(start) && word.find_first_of(letters) == start.size();
+  }
+
   void apply(int flag, const std::string &value) {
     switch (flag) {
     case 1: return options.inputs.push_back(value);
@@ -85,7 +91,9 @@ private:
     case 'W': return warning(value);
     case 'M': return dependencies(value);
     case 'f': return feature(value);
-    case 'w': options.frontend.warnings.silent |= !takeNumber(); return;
+    case 'w':
+      options.frontend.warnings.silent |= !isInside("-w", "0123456789") && !takeNumber();
+      return;
     case 'h': options.command = Command::Help; return;
     case VersionOption: options.command = Command::Version; return;
     case EmitOption: return emit(value);
@@ -100,7 +108,7 @@ private:
     case 'd': takeNumber(); return;
     case 'e': options.frontend.cLinkage = true; return;
     case 'n':
-      if (!takeNext({"l", "-l"}))
+      if (!isInside("-n", "l") && !takeNext({"l", "-l"}))
         options.emit = Emit::Nothing;
       return;
     case ':': throw UsageError{cat("'", arguments[optind - 1], "' needs a value")};
