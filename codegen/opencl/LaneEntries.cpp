@@ -109,7 +109,7 @@ void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows
 }
 
 Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
-  unsigned rows = vectors && bodies.rowsInLanes ? jammedRows : 1;
+  unsigned rows = vectors && bodies.rowsInLanes ? rowsInLanes : 1;
   Entry result = entry("Lanes", vectors ? "lanes" : "runs", false, [&](const std::string &name) {
     Printer out;
     out.line("// For CPUs: any shapes and views, ", vectors ? "16 elements" : "one element",

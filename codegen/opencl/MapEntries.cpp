@@ -144,7 +144,7 @@ Entry EntryWriter::same(const Bodies &bodies) {
       std::ranges::any_of(slots, [](const Slot &slot) { return slot.variable.rank > 1; });
   unsigned columns = 1, rows = 1;
   if (bodies.rows)
-    rows = jammedRows;
+    rows = rowsOnGpus;
   else if (repeats && !layout.usesPosition)
     columns = batchSize(64);
   else if (repeats && readsRows)

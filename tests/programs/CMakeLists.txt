@@ -1,19 +1,32 @@
-# Each NAME.br must print NAME.out: on the reference back end, and on OpenCL with lanes off and on.
+# Each NAME.br must print NAME.out: on the reference back end, on OpenCL with lanes off and on, and
+# under Oclgrind, which reports bad accesses and races.
 file(GLOB programs CONFIGURE_DEPENDS *.br "${BROOK_MORE_TESTS}/programs/*.br")
-set(expect "${CMAKE_CURRENT_SOURCE_DIR}/expect-output")
+find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
 set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
+set(oclgrind_scalar ${scalar} "${BROOK_OCLGRIND}" --data-races)
+set(oclgrind_lanes ${lanes} "${BROOK_OCLGRIND}" --data-races)
 
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   cmake_path(REPLACE_EXTENSION source .out OUTPUT_VARIABLE expected)
   add_executable(program_${name})
   brook_add_sources(program_${name} "${source}" OPTIONS -w)
+  target_compile_options(program_${name} PRIVATE -O1)
   set_target_properties(program_${name} PROPERTIES
     CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  foreach(mode IN ITEMS cpu scalar lanes)
-    add_test(NAME programs.${name}.${mode} COMMAND "${expect}" "${expected}" "$<TARGET_FILE:program_${name}>")
-    set_tests_properties(programs.${name}.${mode} PROPERTIES ENVIRONMENT "${${mode}};${BROOK_TEST_CACHE}")
+
+  # Oclgrind interprets, so millions of elements take it too long; billions take the others too long.
+  set(modes cpu scalar lanes)
+  if(name MATCHES "^huge_")
+    set(modes lanes)
+  elseif(NOT name MATCHES "^(large_|reductions$)")
+    list(APPEND modes oclgrind_scalar oclgrind_lanes)
+  endif()
+  foreach(mode IN LISTS modes)
+    add_test(NAME programs.${name}.${mode}
+      COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/expect-output" "${expected}"
+              env "${BROOK_TEST_CACHE}" ${${mode}} "$<TARGET_FILE:program_${name}>")
   endforeach()
 endforeach()
