@@ -249,8 +249,10 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
   searchOptions->UseBuiltinIncludes = false;
   searchOptions->UseStandardSystemIncludes = false;
   searchOptions->UseStandardCXXIncludes = false;
+  // Build systems pass on the C library's own folder, whose headers need the host compiler's setup.
   for (const std::string &folder : options.includeFolders)
-    searchOptions->AddPath(folder, clang::frontend::Angled, false, true);
+    if (!llvm::sys::fs::exists(folder + "/stdio.h"))
+      searchOptions->AddPath(folder, clang::frontend::Angled, false, true);
   clang::HeaderSearch search(searchOptions, clang.sources, clang.engine, clang.language,
                              target.get());
   clang::ApplyHeaderSearchOptions(search, *searchOptions, clang.language, target->getTriple());

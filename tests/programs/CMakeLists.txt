@@ -5,15 +5,17 @@ find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
 set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
-set(oclgrind_scalar ${scalar} "${BROOK_OCLGRIND}" --data-races)
-set(oclgrind_lanes ${lanes} "${BROOK_OCLGRIND}" --data-races)
+# Oclgrind cannot run all that its own optimiser makes, nor an inlined `restrict`.
+set(oclgrind "${BROOK_OCLGRIND}" --data-races --build-options "-cl-opt-disable -Drestrict=")
+set(oclgrind_scalar ${scalar} ${oclgrind})
+set(oclgrind_lanes ${lanes} ${oclgrind})
 
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   cmake_path(REPLACE_EXTENSION source .out OUTPUT_VARIABLE expected)
   add_executable(program_${name})
   brook_add_sources(program_${name} "${source}" OPTIONS -w)
-  target_compile_options(program_${name} PRIVATE -O1)
+  target_compile_options(program_${name} PRIVATE -O1 -Wno-implicit-fallthrough)
   set_target_properties(program_${name} PROPERTIES
     CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
