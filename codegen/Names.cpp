@@ -107,6 +107,22 @@ bool isReservedInOpenCL(std::string_view name) {
                              [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
+/// The name, changed if an entry point has a variable that would hide it.
+std::string apartFromEntries(const std::string &name) {
+  constexpr std::string_view variables =
+      " a all args at b batch batches before below block blocks bottom bytes carried carries carry"
+      " chunk column columns count d depth domain done end even exclusive extent extra first fold"
+      " from h height high i inner input left length line log log_words low m member members n next"
+      " number odd offset ordered origin outer own pair part partial parts pass piece plane "
+      "previous"
+      " result results right row rows run runs s same shape size slot start store stride team tiles"
+      " to top total totals tree values vectors view views whole width words x y z zero ";
+  bool clashes = variables.find(cat(' ', name, ' ')) != std::string_view::npos;
+  for (std::string_view suffix : {"_data", "_value", "_element", "_at"})
+    clashes |= name.ends_with(suffix);
+  return clashes ? name + '_' : name;
+}
+
 } // namespace
 
 std::string legalName(std::string_view name, Dialect dialect) {
@@ -136,7 +152,7 @@ void NameScope::release(size_t mark) {
 GlobalNames::GlobalNames(const ir::Module &module, Dialect dialect)
     : dialect(dialect), scope(dialect) {
   for (const ir::Record &record : module.records)
-    typeNames.insert(names[&record] = scope.claim(record.name));
+    typeNames.insert(names[&record] = scope.claim(apartFromEntries(record.name)));
   for (const ir::Record &record : module.records) {
     NameScope own(dialect, &typeNames);
     for (const ir::Field &field : record.fields)
@@ -147,7 +163,8 @@ GlobalNames::GlobalNames(const ir::Module &module, Dialect dialect)
 const std::string &GlobalNames::of(const ir::Function &function) {
   std::string &name = names[&function];
   if (name.empty())
-    name = function.synthetic ? scope.claimLegal(function.name) : scope.claim(function.name);
+    name = function.synthetic ? scope.claimLegal(function.name)
+                              : scope.claim(apartFromEntries(function.name));
   return name;
 }
 
