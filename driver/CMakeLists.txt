@@ -2,8 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(brcc ${sources})
 add_executable(Brook::brcc ALIAS brcc)
 target_link_libraries(brcc PRIVATE brcc_frontend brcc_codegen brcc_llvm)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS "BROOK_VERSION=\"${PROJECT_VERSION}\"")
-brook_embed(brcc help.txt)
+target_compile_definitions(brcc PRIVATE "BROOK_VERSION=\"${PROJECT_VERSION}\"")
+brook_embed(brcc explanations.md help.txt)
 
 # `brcc build` finds the runtime's headers beside its own folder.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)

@@ -8,6 +8,11 @@
 
 namespace brcc {
 
+static bool isSpecial(const std::string &path) {
+  std::error_code missing;
+  return std::filesystem::is_other(path, missing);
+}
+
 std::optional<WriteFailure> writeFiles(const std::vector<OutputFile> &files) {
   std::vector<llvm::sys::fs::TempFile> drafts;
   std::optional<WriteFailure> failure;
@@ -18,7 +23,9 @@ std::optional<WriteFailure> writeFiles(const std::vector<OutputFile> &files) {
     if (!error) {
       llvm::raw_fd_ostream out(drafts.emplace_back(std::move(*draft)).FD, false, true);
       out << file.text;
+      // Renaming onto a device or a pipe would destroy it.
       error = llvm::sys::fs::is_directory(file.path) ? make_error_code(std::errc::is_a_directory)
+              : isSpecial(file.path)                 ? make_error_code(std::errc::not_supported)
                                                      : out.error();
       out.clear_error();
     }

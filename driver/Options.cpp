@@ -21,10 +21,12 @@ struct UsageError {
   std::string message;
 };
 
-enum LongOption : uint16_t { EmitOption = 256, VersionOption };
+enum LongOption : uint16_t { EmitOption = 256, FixOption, StdioOption, VersionOption };
 
 constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOption},
+                                  {"fix", no_argument, nullptr, FixOption},
                                   {"help", no_argument, nullptr, 'h'},
+                                  {"stdio", no_argument, nullptr, StdioOption},
                                   {"version", no_argument, nullptr, VersionOption},
                                   {}};
 
@@ -34,14 +36,41 @@ constexpr const char *buildFlags = "gO::l:L:";
 // Stanford's and AMD's. Digits are the rest of `-w3`.
 constexpr const char *oldFlags = "p:i:abcdeklnrstvxyzANS0123456789";
 
+/// Says what is wrong with a name that is not among the known ones.
+void requireAmong(const std::vector<std::string_view> &known, std::string_view name,
+                  const char *what) {
+  if (std::ranges::count(known, name) > 0)
+    return;
+  std::string_view nearest = nearestSpelling(name, known);
+  throw UsageError{cat("there is no ", what, " '", name, "'",
+                       nearest.empty() ? "" : cat(" (did you mean '", nearest, "'?)"))};
+}
+
+std::vector<std::string_view> codesUpTo(Severity gravest) {
+  std::vector<std::string_view> codes;
+  for (const CatalogueEntry &entry : catalogue())
+    if (entry.severity != Severity::Note && entry.severity <= gravest)
+      codes.push_back(entry.code);
+  return codes;
+}
+
+bool terminalHasColour() {
+  const char *refusal = std::getenv("NO_COLOR"), *terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) && !(refusal && *refusal) && terminal &&
+         std::string_view(terminal) != "dumb";
+}
+
 class Parser {
 public:
   Parser(int count, char **arguments) : count(count), arguments(arguments) {}
 
   Options run() {
-    options.colour = isatty(STDERR_FILENO) && !std::getenv("NO_COLOR");
-    static const std::map<std::string_view, Command> commands = {
-        {"build", Command::Build}, {"run", Command::Run}, {"devices", Command::Devices}};
+    options.colour = terminalHasColour();
+    static const std::map<std::string_view, Command> commands = {{"build", Command::Build},
+                                                                 {"run", Command::Run},
+                                                                 {"devices", Command::Devices},
+                                                                 {"explain", Command::Explain},
+                                                                 {"lsp", Command::Serve}};
     if (count > 1 && commands.contains(arguments[1])) {
       options.command = commands.at(arguments[1]);
       optind = 2;
@@ -96,6 +125,8 @@ private:
       return;
     case 'h': options.command = Command::Help; return;
     case VersionOption: options.command = Command::Version; return;
+    case FixOption: options.fixes = true; return;
+    case StdioOption: return; // editors add it to 'lsp', which has no other channel
     case EmitOption: return emit(value);
     case 'g': options.compilerFlags.insert(options.compilerFlags.begin(), {"-O0", "-g"}); return;
     case 'O': return options.compilerFlags.push_back("-O" + value);
@@ -131,18 +162,12 @@ private:
     WarningOptions &warnings = options.frontend.warnings;
     bool enables = !name.starts_with("no-");
     name.remove_prefix(enables ? 0 : 3);
-    std::vector<std::string_view> codes;
-    for (const CatalogueEntry &entry : catalogue())
-      if (entry.severity == Severity::Warning)
-        codes.push_back(entry.code);
-    if (name == "error")
+    if (name == "error") {
       warnings.asErrors = enables;
-    else if (std::ranges::count(codes, name) > 0)
+    } else if (name != "all" && name != "extra") {
+      requireAmong(codesUpTo(Severity::Warning), name, "warning");
       warnings.enabled[std::string(name)] = enables;
-    else if (std::string_view nearest = nearestSpelling(name, codes);
-             name != "all" && name != "extra")
-      throw UsageError{cat("there is no warning '", name, "'",
-                           nearest.empty() ? "" : cat("; did you mean '", nearest, "'?"))};
+    }
   }
 
   void dependencies(const std::string &value) {
@@ -163,6 +188,8 @@ private:
       options.frontend.language.contract = name.ends_with("on");
     else if (name == "fast-math")
       options.fastMath = true;
+    else if (name == "diagnostics-format=sarif" || name == "diagnostics-format=text")
+      options.sarif = name.ends_with("sarif");
     else if (name == "diagnostics-color" || name == "diagnostics-color=always" ||
              name == "diagnostics-color=never")
       options.colour = !name.ends_with("never");
@@ -180,13 +207,18 @@ private:
   }
 
   void check() const {
-    if (options.command == Command::Devices && !options.inputs.empty())
-      throw UsageError{"'devices' takes no files"};
-    if ((builds || options.command == Command::Compile) && options.inputs.empty() &&
-        options.command != Command::Help && options.command != Command::Version)
+    if (options.command == Command::Help || options.command == Command::Version)
+      return;
+    if ((options.command == Command::Devices || options.command == Command::Serve) &&
+        !options.inputs.empty())
+      throw UsageError{cat("'", arguments[1], "' takes no files")};
+    if (options.command == Command::Explain)
+      for (const std::string &code : options.inputs)
+        requireAmong(codesUpTo(Severity::Error), code, "diagnostic");
+    if ((builds || options.command == Command::Compile) && options.inputs.empty())
       throw UsageError{"no input file"};
-    if (builds && (options.emit != Emit::Files || options.writesDependencies))
-      throw UsageError{"'build' and 'run' do not go with --emit, -fsyntax-only or -MD"};
+    if (builds && (options.emit != Emit::Files || options.writesDependencies || options.sarif))
+      throw UsageError{"'build' and 'run' do not go with --emit, -fsyntax-only, -MD or SARIF"};
     if (options.command == Command::Run && !options.output.empty())
       throw UsageError{"'run' takes no -o; use 'build' to keep the program"};
     if (options.command == Command::Compile && options.inputs.size() > 1 &&

@@ -7,7 +7,7 @@ namespace brcc {
 
 enum ExitStatus : uint8_t { Success = 0, SourceErrors = 1, WrongUsage = 2 };
 
-enum class Command : uint8_t { Compile, Build, Run, Devices, Help, Version };
+enum class Command : uint8_t { Compile, Build, Run, Devices, Explain, Serve, Help, Version };
 enum class Emit : uint8_t { Files, Nothing, OpenCL, IR, AST };
 
 struct Options {
@@ -18,6 +18,8 @@ struct Options {
   FrontendOptions frontend;
   bool fastMath = false;
   bool colour = false;
+  bool sarif = false;
+  bool fixes = false;
   bool writesDependencies = false;
   std::string dependencyFile;
   /// For `build` and `run`.

@@ -1,6 +1,7 @@
 #include "driver/Translate.h"
 #include "codegen/Generator.h"
-#include "frontend/diagnostics/Render.h"
+#include "driver/Fix.h"
+#include "driver/Sarif.h"
 #include "ir/Analysis.h"
 
 #include <cstdio>
@@ -15,6 +16,10 @@ FrontendOptions frontendFor(const Options &options, const std::string &path) {
   FrontendOptions frontend = options.frontend;
   frontend.source.path = path;
   return frontend;
+}
+
+std::optional<WriteFailure> fixIfAsked(const Options &options, const std::string &path) {
+  return options.fixes ? applyFixes(frontendFor(options, path), options.sarif) : std::nullopt;
 }
 
 std::string macroDirectives(const std::vector<MacroOption> &macros) {
@@ -48,7 +53,9 @@ bool isForeign(const std::string &path) {
 class Translation {
 public:
   Translation(const Options &options, const std::string &path)
-      : options(options), path(path), compilation(frontendFor(options, path)) {
+      : options(options), path(path), unfixed(fixIfAsked(options, path)),
+        compilation(frontendFor(options, path)) {
+    reportIf(unfixed);
     if (failed())
       return;
     generator.emplace(compilation.analysis.module);
@@ -58,12 +65,14 @@ public:
 
   bool failed() const { return compilation.diagnostics.failed(); }
 
-  /// Returns whether all went well.
-  bool printDiagnostics() const {
+  void logDiagnostics(SarifLog &log) const {
+    log.add(compilation.source, compilation.diagnostics.sorted());
+  }
+
+  void printDiagnostics() const {
     std::fputs(
         renderText(compilation.source, compilation.diagnostics.sorted(), options.colour).c_str(),
         stderr);
-    return !failed();
   }
 
   std::vector<OutputFile> files(const std::string &prefix) const {
@@ -92,6 +101,9 @@ public:
   void write() {
     fs::path stem = fs::path(path).replace_extension(),
              prefix = options.output.empty() ? stem : fs::path(options.output);
+    // `-o /dev/null` asks for nothing.
+    if (std::error_code missing; fs::is_character_file(prefix, missing))
+      return;
     if (!prefix.has_filename())
       prefix /= stem.filename();
     if (prefix.extension() == ".cpp" || prefix.extension() == ".hpp")
@@ -108,11 +120,19 @@ public:
       outputs.push_back(
           {options.dependencyFile.empty() ? prefix.string() + ".d" : options.dependencyFile,
            dependencies(outputs[0].path)});
-    if (std::optional<WriteFailure> failure = failed() ? std::nullopt : writeFiles(outputs))
-      diagnostics.report(diag::UnwritableFile) << failure->path << failure->error.message();
+    if (options.writesDependencies && isSource(outputs.back().path))
+      diagnostics.report(diag::ForeignOutput) << outputs.back().path;
+    if (!failed())
+      reportIf(writeFiles(outputs));
   }
 
 private:
+  void reportIf(const std::optional<WriteFailure> &failure) {
+    if (failure)
+      compilation.diagnostics.report(diag::UnwritableFile)
+          << failure->path << failure->error.message();
+  }
+
   bool isSource(const std::string &file) const {
     std::error_code missing;
     for (const SourceFile &source : compilation.source.files)
@@ -132,6 +152,7 @@ private:
 
   const Options &options;
   std::string path;
+  std::optional<WriteFailure> unfixed;
   Compilation compilation;
   std::optional<Generator> generator;
 };
@@ -140,21 +161,29 @@ private:
 
 ExitStatus compileFiles(const Options &options) {
   bool succeeded = true;
+  SarifLog log;
   for (const std::string &path : options.inputs) {
     Translation translation(options, path);
     if (!translation.failed() && options.emit == Emit::Files)
       translation.write();
     else if (!translation.failed())
       translation.print();
-    succeeded &= translation.printDiagnostics();
+    if (options.sarif)
+      translation.logDiagnostics(log);
+    else
+      translation.printDiagnostics();
+    succeeded &= !translation.failed();
   }
+  if (options.sarif)
+    std::fputs(log.text().c_str(), stderr);
   return succeeded ? Success : SourceErrors;
 }
 
 std::optional<std::vector<OutputFile>> translate(const Options &options, const std::string &path,
                                                  const std::string &prefix) {
   Translation translation(options, path);
-  return translation.printDiagnostics() ? std::optional(translation.files(prefix)) : std::nullopt;
+  translation.printDiagnostics();
+  return translation.failed() ? std::nullopt : std::optional(translation.files(prefix));
 }
 
 } // namespace brcc

@@ -1,5 +1,7 @@
 #include "driver/Build.h"
+#include "driver/Explain.h"
 #include "driver/Translate.h"
+#include "driver/lsp/Server.h"
 #include "frontend/Limits.h"
 
 // LLVM 19 forgets to include this.
@@ -12,6 +14,13 @@
 namespace brcc {
 namespace {
 
+void explain(const std::vector<std::string> &codes) {
+  std::vector<std::string> texts;
+  for (const std::string &code : codes)
+    texts.push_back(explanationOf(code));
+  std::fputs((codes.empty() ? manualOfDiagnostics() : join(texts, "\n")).c_str(), stdout);
+}
+
 int perform(const Options &options) {
   switch (options.command) {
   case Command::Compile: return compileFiles(options);
@@ -19,6 +28,8 @@ int perform(const Options &options) {
   case Command::Run: return runProgram(options);
   // An OpenCL driver brings its own Clang, which cannot share a process with ours.
   case Command::Devices: return replaceProcess(installed("bin/brook-devices"), {"brook-devices"});
+  case Command::Explain: explain(options.inputs); break;
+  case Command::Serve: return lsp::serve(options.frontend);
   case Command::Help: std::fputs(helpText, stdout); break;
   case Command::Version: std::puts("brcc " BROOK_VERSION); break;
   }

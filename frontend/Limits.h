@@ -9,7 +9,10 @@ namespace brcc::limits {
 constexpr uint64_t sourceBytes = 64 << 20;
 /// Counts every token that the preprocessor handles, inside macro expansions too.
 constexpr uint64_t preprocessedTokens = 8'000'000;
+/// The same count for one macro call in a file, with all the calls inside it.
+constexpr uint64_t macroTokens = 500'000;
 constexpr unsigned conditionTokens = 10'000;
+constexpr unsigned includeDepth = 100;
 /// Brackets, operators, statements and `else if` arms inside one another.
 constexpr unsigned syntaxDepth = 4096;
 constexpr unsigned blockDepth = 127;

@@ -56,9 +56,23 @@ Diagnostic &Diagnostics::report(diag id, ir::Range range) {
   return wanted ? kept.emplace_back(std::move(diagnostic)) : dropped = std::move(diagnostic);
 }
 
+void Diagnostics::blameUnknownNamesOn(Diagnostic note) {
+  if (!causeOfUnknownNames)
+    causeOfUnknownNames = std::move(note);
+}
+
 std::vector<Diagnostic> Diagnostics::sorted() const {
-  std::vector<Diagnostic> list(kept.begin(), kept.end());
-  std::ranges::stable_sort(list, {}, [](const Diagnostic &each) { return each.range.first; });
+  std::multimap<uint32_t, const Diagnostic *> byPlace;
+  for (const Diagnostic &each : kept)
+    byPlace.emplace(each.range.first, &each);
+  std::vector<Diagnostic> list;
+  for (const auto &[place, each] : byPlace)
+    list.push_back(*each);
+  auto unknown = std::ranges::find_if(list, [](const Diagnostic &each) {
+    return (each.id == diag::UnknownName || each.id == diag::UnknownType) && each.fixes.empty();
+  });
+  if (unknown != list.end() && causeOfUnknownNames)
+    unknown->notes.push_back(*causeOfUnknownNames);
   if (full())
     list.emplace_back(Diagnostic{diag::TooManyErrors, Severity::Error}) << limits::errors;
   return list;
@@ -68,6 +82,19 @@ std::string_view nearestSpelling(std::string_view word,
                                  const std::vector<std::string_view> &candidates) {
   if (word.size() > 100)
     return {};
+  // What CUDA, OpenCL, GLSL and HLSL call things.
+  static const std::map<std::string_view, std::string_view> translations = {
+      {"vec2", "float2"},    {"vec3", "float3"},  {"vec4", "float4"},
+      {"ivec2", "int2"},     {"ivec3", "int3"},   {"ivec4", "int4"},
+      {"output", "out"},     {"inout", "out"},    {"__shared__", "shared"},
+      {"__local", "shared"}, {"local", "shared"}, {"__syncthreads", "syncGroup"},
+      {"mix", "lerp"},       {"fract", "frac"},   {"PI", "M_PI"}};
+  auto translation = translations.find(word);
+  std::string_view ours = translation != translations.end() ? translation->second
+                          : word.starts_with("make_")       ? word.substr(5)
+                                                            : "";
+  if (auto found = std::ranges::find(candidates, ours); !ours.empty() && found != candidates.end())
+    return *found;
   // Counted in halves, so that a swap of neighbours, or a change of case, is the likeliest slip.
   unsigned best = 2 * (word.size() / 3) + 2;
   std::string_view nearest;

@@ -87,6 +87,8 @@ public:
 
   /// A repeat, a silenced warning, and all that comes past the limit of errors, is dropped.
   Diagnostic &report(diag id, ir::Range range = {});
+  /// A note for the first unknown name or type, if there is one. Only the first such note is kept.
+  void blameUnknownNamesOn(Diagnostic note);
   /// Counts the dropped ones too, but not warnings made errors.
   unsigned errorCount() const { return errors; }
   bool failed() const { return errors > 0 || promoted; }
@@ -98,6 +100,7 @@ private:
   WarningOptions options;
   std::deque<Diagnostic> kept;
   Diagnostic dropped{};
+  std::optional<Diagnostic> causeOfUnknownNames;
   std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
   unsigned errors = 0;
   unsigned keptErrors = 0;

@@ -57,7 +57,7 @@ std::optional<Span> spanOf(const Source &source, CharSourceRange bytes) {
 void render(clang::TextDiagnostic &printer, llvm::raw_ostream &out, const Source &source,
             const Diagnostic &diagnostic) {
   std::string message = diagnostic.message();
-  if (!diagnostic.code().empty())
+  if (diagnostic.severity != Severity::Note)
     message += cat(" [", diagnostic.code(), ']');
   // Clang reads this byte as a switch of colour.
   std::erase(message, '\x7f');
@@ -114,8 +114,32 @@ std::optional<Span> spanOf(const Source &source, const Diagnostic &diagnostic) {
   return spanOf(source, CharSourceRange::getCharRange(place, place));
 }
 
-std::optional<Span> spanOf(const Source &source, const FixIt &fix) {
-  return spanOf(source, bytesOf(source, fix));
+std::optional<Span> spanOfLocations(const Source &source, uint32_t first, uint32_t last) {
+  return spanOf(source, inFile(source, CharSourceRange::getTokenRange(
+                                           SourceLocation::getFromRawEncoding(first),
+                                           SourceLocation::getFromRawEncoding(last))));
+}
+
+std::optional<Span> spanInMainFile(const Source &source, const Diagnostic &diagnostic) {
+  const clang::SourceManager &sources = source.clang->sources;
+  SourceLocation own = sources.getExpansionLoc(caretOf(source, diagnostic)), place = own;
+  while (place.isValid() && !sources.isWrittenInMainFile(place))
+    place = sources.getExpansionLoc(sources.getIncludeLoc(sources.getFileID(place)));
+  if (place.isInvalid())
+    return {};
+  return place == own ? spanOf(source, diagnostic)
+                      : spanOfLocations(source, place.getRawEncoding(), place.getRawEncoding());
+}
+
+std::vector<Replacement> replacementsOf(const Source &source, const Diagnostic &diagnostic) {
+  std::vector<Replacement> replacements;
+  for (const FixIt &fix : diagnostic.fixes) {
+    std::optional<Span> span = spanOf(source, bytesOf(source, fix));
+    if (!span || (!replacements.empty() && span->path != replacements[0].span.path))
+      return {};
+    replacements.push_back({*span, fix.text});
+  }
+  return replacements;
 }
 
 } // namespace brcc

@@ -173,9 +173,21 @@ private:
         std::ranges::none_of(found.declarators, &HostDeclaration::Declarator::isStream))
       return;
     if (found.role && found.isParameter)
-      diagnostics.report(diag::MissingKernel, at(found.role))
-          << source[found.role].text << source[brackets.back() - 1].text;
+      reportMissingKernel(found.role, brackets.back() - 1);
     rewriteStreams(source, found, diagnostics, edits);
+  }
+
+  void reportMissingKernel(uint32_t role, uint32_t name) {
+    // A kernel in the wrong place has its own message, and one message serves all parameters.
+    if (source[name - 2] == "kernel" || std::exchange(lastUnmarked, name) == name)
+      return;
+    Diagnostic &diagnostic = diagnostics.report(diag::MissingKernel, at(role))
+                             << source[role].text << source[name].text;
+    if (source[name - 1] != "void" || brackets.size() > 1)
+      return;
+    std::string_view meant = nearestSpelling(source[name - 2].text, {"kernel", "reduce"});
+    diagnostic << (meant.empty() ? insertBefore(name - 1, "kernel ")
+                                 : replace(at(name - 2), std::string(meant)));
   }
 
   const Source &source;
@@ -190,6 +202,7 @@ private:
   /// Names ahead that a declaration has already accounted for.
   std::set<uint32_t> declared;
   std::vector<uint32_t> brackets;
+  uint32_t lastUnmarked = 0;
   bool bodyFollows = false;
   /// The brace that ends the old-style parameter declarations being read, which modernize()
   /// rewrites.

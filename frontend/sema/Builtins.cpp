@@ -99,7 +99,8 @@ Value Analyzer::instance(const Expression &expression) {
 Value Analyzer::syncGroup(const Expression &expression) {
   if (context->isReduction)
     report(diag::NotInReduction, expression.range) << "'syncGroup()'";
-  context->needsGroup = expression.range;
+  else
+    context->needsGroup = expression.range;
   emit(ir::statement(Ir::Barrier), expression.range);
   return noValue();
 }

@@ -35,7 +35,8 @@ Value Analyzer::call(const Expression &expression) {
       symbol ? symbol->type : builtinType(name == "unsigned" ? "uint" : name);
   auto kernel = definitions.find(name);
   if (symbol && symbol->variable) {
-    (report(diag::NotCallable, at(token)) << name << "a variable")
+    (report(diag::NotCallable, at(token))
+     << name << (symbol->variable->isIndexed() ? "indexed with '[]'" : "a variable"))
             .note(diag::DeclaredHere, at(symbol->token))
         << name;
   } else if (!symbol && kernel != definitions.end()) {
@@ -230,7 +231,7 @@ Value Analyzer::kernelCall(Definition &callee, const Expression &expression) {
     return {};
   if (function->effects.barrier && context->isReduction)
     report(diag::NotInReduction, expression.range) << "'syncGroup()'";
-  if (function->effects.barrier)
+  else if (function->effects.barrier)
     context->needsGroup = expression.range;
 
   Expr invocation = ir::call(*function, operands);

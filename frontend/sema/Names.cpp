@@ -92,7 +92,9 @@ void Analyzer::bind(uint32_t token, Symbol symbol, bool isTag) {
     return;
   }
   std::vector<Symbol> &meanings = (isTag ? context->tags : context->names)[text(token)];
-  if (!meanings.empty() && meanings.back().depth == symbol.depth)
+  // `retrun x;` reads as a second declaration of x.
+  if (!meanings.empty() && meanings.back().depth == symbol.depth &&
+      !(symbol.variable && symbol.variable->type.isError()))
     (report(diag::Redefinition, at(token)) << text(token))
         .note(diag::EarlierHere, at(meanings.back().token));
   meanings.push_back(std::move(symbol));
@@ -129,8 +131,12 @@ void Analyzer::resolveAtFileScope(const FileName &name, uint32_t use) {
                                  << limits::definitionDepth;
   } else if (auto parsed = parseDeclaration(source, outline, name.range, ignored);
              !parsed || ignored.failed()) {
-    (report(diag::HostDeclaration, at(use)) << text(use)).note(diag::DeclaredHere, at(name.token))
-        << text(use);
+    Diagnostic &diagnostic = report(diag::HostDeclaration, at(use)) << text(use);
+    if (ignored.failed())
+      diagnostic.notes.emplace_back(ignored.sorted()[0]).severity = Severity::Note;
+    // It parsed once a ';' was supplied.
+    if (parsed)
+      diagnostic.fixes = diagnostic.notes[0].fixes;
   } else {
     Context fileScope;
     Context *outer = std::exchange(context, &fileScope);
@@ -170,6 +176,9 @@ void Analyzer::reportUnknown(uint32_t token) {
     report(diag::NotAValue, at(token)) << text(token) << "a function";
   else if (builtinType(text(token)))
     report(diag::NotAValue, at(token)) << text(token) << "a type";
+  else if (source[token - 1].isOneOf(";", "{", "}", ")", ":", "else") && source[token + 1] == ";")
+    suggest(report(diag::UnknownName, at(token)) << text(token), token,
+            nearestSpelling(text(token), {"return", "break", "continue"}));
   else
     suggest(report(diag::UnknownName, at(token)) << text(token), token,
             nearestSpelling(text(token), visibleNames()));

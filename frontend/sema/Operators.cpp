@@ -77,7 +77,11 @@ Value Analyzer::prefix(const Expression &expression) {
   if (symbol == "sizeof")
     return sizeOf(expression);
   if (symbol == "*" || symbol == "&") {
-    if (!this->expression(expression.operands[0]).failed())
+    if (symbol == "*" && source[expression.token - 1] == "*" &&
+        source[expression.token - 1].end == source[expression.token].begin)
+      report(diag::OtherLanguage, {expression.token - 1, expression.token})
+          << "'**'" << "use 'pow' for a power";
+    else if (!this->expression(expression.operands[0]).failed())
       report(diag::Pointer, at(expression.token))
           << "an 'out' parameter is passed and assigned by its name";
     return {};

@@ -66,6 +66,10 @@ void Analyzer::statement(const syntax::Statement &statement) {
   case Kind::Label:
     if (source[statement.range.first].isOneOf("case", "default"))
       report(diag::BadCase, statement.range) << text(statement.range.first);
+    else if (uint32_t name = statement.range.first;
+             context->switches > 0 && !nearestSpelling(text(name), {"default"}).empty())
+      report(diag::ExpectedInstead, at(name))
+          << "default" << text(name) << replace(at(name), "default");
     else if (context->poisoned.insert(text(statement.range.first)).second)
       report(diag::Goto, statement.range);
     return;
@@ -89,7 +93,11 @@ void Analyzer::discard(const Expression &expression) {
       emit(ir::statement(Ir::Evaluate, {Expr()}));
     else if (before == context->sideEffects && !result.type().isVoid() &&
              !source[inner.token].fromMacro)
-      report(diag::NoEffect, inner.range) << (source[inner.token] == "==" ? "; '=' assigns" : "");
+      report(diag::NoEffect, inner.range)
+          << (source[inner.token] == "=="           ? "; '=' assigns"
+              : source[inner.range.last + 1] == "," ? "; a comma drops it, so write 'float2(x, y)' "
+                                                      "for a vector and 'g[y][x]' for two indices"
+                                                    : "");
   }
 }
 

@@ -78,6 +78,8 @@ Type Analyzer::namedType(uint32_t token, uint32_t declaredName) {
   if (!context->poisoned.insert(text(token)).second || diagnostics.full())
     return {};
   std::vector<std::string_view> candidates = builtinTypeNames();
+  if (source[token - 1].isOneOf(";", "{", "}") && source[token + 2] != "=")
+    candidates.push_back("return");
   for (const auto &[name, declared] : outline.names)
     if (declared.kind == FileName::Kind::Type)
       candidates.push_back(name);

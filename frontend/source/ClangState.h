@@ -14,6 +14,13 @@ struct ClangState {
   explicit ClangState(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk)
       : files({}, std::move(disk)) {}
 
+  /// Clang source locations.
+  struct MacroUse {
+    uint32_t name, definition, definitionEnd;
+  };
+
+  /// Those that the main file spells.
+  std::vector<MacroUse> macroUses;
   clang::FileManager files;
   clang::IgnoringDiagConsumer ignoring;
   clang::DiagnosticsEngine engine{new clang::DiagnosticIDs, new clang::DiagnosticOptions, &ignoring,

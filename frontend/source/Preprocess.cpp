@@ -46,6 +46,9 @@ public:
   }
 };
 
+constexpr unsigned wantedWarnings[] = {clang::diag::ext_multi_line_line_comment,
+                                       clang::diag::ext_pp_macro_redef};
+
 class Forwarder : public clang::DiagnosticConsumer {
 public:
   explicit Forwarder(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
@@ -55,13 +58,17 @@ public:
     bool isError = level >= clang::DiagnosticsEngine::Error;
     unsigned id = info.getID();
     if (muted || (!isError && id != clang::diag::pp_hash_warning &&
-                  id != clang::diag::ext_multi_line_line_comment))
+                  std::ranges::count(wantedWarnings, id) == 0))
       return;
     // These may rest on a system header's macros; the host compiler sees them too, and knows.
     if (id == clang::diag::err_pp_expr_bad_token_lparen ||
         (id == clang::diag::err_pp_hash_error &&
          !info.getSourceManager().isInMainFile(info.getLocation())))
       return;
+    badCharacter |= id == clang::diag::err_character_not_allowed ||
+                    id == clang::diag::err_character_not_allowed_identifier ||
+                    id == clang::diag::err_invalid_utf8 ||
+                    id == clang::diag::err_unterminated_block_comment;
     llvm::SmallString<128> text;
     info.FormatDiagnostic(text);
     Diagnostic &diagnostic =
@@ -71,6 +78,8 @@ public:
   }
 
   bool muted = false;
+  /// Set until the next token has been read.
+  bool badCharacter = false;
 
 private:
   Diagnostics &diagnostics;
@@ -79,18 +88,24 @@ private:
 /// Records files and inclusions, and enforces the limits on size.
 class Watcher : public clang::PPCallbacks {
 public:
-  Watcher(clang::Preprocessor &preprocessor, std::vector<SourceFile> &files, Forwarder &forwarder,
-          Diagnostics &diagnostics)
-      : preprocessor(preprocessor), sources(preprocessor.getSourceManager()), files(files),
-        forwarder(forwarder), diagnostics(diagnostics) {}
+  Watcher(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
+          Forwarder &forwarder, Diagnostics &diagnostics)
+      : preprocessor(preprocessor), sources(clang.sources), macroUses(clang.macroUses),
+        files(files), forwarder(forwarder), diagnostics(diagnostics) {}
 
   bool FileNotFound(llvm::StringRef) override { return true; }
 
   void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind, clang::FileID includer,
                         clang::SourceLocation where) override {
+    if (reason == LexedFileChangeReason::ExitFile && includer != preprocessor.getPredefinesFileID())
+      --depth;
     if (reason != LexedFileChangeReason::EnterFile || id == preprocessor.getPredefinesFileID())
       return;
+    if (depth == 1)
+      outermostInclude = sources.getIncludeLoc(id);
+    if (depth++ > limits::includeDepth)
+      stop(outermostInclude, "the nesting of included files", cat(limits::includeDepth));
     if (indices.contains(includer) && !files[indices[includer]].inclusions.empty())
       files[indices[includer]].inclusions.back().entered = files.size();
     indices[id] = files.size();
@@ -101,11 +116,15 @@ public:
       stop(where, "the size of this file with all that it includes", "64 MiB");
   }
 
-  void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef,
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef spelled,
                           bool angled, clang::CharSourceRange name,
                           clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef,
                           const clang::Module *, bool, clang::SrcMgr::CharacteristicKind) override {
     auto [id, begin] = sources.getDecomposedLoc(hash);
+    if (!file && !angled && !spelled.starts_with("brook/")) {
+      Diagnostic note{.id = diag::IncludeNotFound, .location = name.getBegin().getRawEncoding()};
+      diagnostics.blameUnknownNamesOn(note << std::string_view(spelled));
+    }
     if (!file || !indices.contains(id))
       return;
     if (stopped)
@@ -115,14 +134,26 @@ public:
     files[indices[id]].inclusions.push_back({begin, end, file->getName().str(), angled});
   }
 
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
+                    clang::SourceRange, const clang::MacroArgs *) override {
+    clang::SourceLocation location = name.getLocation();
+    if (location.isFileID() && preprocessor.getCurrentLexer())
+      call = location;
+    const clang::MacroInfo &macro = *definition.getMacroInfo();
+    if (location.isFileID() && sources.isWrittenInMainFile(location))
+      macroUses.push_back({location.getRawEncoding(), macro.getDefinitionLoc().getRawEncoding(),
+                           macro.getDefinitionEndLoc().getRawEncoding()});
+    // A macro that yields nothing takes time too.
+    spend(1, location);
+  }
+
   void count(const clang::Token &token) {
     conditionTokens = preprocessor.isParsingIfOrElifDirective() ? conditionTokens + 1 : 0;
     if (conditionTokens > limits::conditionTokens)
       stop(token.getLocation(), "the length of this condition",
            cat(limits::conditionTokens, " tokens"));
-    if (++tokens > limits::preprocessedTokens)
-      stop(token.getLocation(), "the number of tokens after macro expansion",
-           cat(limits::preprocessedTokens));
+    // Pasting can double a token's length again and again.
+    spend(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
     // Clang reads a condition recursively, and gives up at a token that it does not know.
     if (stopped && conditionTokens > 0 && token.isNot(clang::tok::eod))
       const_cast<clang::Token &>(token).setKind(clang::tok::unknown);
@@ -141,6 +172,16 @@ public:
   bool stopped = false;
 
 private:
+  void spend(uint64_t amount, clang::SourceLocation where) {
+    tokens += amount;
+    if (preprocessor.getCurrentLexer())
+      callStart = tokens;
+    if (tokens - callStart > limits::macroTokens)
+      stop(call, "the expansion of this macro", cat(limits::macroTokens, " tokens"));
+    if (tokens > limits::preprocessedTokens)
+      stop(where, "the number of tokens after macro expansion", cat(limits::preprocessedTokens));
+  }
+
   // Clang cannot be interrupted inside an expansion, so the macros are emptied and it runs dry.
   void stop(clang::SourceLocation where, const char *what, const std::string &limit) {
     if (std::exchange(stopped, true))
@@ -161,10 +202,12 @@ private:
 
   clang::Preprocessor &preprocessor;
   clang::SourceManager &sources;
+  std::vector<ClangState::MacroUse> &macroUses;
   std::vector<SourceFile> &files;
   Forwarder &forwarder;
   Diagnostics &diagnostics;
-  uint64_t bytes = 0, tokens = 0, conditionTokens = 0;
+  uint64_t bytes = 0, tokens = 0, callStart = 0, conditionTokens = 0, depth = 0;
+  clang::SourceLocation call, outermostInclude;
 };
 
 Token::Kind kindOf(const clang::Token &token) {
@@ -204,8 +247,8 @@ bool openMainFile(const SourceOptions &options, ClangState &clang, Diagnostics &
   return true;
 }
 
-void readTokens(clang::Preprocessor &preprocessor, Watcher &watcher, ClangState &clang,
-                std::vector<Token> &tokens) {
+void readTokens(clang::Preprocessor &preprocessor, Watcher &watcher, Forwarder &forwarder,
+                ClangState &clang, std::vector<Token> &tokens) {
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher([&](const clang::Token &token) { watcher.count(token); });
   preprocessor.EnterMainSourceFile();
@@ -222,7 +265,11 @@ void readTokens(clang::Preprocessor &preprocessor, Watcher &watcher, ClangState 
     tokens.push_back({clang.spellings.save(preprocessor.getSpelling(token, scratch)), kindOf(token),
                       location.isMacroID(), token.isAtStartOfLine(), location.getRawEncoding(),
                       watcher.indices.lookup(id), begin, end});
+    if (std::exchange(forwarder.badCharacter, false))
+      tokens.back().kind = Token::Kind::Faulty;
   }
+  if (forwarder.badCharacter && tokens.size() > 1)
+    tokens.back().kind = Token::Kind::Faulty;
   if (watcher.stopped)
     tokens.resize(1);
 }
@@ -231,8 +278,8 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
                 std::vector<Token> &tokens, Diagnostics &diagnostics) {
   Forwarder forwarder(diagnostics);
   clang.engine.setClient(&forwarder, false);
-  clang.engine.setSeverity(clang::diag::ext_multi_line_line_comment, clang::diag::Severity::Warning,
-                           {});
+  for (unsigned id : wantedWarnings)
+    clang.engine.setSeverity(id, clang::diag::Severity::Warning, {});
 
   auto targetOptions = std::make_shared<clang::TargetOptions>();
   targetOptions->Triple = llvm::sys::getDefaultTargetTriple();
@@ -259,6 +306,7 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
 
   auto macros = std::make_shared<clang::PreprocessorOptions>();
   macros->DisablePragmaDebugCrash = true;
+  macros->UsePredefines = options.predefinesMacros;
   macros->addMacroDef("__BRCC__");
   for (const MacroOption &macro : options.macros)
     macros->Macros.emplace_back(macro.text, macro.undefines);
@@ -269,10 +317,10 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
   preprocessor.Initialize(*target);
   clang::InitializePreprocessor(preprocessor, *macros, clang::RawPCHContainerReader(), {}, {});
   preprocessor.IgnorePragmas();
-  auto watcher = std::make_unique<Watcher>(preprocessor, files, forwarder, diagnostics);
+  auto watcher = std::make_unique<Watcher>(preprocessor, clang, files, forwarder, diagnostics);
   Watcher &borrowed = *watcher;
   preprocessor.addPPCallbacks(std::move(watcher));
-  readTokens(preprocessor, borrowed, clang, tokens);
+  readTokens(preprocessor, borrowed, forwarder, clang, tokens);
   clang.engine.setClient(&clang.ignoring, false);
 }
 

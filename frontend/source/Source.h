@@ -8,7 +8,8 @@
 namespace brcc {
 
 struct Token {
-  enum class Kind : uint8_t { End, Word, Number, Character, String, Punctuator, Other };
+  /// A Faulty token holds or follows a character that the preprocessor has already reported.
+  enum class Kind : uint8_t { End, Word, Number, Character, String, Punctuator, Other, Faulty };
 
   std::string_view text;
   Kind kind = Kind::End;
@@ -55,6 +56,8 @@ struct SourceOptions {
   std::optional<std::string> contents;
   std::vector<std::string> includeFolders;
   std::vector<MacroOption> macros;
+  /// Whether the host compiler's own macros, such as __linux__, are defined.
+  bool predefinesMacros = true;
 };
 
 struct ClangState;

@@ -83,7 +83,7 @@ private:
   }
 
   bool startsDeclaration(uint32_t i) const {
-    if (i == range.first || before(i) == WordClass::Qualifier || before(i) == WordClass::Vout)
+    if (i <= range.first || before(i) == WordClass::Qualifier || before(i) == WordClass::Vout)
       return true;
     if (inHeader)
       return source[i - 1].isOneOf("(", ",", "]");
@@ -133,14 +133,16 @@ private:
                       (next.isWord() || (next.isOneOf("(", ")") && !inHeader));
       bool isAlias = previous == "=" && source[i - 3] == "using";
       bool isCast = previous.isOneOf("(", "const") && next == ")";
-      if (isSigned || isAlias ||
+      bool precedesName =
+          next.isWord() && !next.startsLine && !isKeyword(next.text) && startsDeclaration(i - 1);
+      if (isSigned || isAlias || precedesName ||
           (!followsType(i) && (next.isWord() || next.isOneOf("(", "*", "&") || isCast)))
         return WordClass::Type;
       declare(token.text, false);
     } else if (token == "indexof") {
       declare(token.text, false);
-    } else if (next.isWord() && !isKeyword(next.text) && startsDeclaration(i) &&
-               (inHeader || !next.startsLine)) {
+    } else if (next.isWord() && (!isKeyword(next.text) || isTypeKeyword(next.text)) &&
+               startsDeclaration(i) && (inHeader || !next.startsLine)) {
       return WordClass::Type; // two names in a row: the first must be a type that nobody declared
     }
     return WordClass::Name;

@@ -20,7 +20,7 @@ public:
         if (namespaces > 0)
           --namespaces;
         else
-          diagnostics.report(diag::Unexpected, at(next)) << "this '}' closes nothing";
+          diagnostics.report(diag::StrayBracket, at(next)) << "}";
         ++next;
       } else {
         next = (startsKernel(next) ? kernel(next) : hostDeclaration(next)) + 1;
@@ -60,6 +60,18 @@ private:
     return source[i].startsLine && (isKeywordHere(i) || isAttribute(i));
   }
 
+  /// `type name(...) {` cannot stand in a kernel.
+  bool startsFunction(uint32_t first) const {
+    if (!source[first].startsLine || !source[first].isWord() ||
+        !source[first - 1].isOneOf(";", "}") || source[first].isOneOf("else", "do"))
+      return false;
+    uint32_t i = first;
+    while (i < first + 12 && (source[i].isWord() || source[i] == "*"))
+      ++i;
+    return i > first + 1 && source[i] == "(" && !isKeyword(source[i - 1].text) &&
+           source[source.skip(i)] == "{";
+  }
+
   uint32_t kernel(uint32_t first) {
     uint32_t i = isAttribute(first) ? source.skip(first + 1) : first;
     while (source[i].isWord() || source[i] == "*")
@@ -70,11 +82,20 @@ private:
     while (i + 1 < source.size() && source[i] != "{" &&
            (source[i] != ";" || (i < parameters && parameters < source.size())))
       ++i;
-    bool defined = source[i] != ";";
-    uint32_t last = std::min(source[i] == "{" ? source.closerOf(i) : i, source.size() - 1);
-    // If its closing brace is missing, a kernel ends where the next begins.
+    i += source[i] == ";" && source[i + 1] == "{";
+    // If its opening brace is missing, the body runs to the next brace that closes nothing.
+    bool lacksBrace = i > parameters + 1 && source[parameters] == ")" && source[i] == ";";
+    uint32_t last = source[i] == "{" ? source.closerOf(i) : i;
+    while (lacksBrace && last < source.size() && source[last] != "}" && !interrupts(last) &&
+           !startsFunction(last))
+      last = source.skip(last);
+    if (lacksBrace && source[last] != "}")
+      last = i;
+    bool defined = source[last] != ";";
+    last = std::min(last, source.size() - 1);
+    // If its closing brace is missing, a kernel ends where the next function begins.
     for (++i; i < last; ++i)
-      if (interrupts(i))
+      if (interrupts(i) || startsFunction(i))
         last = i - 1;
     outline.kernels.push_back({{first, last}, name, defined});
     if (name != 0)

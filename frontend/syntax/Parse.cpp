@@ -2,6 +2,7 @@
 #include "frontend/syntax/Parse.h"
 #include "frontend/Limits.h"
 #include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Slips.h"
 #include "frontend/syntax/Tree.h"
 
 namespace brcc {
@@ -37,6 +38,7 @@ size_t typeOf(const Token &token, WordClass wordClass) {
   case Token::Kind::Number: return P::NUMBER;
   case Token::Kind::Character: return P::CHARACTER;
   case Token::Kind::String: return P::STRING;
+  case Token::Kind::Faulty: return P::OTHER;
   default: {
     auto literal = literals.find(token.text);
     return literal == literals.end() ? size_t{P::OTHER} : literal->second;
@@ -81,15 +83,35 @@ public:
   Recovery(const Source &source, ir::Range range, Diagnostics &diagnostics)
       : source(source), range(range), diagnostics(diagnostics) {}
 
-  void sync(antlr4::Parser *) override {}
+  // A token that can start no statement would end the block, and with it the recovery.
+  void sync(antlr4::Parser *parser) override {
+    if (parser->getContext()->getRuleIndex() != P::RuleBlock)
+      return;
+    const antlr4::atn::ATN &atn = parser->getATN();
+    const antlr4::misc::IntervalSet &starts = atn.nextTokens(atn.ruleToStartState[P::RuleItem]);
+    for (uint32_t here = indexOf(parser->getCurrentToken());
+         here <= range.last && source[here] != "}" &&
+         !starts.contains(parser->getCurrentToken()->getType());
+         here = indexOf(parser->getCurrentToken())) {
+      failedAt = here;
+      if (!isReported() && !reportSlip(source, at(here), false, diagnostics))
+        expect("a statement", here, false);
+      dropStatement(parser, here);
+      // What stands before a stray '=' in `x := 1` is not a label.
+      dropped.push_back(
+          {source[here - 1] == ":" ? here - 2 : here, indexOf(parser->getCurrentToken()) - 1});
+    }
+  }
 
   antlr4::Token *recoverInline(antlr4::Parser *parser) override {
     antlr4::misc::IntervalSet expected = parser->getExpectedTokens();
     std::string wanted = parser->getVocabulary().getLiteralName(expected.getMinElement());
     uint32_t here = indexOf(parser->getCurrentToken());
     bool endsStatement = wanted == "';'" && (source[here].startsLine || source[here] == "}");
-    bool closes = (wanted == "')'" || wanted == "']'") && source[here].isOneOf(";", "{");
-    if (expected.size() != 1 || !(endsStatement || closes) || !singleTokenInsertion(parser))
+    bool closes = (wanted == "')'" || wanted == "']'") && source[here].isOneOf(";", "{") &&
+                  !isClosedLater(parser, wanted == "')'" ? "(" : "[");
+    if (expected.size() != 1 || !(endsStatement || closes) ||
+        source[here].kind == Token::Kind::Faulty || !singleTokenInsertion(parser))
       throw antlr4::InputMismatchException(parser);
     Diagnostic &diagnostic = expect(wanted, here, true);
     // A bracket could close in several places, so only the `;` is a sure fix.
@@ -105,36 +127,64 @@ public:
       return;
     // Choosing between alternatives may have looked past the token where the parser stands.
     failedAt = indexOf(error.getOffendingToken());
-    const Token &token = source[failedAt];
+    if (isReported())
+      return;
     if (failedAt > range.last)
-      reportEnd();
-    else if (token.kind == Token::Kind::Other)
-      diagnostics.report(diag::Unexpected, at(failedAt))
-          << (token.text.starts_with('"') || token.text.starts_with('\'')
-                  ? "this quote is never closed"
-                  : "this character cannot be used in a kernel");
-    else if (token == "else")
-      diagnostics.report(diag::Unexpected, at(failedAt)) << "this 'else' has no 'if'";
-    else
+      return reportEnd();
+    antlr4::ParserRuleContext *item = parser->getContext();
+    while (item->parent && item->getRuleIndex() != P::RuleItem)
+      item = static_cast<antlr4::ParserRuleContext *>(item->parent);
+    if (!reportSlip(source, {indexOf(item->start), failedAt}, !item->parent, diagnostics))
       expect(describe(parser), failedAt, false);
   }
 
   void recover(antlr4::Parser *parser, std::exception_ptr error) override {
-    if (!parser->getContext()->parent || failedAt > range.last || diagnostics.full())
+    if (!parser->getContext()->parent || failedAt > range.last)
       throw Abandon{};
     if (parser->getContext()->getRuleIndex() != P::RuleItem)
       std::rethrow_exception(error);
     unwinding = false;
-    uint32_t first = indexOf(parser->getContext()->start);
-    uint32_t end = std::max({endOfStatement(first), first + 1, indexOf(parser->getCurrentToken())});
-    while (indexOf(parser->getCurrentToken()) < std::min(end, range.last + 1))
-      parser->consume();
+    dropStatement(parser, indexOf(parser->getContext()->start));
   }
+
+  /// The statements that were dropped before the parser entered them.
+  std::vector<ir::Range> dropped;
 
 protected:
   void reportMissingToken(antlr4::Parser *) override {}
 
 private:
+  /// Whether an earlier message already accounts for this failure.
+  bool isReported() {
+    const Token &token = source[std::min(failedAt, range.last)];
+    // An open quote or comment swallows closing braces too.
+    swallowed |= token.kind == Token::Kind::Faulty ||
+                 (failedAt <= range.last && token.kind == Token::Kind::Other);
+    return token.kind == Token::Kind::Faulty || (swallowed && failedAt > range.last);
+  }
+
+  void dropStatement(antlr4::Parser *parser, uint32_t first) {
+    if (diagnostics.full())
+      throw Abandon{};
+    uint32_t end = std::max({endOfStatement(first), first + 1, indexOf(parser->getCurrentToken())});
+    while (indexOf(parser->getCurrentToken()) < std::min(end, range.last + 1))
+      parser->consume();
+  }
+
+  /// Whether the bracket that the current rule opened has its partner further on.
+  bool isClosedLater(antlr4::Parser *parser, std::string_view bracket) const {
+    // After a ';' that ends its line, that partner belongs to another statement.
+    if (parser->getContext()->getRuleIndex() == P::RuleExpression &&
+        source[indexOf(parser->getCurrentToken()) + 1].startsLine)
+      return false;
+    for (antlr4::tree::ParseTree *child : parser->getContext()->children)
+      if (auto *leaf = dynamic_cast<antlr4::tree::TerminalNode *>(child))
+        if (uint32_t token = indexOf(leaf->getSymbol()); source[token] == bracket)
+          return source.closerOf(token) <= range.last &&
+                 source.closerOf(token) > indexOf(parser->getCurrentToken());
+    return false;
+  }
+
   uint32_t endOfStatement(uint32_t i) const {
     // The header of a `for` holds semicolons of its own, even if it is never closed.
     bool inHeader = source[i] == "for" && source.closerOf(i + 1) == source.size();
@@ -160,7 +210,9 @@ private:
     while (brace < range.last && source[brace] != "{")
       ++brace;
     if (source[brace] == "{")
-      expect("'}'", failedAt, true).note(diag::OpenedHere, at(brace)) << "{";
+      expect(source[range.last] == "}" ? "another '}'" : "'}'", failedAt, true)
+              .note(diag::OpenedHere, at(unclosedBrace(source, {brace, range.last})))
+          << "{";
     else
       expect("the rest of this kernel", failedAt, true);
   }
@@ -170,13 +222,15 @@ private:
     size_t rule = parser->getContext()->getRuleIndex();
     const Token &previous = source[failedAt - 1];
     if (failedAt != indexOf(parser->getCurrentToken()))
-      return isTypeKeyword(previous.text) || builtinType(previous.text) ? "a name"
+      return isTypeKeyword(previous.text) || builtinType(previous.text) ||
+                     previous.isOneOf(".", "struct", "enum")
+                 ? "a name"
              : previous.kind == Token::Kind::Punctuator && !previous.isOneOf(")", "]")
                  ? "an expression"
                  : "an operator or ';'";
-    if (rule == P::RuleItem || rule == P::RuleStatement || rule == P::RuleBlock)
-      if (expected.size() > 1 && !previous.isOneOf("return", "("))
-        return "a statement";
+    if (rule == P::RuleBlock || ((rule == P::RuleItem || rule == P::RuleStatement) &&
+                                 expected.size() > 1 && !previous.isOneOf("return", "(")))
+      return "a statement";
     if (expected.contains(size_t{P::NUMBER}) && rule != P::RuleStreamMark)
       return "an expression";
     if (rule == P::RuleParameter)
@@ -189,8 +243,18 @@ private:
     for (ssize_t type : expected.toList())
       if (std::string literal = parser->getVocabulary().getLiteralName(type); !literal.empty())
         choices.push_back(literal);
-    if (choices == std::vector<std::string>{"')'"} && rule == P::RuleFunction)
+    bool isList = rule == P::RuleFunction || rule == P::RuleInitializer ||
+                  rule == P::RuleEnumerators ||
+                  dynamic_cast<P::CallContext *>(parser->getContext());
+    if (isList &&
+        (choices == std::vector<std::string>{"')'"} || choices == std::vector<std::string>{"'}'"}))
       choices.insert(choices.begin(), "','");
+    // Two values side by side.
+    const Token &token = source[failedAt];
+    if (choices == std::vector<std::string>{"';'"} && !token.startsLine &&
+        (token == "(" || token.kind != Token::Kind::Punctuator) && !isKeyword(token.text) &&
+        !source[failedAt - 2].isWord())
+      return "an operator or ';'";
     choices.resize(std::min<size_t>(choices.size(), 2));
     return choices.empty() ? "the end of the declaration" : join(choices, " or ");
   }
@@ -200,25 +264,26 @@ private:
   Diagnostics &diagnostics;
   std::deque<antlr4::CommonToken> conjured;
   uint32_t failedAt = 0;
-  bool unwinding = false;
+  bool unwinding = false, swallowed = false;
 };
 
 template <class Read>
 auto parse(const Source &source, const Outline &outline, ir::Range range, bool isKernel,
            Diagnostics &diagnostics, Read read)
-    -> std::optional<decltype(read(std::declval<P &>()))> {
+    -> std::optional<decltype(read(std::declval<P &>(), std::declval<Recovery &>()))> {
   antlr4::ListTokenSource tokens(tokensOf(source, outline, range, isKernel));
   antlr4::CommonTokenStream stream(&tokens);
   DepthLimit depthLimit;
   P parser(&stream);
   parser.addParseListener(&depthLimit);
   parser.removeErrorListeners();
-  parser.setErrorHandler(std::make_shared<Recovery>(source, range, diagnostics));
+  auto recovery = std::make_shared<Recovery>(source, range, diagnostics);
+  parser.setErrorHandler(recovery);
   // No decision in the grammar depends on the rules around it.
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
   try {
-    return read(parser);
+    return read(parser, *recovery);
   } catch (const TooDeep &deep) {
     diagnostics.report(diag::Limit, at(std::min(deep.token, range.last)))
         << "the nesting of brackets, operators and statements" << limits::syntaxDepth;
@@ -232,14 +297,22 @@ auto parse(const Source &source, const Outline &outline, ir::Range range, bool i
 
 std::optional<syntax::Function> parseKernel(const Source &source, const Outline &outline,
                                             ir::Range range, Diagnostics &diagnostics) {
-  return parse(source, outline, range, true, diagnostics,
-               [](P &parser) { return buildFunction(parser.function()); });
+  std::optional<syntax::Function> function =
+      parse(source, outline, range, true, diagnostics, [](P &parser, const Recovery &recovery) {
+        syntax::Function built = buildFunction(parser.function());
+        std::ranges::copy(recovery.dropped, std::back_inserter(built.dropped));
+        return built;
+      });
+  if (function && function->body)
+    warnAboutSlips(source, *function->body, diagnostics);
+  return function;
 }
 
 std::optional<syntax::Declaration> parseDeclaration(const Source &source, const Outline &outline,
                                                     ir::Range range, Diagnostics &diagnostics) {
-  return parse(source, outline, range, false, diagnostics,
-               [](P &parser) { return buildDeclaration(parser.fileDeclaration()->declaration()); });
+  return parse(source, outline, range, false, diagnostics, [](P &parser, const Recovery &) {
+    return buildDeclaration(parser.fileDeclaration()->declaration());
+  });
 }
 
 } // namespace brcc

@@ -1,0 +1,19 @@
+// The mistakes that people often make in typing, each with a message of its own.
+#pragma once
+
+#include "frontend/syntax/Syntax.h"
+
+namespace brcc {
+
+/// Reports a syntax error if it is a known slip. `read` runs from the start of the statement, or of
+/// the whole declaration if `isOutermost`, to the token that does not fit.
+bool reportSlip(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics);
+
+/// The brace that most likely lacks its partner, in a body that never ends.
+uint32_t unclosedBrace(const Source &source, ir::Range body);
+
+/// Slips that still parse.
+void warnAboutSlips(const Source &source, const syntax::Statement &statement,
+                    Diagnostics &diagnostics);
+
+} // namespace brcc

@@ -1,0 +1,14 @@
+// No program is known to make brcc write invalid OpenCL C, so this hands some to its check.
+#include "codegen/opencl/Validate.h"
+#include "frontend/diagnostics/Render.h"
+
+#include <cstdio>
+
+int main() {
+  using namespace brcc;
+  Diagnostics diagnostics;
+  Source source({.path = "empty.br", .contents = ""}, diagnostics);
+  diagnostics.report(diag::Internal)
+      << opencl::validate("kernel void k(global float *r) { *r = missing; }", false);
+  std::fputs(renderText(source, diagnostics.sorted(), false).c_str(), stdout);
+}

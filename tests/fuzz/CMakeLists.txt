@@ -1,0 +1,21 @@
+option(BROOK_FUZZER "Link brcc-fuzzer with libFuzzer; tests/fuzz/run sets this" OFF)
+
+add_library(fuzz_trial STATIC Mutator.cpp Trial.cpp)
+target_link_libraries(fuzz_trial PUBLIC brcc_frontend brcc_codegen brcc_llvm)
+
+# Always compiled, so that it cannot rot.
+add_library(fuzz_entry OBJECT fuzzer.cpp)
+target_link_libraries(fuzz_entry PUBLIC fuzz_trial)
+if(BROOK_FUZZER)
+  foreach(target IN ITEMS brcc_ir brcc_frontend brcc_codegen)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <functional> <map> <unordered_map> <unordered_set> "${PROJECT_SOURCE_DIR}/ir/IR.h")
+  endforeach()
+  add_executable(brcc-fuzzer)
+  target_link_libraries(brcc-fuzzer PRIVATE fuzz_entry)
+  target_link_options(brcc-fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
+add_executable(fuzz_slice slice.cpp)
+target_link_libraries(fuzz_slice PRIVATE fuzz_trial)
+add_test(NAME fuzz.slice COMMAND fuzz_slice "${CMAKE_CURRENT_SOURCE_DIR}/seeds" 5000)

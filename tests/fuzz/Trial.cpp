@@ -1,0 +1,44 @@
+#include "tests/fuzz/Trial.h"
+#include "codegen/Generator.h"
+#include "frontend/Navigation.h"
+
+#include <unordered_set>
+
+namespace brcc::fuzz {
+
+Outcome attempt(std::string_view text) {
+  FrontendOptions options;
+  options.source.path = "mutant.br";
+  options.source.contents = text;
+  // Defining the host compiler's macros takes longer than all the rest of a small input.
+  options.source.predefinesMacros = text.find("__") != std::string_view::npos;
+  options.language.recordUses = true;
+  Compilation compilation(options);
+  Outcome outcome;
+  std::vector<Diagnostic> diagnostics = compilation.diagnostics.sorted();
+  std::string shown = renderText(compilation.source, diagnostics, false);
+  for (const Diagnostic &diagnostic : diagnostics) {
+    if (diagnostic.id == diag::Internal)
+      outcome.fault = shown;
+    replacementsOf(compilation.source, diagnostic);
+    spanInMainFile(compilation.source, diagnostic);
+  }
+  meaningAt(compilation, text.size() / 2);
+  if (compilation.diagnostics.failed())
+    return outcome;
+
+  outcome.accepted = true;
+  Generator generator(compilation.analysis.module);
+  ir::HostCode host = compilation.hostCode(".");
+  OutputOptions output{"mutant.br", "mutant.cpp"};
+  outcome.cpp = generator.cppFile(host, output);
+  generator.headerFile(host, output);
+  static std::unordered_set<size_t> known;
+  outcome.validated = !compilation.analysis.module.kernels.empty() &&
+                      known.insert(std::hash<std::string>()(generator.allOpenCL())).second;
+  if (outcome.validated)
+    outcome.fault = generator.validate(false) + generator.validate(true);
+  return outcome;
+}
+
+} // namespace brcc::fuzz

@@ -1,0 +1,1 @@
+brook_add_shell_test(lsp.session session)
