@@ -23,12 +23,11 @@ Generator::Generator(ir::Module &module) : module(module), program(module) {
     if (each.kernel.groupSize[0] != 0)
       continue;
     each.bodies.lanes = lanes::runInLanes(module, *each.bodies.tuned);
-    each.bodies.rows = jamRows(module, *each.bodies.tuned, rowsOnGpus);
+    each.bodies.rows = jamRows(module, *each.bodies.tuned);
     // Each row of an input could be resized in its own way.
     if (each.bodies.rows && !each.bodies.rows->find(ir::Role::Input) &&
         !each.bodies.rows->find(ir::Role::Iterator))
-      each.bodies.rowsInLanes =
-          lanes::runInLanes(module, *jamRows(module, *each.bodies.tuned, rowsInLanes));
+      each.bodies.rowsInLanes = lanes::runInLanes(module, *each.bodies.rows);
   }
   for (Compiled &each : compiled)
     each.entries = opencl::writeEntries(program, each.kernel, each.bodies);

@@ -87,6 +87,7 @@ void printBlock(Printer &out, const Block &block) {
 
 std::string print(const Module &module, const Function &function) {
   std::vector<std::string> parameters;
+  parameters.reserve(function.parameters.size());
   for (const Variable *parameter : function.parameters)
     parameters.push_back(cat(roleNames[static_cast<int>(parameter->role)], ' ', parameter->name,
                              ": ", parameter->type.name()));

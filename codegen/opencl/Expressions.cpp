@@ -131,6 +131,8 @@ Code Writer::operation(const Expr &expr) {
                                                   : "multiply",
                         expr);
   }
+  if (expr.op == Op::Negate && ir::isReal(type.scalar))
+    return helperCall("flip_sign", expr);
   if (ir::isUnary(expr.op))
     return unaryCode(isMask(type) ? "~" : ir::spellingOf(expr.op), code(expr.operands[0]));
   Op op = !isMask(type)        ? expr.op
@@ -198,7 +200,15 @@ Code Writer::code(const Expr &expr) {
   case Op::Zero:
   case Op::Splat:
   case Op::Construct: return vector(expr);
-  case Op::Fma: return cat("fma(", join(texts(expr.operands)), ')');
+  case Op::Fma: {
+    // The instruction negates its operands for free.
+    std::vector<std::string> operands;
+    operands.reserve(3);
+    for (const Expr &each : expr.operands)
+      operands.push_back(each.op == Op::Negate ? unaryCode("-", code(each.operands[0])).text
+                                               : code(each).text);
+    return cat("fma(", join(operands), ')');
+  }
   case Op::Select: return selection(expr);
   case Op::Intrinsic: {
     if (std::string_view name = expr.intrinsic->name;

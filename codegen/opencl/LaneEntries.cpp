@@ -109,14 +109,14 @@ void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows
 }
 
 Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
-  unsigned rows = vectors && bodies.rowsInLanes ? rowsInLanes : 1;
+  unsigned rows = vectors && bodies.rowsInLanes ? jammedRows : 1;
   Entry result = entry("Lanes", vectors ? "lanes" : "runs", false, [&](const std::string &name) {
     Printer out;
     out.line("// For CPUs: any shapes and views, ", vectors ? "16 elements" : "one element",
              " at a time.");
     out.open(signature(name, true, false));
     out.line("brook_domain domain = ", arguments(), "domain;");
-    out.line("brook_index left = get_global_id(0) * domain.chunk[0], top = get_global_id(1) * "
+    out.line("brook_index left = brook_id() * domain.chunk[0], top = get_global_id(1) * "
              "domain.chunk[1];");
     out.line(
         "brook_index right = domain.origin[0] + min(left + domain.chunk[0], domain.extent[0]);");

@@ -67,12 +67,12 @@ void EntryWriter::sameFlat(Printer &out, const ir::Function &body, unsigned colu
   SlotText inBuffer = [](const Slot &slot) { return slot.name + "[i]"; };
   out.line("brook_index count = ", arguments(), "domain.extent[0];");
   if (columns == 1) {
-    out.line("brook_index i = get_global_id(0);");
+    out.line("brook_index i = brook_id();");
     out.open("if (i < count)");
     runElement(out, body, inBuffer, false);
     return out.close();
   }
-  out.line("brook_index first = get_global_id(0) * ", columns, ';');
+  out.line("brook_index first = brook_id() * ", columns, ';');
   out.open("if (first + ", columns, " <= count)");
   for (const Slot &slot : slots)
     if (slot.variable.isInput() || slot.variable.isOutput()) {
@@ -104,7 +104,7 @@ void EntryWriter::sameGrid(Printer &out, const Bodies &bodies, unsigned columns,
   out.line("brook_index width = ", extent, "[0], height = ", extent, "[1], depth = ", extent,
            "[2];");
   out.line("brook_index step = get_local_size(0), member = get_local_id(0);");
-  out.line("brook_index left = (get_global_id(0) - member) * ", columns, " + member;");
+  out.line("brook_index left = (brook_id() - member) * ", columns, " + member;");
   out.line("brook_index top = get_global_id(1) * ", rows, ", plane = get_global_id(2);");
   out.open("if (left >= width || top >= height || plane >= depth * (brook_index)", extent, "[3])");
   out.line("return;");
@@ -144,7 +144,7 @@ Entry EntryWriter::same(const Bodies &bodies) {
       std::ranges::any_of(slots, [](const Slot &slot) { return slot.variable.rank > 1; });
   unsigned columns = 1, rows = 1;
   if (bodies.rows)
-    rows = rowsOnGpus;
+    rows = jammedRows;
   else if (repeats && !layout.usesPosition)
     columns = batchSize(64);
   else if (repeats && readsRows)
@@ -218,11 +218,11 @@ Entry EntryWriter::any(const char *kind, const ir::Function &body) {
              "domain.extent[2];");
     auto [x, y, z] = kernel.groupSize;
     if (x != 0 && y == 1 && z == 1) {
-      out.line("brook_index i = get_global_id(0), line = i / width;");
+      out.line("brook_index i = brook_id(), line = i / width;");
       out.line(
           "brook_index column = i - line * width, row = line % height, plane = line / height;");
     } else {
-      out.line("brook_index column = get_global_id(0), row = get_global_id(1), plane = "
+      out.line("brook_index column = brook_id(), row = get_global_id(1), plane = "
                "get_global_id(2);");
     }
     if (x == 0) {

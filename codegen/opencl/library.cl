@@ -6,8 +6,11 @@
 
 #ifdef BROOK_WIDE
 typedef long brook_index;
+// NVIDIA's get_global_id wraps at 2^32.
+#define brook_id() ((ulong)get_group_id(0) * get_local_size(0) + get_local_id(0))
 #else
 typedef int brook_index;
+#define brook_id() get_global_id(0)
 #endif
 
 //: double
@@ -368,3 +371,7 @@ static __attribute__((always_inline)) $T $name($T x) {
   return log(x);
 #endif
 }
+
+//: flip_sign
+// NVIDIA's optimiser can turn the negative of 0 into 0.
+static $T $name($T a) { return as_$T(as_$U(a) ^ as_$U(($T)-0.0f)); }

@@ -4,7 +4,7 @@
 //: any
 // Folds a piece of a block of any view.
 $signature {
-  brook_index result = get_global_id(0), parts = fold.parts;
+  brook_index result = brook_id(), parts = fold.parts;
   if (result >= (brook_index)fold.count) {
     return;
   }
@@ -33,7 +33,7 @@ $signature {
 $signature {
   local $T partial[256 * $runs];
   uint team = fold.team, slot = get_local_id(0), member = slot & (team - 1);
-  brook_index result = get_global_id(0) >> (31 - clz(team)), parts = fold.parts;
+  brook_index result = brook_id() >> (31 - clz(team)), parts = fold.parts;
   brook_index row = result / parts, first = (result - row * parts) * (brook_index)fold.chunk;
   uint size = result < (brook_index)fold.count ? min((brook_index)fold.chunk, (brook_index)fold.length - first) : 0;
   first = size > 0 ? first + row * (brook_index)fold.length : 0;
@@ -100,7 +100,7 @@ $signature {
 //: columns
 // Folds a piece of $count adjacent columns.
 $signature {
-  brook_index column = get_global_id(0) * $count, part = get_global_id(1), outer = get_global_id(2);
+  brook_index column = brook_id() * $count, part = get_global_id(1), outer = get_global_id(2);
   brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
   if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
     return;
@@ -133,7 +133,7 @@ $signature {
 //: lane_rows
 // Folds a piece of a row. Every vector holds 16 partial results, and $pair makes one vector of two.
 $signature {
-  brook_index result = get_global_id(0), parts = fold.parts;
+  brook_index result = brook_id(), parts = fold.parts;
   if (result >= (brook_index)fold.count) {
     return;
   }
@@ -182,7 +182,7 @@ $signature {
 //: lane_columns
 // Folds a piece of $columns adjacent columns, a row at a time.
 $signature {
-  brook_index column = get_global_id(0) * $columns, part = get_global_id(1), outer = get_global_id(2);
+  brook_index column = brook_id() * $columns, part = get_global_id(1), outer = get_global_id(2);
   brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
   if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
     return;

@@ -10,7 +10,7 @@ typedef struct {
 //: runs
 // Scans a piece from left to right.
 $signature {
-  brook_index piece = get_global_id(0), first = piece * (brook_index)pass.chunk;
+  brook_index piece = brook_id(), first = piece * (brook_index)pass.chunk;
   if (piece >= (brook_index)pass.count) {
     return;
   }
@@ -55,7 +55,7 @@ $signature {
   // An entry for each batch, and a gap after every 32 so that strides use all banks.
   local $T tree[264 * $depth];
   uint team = get_local_size(0), member = get_local_id(0), entries = team * $depth;
-  brook_index piece = get_global_id(0) >> (31 - clz(team));
+  brook_index piece = brook_id() >> (31 - clz(team));
   if (!pass.totals) {
     // The last pieces that were totalled are still in the cache.
     piece = (brook_index)pass.count - 1 - piece;

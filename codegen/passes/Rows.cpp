@@ -100,13 +100,13 @@ private:
 
 } // namespace
 
-const Function *jamRows(Module &module, const Function &kernel, unsigned rows) {
+const Function *jamRows(Module &module, const Function &kernel) {
   const Effects &effects = kernel.effects;
   bool hasPosition = kernel.find(Role::Instance) || kernel.find(Role::IndexOf);
   if (!hasPosition || !effects.loops || effects.reports || effects.size > largestBody ||
       effects.privateBytes > mostPrivateBytes)
     return nullptr;
-  return Jammer(module, rows).run(kernel);
+  return Jammer(module, jammedRows).run(kernel);
 }
 
 } // namespace brcc

@@ -5,8 +5,8 @@ find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
 set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
-# Oclgrind cannot run all that its own optimiser makes, nor an inlined `restrict`.
-set(oclgrind "${BROOK_OCLGRIND}" --data-races --build-options "-cl-opt-disable -Drestrict=")
+# Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
+set(oclgrind "${BROOK_OCLGRIND}" --data-races --build-options "-cl-opt-disable -Dalways_inline=noinline")
 set(oclgrind_scalar ${scalar} ${oclgrind})
 set(oclgrind_lanes ${lanes} ${oclgrind})
 

@@ -112,8 +112,8 @@ void Program::setArguments(std::span<const KernelArgument> arguments) {
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
                       const char *label) {
-  // NVIDIA's limits on a grid, and a count of work-items that any device's size_t holds.
-  const Size3 most{(size_t{1} << 31) / range.group[0] * range.group[0], 65535 * range.group[1],
+  // NVIDIA's limits on a grid. No stream reaches the first, so x never has an offset.
+  const Size3 most{size_t{0x7fffffff} * range.group[0], 65535 * range.group[1],
                    65535 * range.group[2]};
   const Size3 &items = range.items;
   const std::lock_guard lock(mutex_);
