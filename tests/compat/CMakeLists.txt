@@ -7,7 +7,7 @@ add_executable(compat main.cpp stanford.cpp particles.hpp)
 brook_add_sources(compat particles.br OPTIONS -Werror -k -A -p fp40 -f cgc -a 6800 -w 512)
 brook_add_sources(compat tables.br OPTIONS -Werror -r -pp -w3 -e -DBIAS=100)
 set_target_properties(compat PROPERTIES
-  CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(compat PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 foreach(runtime IN ITEMS cpu ogl)

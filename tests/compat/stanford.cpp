@@ -16,7 +16,7 @@ void stanford() {
   moments(p, m);
   float2 sum;
   total(m, sum);
-  std::cout << "moment " << sum.x << ' ' << sum.y << std::endl;
+  std::cout << "moment " << sum.x << ' ' << sum.y << '\n';
 
   float values[2][3] = {{1, 2, 3}, {4, 5, 6}};
   stream s(getStreamType(static_cast<float *>(nullptr)), 2, 3, -1);
@@ -25,7 +25,7 @@ void stanford() {
   stepUp(s);
   s.write(values);
   Stream *low = s;
-  std::cout << values[0][0] << ' ' << values[1][2] << " of " << low->getTotalSize() << std::endl;
+  std::cout << values[0][0] << ' ' << values[1][2] << " of " << low->getTotalSize() << '\n';
 
   const iter ramp(__BRTFLOAT2, 2, 4, -1, 0.0F, 10.0F, 8.0F, 30.0F, -1);
   stream shifted = stream::create<float>(2, 4), rows = stream::create<float>(2, 1);
@@ -33,5 +33,5 @@ void stanford() {
   largest(shifted, rows);
   rows.write(values);
   std::cout << values[0][0] << ' ' << values[0][1] << ' ' << finite_float(values[0][0])
-            << isinf_float(HUGE_VAL) << isnan_float(0) << std::endl;
+            << isinf_float(HUGE_VAL) << isnan_float(0) << '\n';
 }
