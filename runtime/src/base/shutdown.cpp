@@ -53,7 +53,10 @@ struct ThreadDrain {
 void drainAtExit(std::function<void()> drain) {
   const std::lock_guard lock(registry().mutex);
   registry().drains.push_back(std::move(drain));
-  // For an exit() from a thread that never used a device.
+  drainBeforeExistingStatics();
+}
+
+void drainBeforeExistingStatics() {
   std::atexit([] {
     exiting = true;
     runAll(registry().drains);

@@ -9,6 +9,10 @@ namespace brook::detail {
 /// while they compile or run a kernel, so this runs before any static destructor.
 void drainAtExit(std::function<void()> drain);
 
+/// An exit() from a thread that never used a device can drain only in an atexit handler, and those
+/// run newest first. Call this after a driver may have made static objects.
+void drainBeforeExistingStatics();
+
 /// Call before enqueuing work. Returns true if the thread's drain has already run, so that nothing
 /// may be left in flight.
 bool threadIsExiting();

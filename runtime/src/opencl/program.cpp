@@ -1,10 +1,12 @@
 #include "opencl/program.h"
 
 #include "base/error.h"
+#include "base/shutdown.h"
 #include "opencl/binary_cache.h"
 #include "opencl/tuning/memory.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::detail {
 namespace {
@@ -132,6 +134,11 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
       }
   if (items[0] * items[1] * items[2] >= tuning::flushItems)
     queue_.flush();
+  // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
+  if (!std::exchange(dispatched_, true) && queue_.device.isCpu()) {
+    queue_.finish();
+    drainBeforeExistingStatics();
+  }
 }
 
 template <class Make> Program &Programs::find(const void *identity, unsigned variant, Make make) {

@@ -43,6 +43,7 @@ private:
   size_t groupLimit_;
   std::mutex mutex_;
   std::vector<Setting> settings_;
+  bool dispatched_ = false;
 };
 
 /// Builds each entry point when a launch first needs it.
