@@ -11,6 +11,14 @@ using json::Object;
 
 Object textOf(std::string_view text) { return Object{{"text", jsonText(text)}}; }
 
+/// A single brace would start a placeholder.
+Object messageOf(std::string_view text) {
+  std::string escaped;
+  for (char c : text)
+    escaped.append(c == '{' || c == '}' ? 2 : 1, c);
+  return textOf(escaped);
+}
+
 Object regionOf(const Span &span) {
   return Object{{"startLine", span.begin.line},
                 {"startColumn", unitsBefore(span, span.begin) + 1},
@@ -43,14 +51,14 @@ void SarifLog::add(const Source &source, const std::vector<Diagnostic> &diagnost
     codes.insert(diagnostic.code());
     Object result{{"ruleId", jsonText(diagnostic.code())},
                   {"level", diagnostic.severity == Severity::Error ? "error" : "warning"},
-                  {"message", textOf(diagnostic.message())}};
+                  {"message", messageOf(diagnostic.message())}};
     if (std::optional<Span> span = spanOf(source, diagnostic))
       result["locations"] = Array{locationOf(span)};
     Array related;
     for (const Diagnostic &note : diagnostic.notes) {
       Object location = locationOf(spanOf(source, note));
       location["id"] = related.size();
-      location["message"] = textOf(note.message());
+      location["message"] = messageOf(note.message());
       related.push_back(std::move(location));
     }
     if (!related.empty())
@@ -64,7 +72,8 @@ void SarifLog::add(const Source &source, const std::vector<Diagnostic> &diagnost
 std::string SarifLog::text() const {
   Array rules;
   for (std::string_view code : codes)
-    rules.push_back(Object{{"id", jsonText(code)}, {"fullDescription", textOf(meaningOf(code))}});
+    rules.push_back(
+        Object{{"id", jsonText(code)}, {"fullDescription", messageOf(meaningOf(code))}});
   Object driver{{"name", "brcc"}, {"version", BROOK_VERSION}, {"rules", std::move(rules)}};
   Object run{{"tool", Object{{"driver", std::move(driver)}}},
              {"columnKind", "utf16CodeUnits"},
