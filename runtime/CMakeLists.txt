@@ -72,9 +72,11 @@ target_compile_features(brook PUBLIC cxx_std_17)
 target_compile_options(brook PRIVATE -fno-semantic-interposition)
 target_include_directories(brook
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
-         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+         "$<INSTALL_INTERFACE:include>")
 target_include_directories(brook SYSTEM PRIVATE "${BROOK_XXHASH_INCLUDE}")
-target_link_libraries(brook PUBLIC OpenCL::OpenCL Threads::Threads)
+# An installed runtime needs only the OpenCL loader, not its development files.
+target_link_libraries(brook PUBLIC Threads::Threads
+  "$<BUILD_INTERFACE:OpenCL::OpenCL>" "$<INSTALL_INTERFACE:-l:libOpenCL.so.1>")
 brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
   src/opencl/library/move.cl src/opencl/library/sort.cl)

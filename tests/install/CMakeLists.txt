@@ -1,0 +1,13 @@
+# Tries each way to get Brook as a user would, outside this project.
+set(environment ${BROOK_TEST_CACHE}
+  "SOURCE=${PROJECT_SOURCE_DIR}" "BUILD=${PROJECT_BINARY_DIR}" "WORK=${CMAKE_CURRENT_BINARY_DIR}/work"
+  "CXX=${CMAKE_CXX_COMPILER}" "VERSION=${PROJECT_VERSION}" "WERROR=${BROOK_WERROR}"
+  "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+
+foreach(route IN ITEMS install command pkg-config find-package manual fetch-content debian)
+  add_test(NAME install.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/try" ${route})
+  set_property(TEST install.${route} PROPERTY ENVIRONMENT ${environment})
+endforeach()
+set_tests_properties(install.install PROPERTIES FIXTURES_SETUP installation)
+set_tests_properties(install.command install.pkg-config install.find-package install.manual
+  PROPERTIES FIXTURES_REQUIRED installation)
