@@ -10,7 +10,7 @@ namespace bench {
 namespace {
 
 void run(Trial &trial) {
-  const int count = trial.size(1 << 25, 1 << 30), share = 64;
+  const int count = trial.size(1 << 25, 1 << 30), share = trial.size(1024, 64);
   const auto bytes = randomIntegers<unsigned char>(count, 1);
   trial.describe(std::to_string(count) + " bytes", count);
   const Array<unsigned> expected(256, [](size_t) { return 0; });
@@ -21,7 +21,11 @@ void run(Trial &trial) {
   auto input = streamOf<uint4>(bytes, count / 16), bins = brook::stream::create<unsigned>(256);
   auto start = [&] {
     clear(bins);
-    histogram(share, input, bins.execDomain(count / 16 / share));
+    const brook::stream launched = bins.execDomain(count / 16 / share);
+    if (trial.onGpu)
+      histogram_in_groups(share, input, launched);
+    else
+      histogram_apart(share, input, launched);
   };
   addBrook(trial, start, bins);
   addNativePeers(trial, histogramPeers, bytes, Output{}, count);

@@ -1,6 +1,7 @@
 // Fills in the skeletons of scan.cl.
 #include "codegen/opencl/Entries.h"
 #include "codegen/opencl/LaneMemory.h"
+#include "ir/Analysis.h"
 
 #include <algorithm>
 #include <bit>
@@ -84,6 +85,7 @@ std::string EntryWriter::scannedLaneType(const ir::Function &body) {
   std::string name = laneType(body);
   program.need(name + "_scan", [&] {
     laneType(body);
+    program.needSection("streaming");
     std::vector<lanes::ScalarAt> members = lanes::scalarsOf(type);
     std::string head = cat("static __attribute__((always_inline)) ", name, ' ', name);
     Printer out;
@@ -103,6 +105,20 @@ std::string EntryWriter::scannedLaneType(const ir::Function &body) {
     out.open(head, "_last(", name, " a)");
     assign("a.$m = a.$m.sf;");
     out.line("return a;");
+    out.close('\n');
+
+    out.open(head, "_slide(", name, " before, ", name, " a)");
+    assign("a.$m = a.$m.s00123456789abcde;");
+    assign("a.$m.s0 = before.$m.sf;");
+    out.line("return a;");
+    out.close('\n');
+
+    out.open("static __attribute__((always_inline)) void ", name, "_stream(global ",
+             program.elementName(type), " *to, ", name, " a)");
+    std::vector<std::string> values(members.size());
+    for (size_t i = 0; i < members.size(); ++i)
+      values[i] = cat("a.m", i);
+    LaneMemory(program, type, "to").storeAdjacent(out, values, "brook_stream");
     out.close('\n');
 
     out.line("// In runs of 2, 4, 8 and 16, the upper half takes in the last of the lower half.");
@@ -126,7 +142,10 @@ Entry EntryWriter::scanLanes(const Bodies &bodies) {
   Entry result = scan("ScanLanes", "scan_lanes", "runs", *bodies.tuned, [&]() -> Values {
     return {{"reports", ""},
             {"vectors",
-             fill(sectionOf(skeletons, "vectors"), {{"L", scannedLaneType(*bodies.lanes)}})}};
+             fill(sectionOf(skeletons, "vectors"),
+                  {{"L", scannedLaneType(*bodies.lanes)},
+                   {"commutes",
+                    ir::classifyOperator(*kernel.function).commutative ? "true" : "false"}})}};
   });
   result.columns = lanes::count;
   return result;

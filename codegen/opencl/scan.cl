@@ -18,14 +18,13 @@ $signature {
   bool carried = !pass.totals && (pass.exclusive || piece > 0);
   global const $M *from = $input + first, *before = carried ? carries + piece - !pass.exclusive : from;
   global $M *to = $results + (pass.totals ? piece : first);
-  if (pass.exclusive) {
-    *to++ = *before;
-    --size;
-  }
   $T carry = $load(*before), total = carry;$vectors
   for (; i < size; ++i) {$reports
+    if (pass.exclusive) {
+      to[i] = $store(i > 0 ? $step(carry, total$extra) : carry);
+    }
     total = i > 0 ? $step(total, $load(from[i])$extra) : $load(from[0]);
-    if (!pass.totals) {
+    if (!pass.exclusive && !pass.totals) {
       to[i] = $store(carried ? $step(carry, total$extra) : total);
     }
   }
@@ -36,17 +35,34 @@ $signature {
 
 //: vectors
 
-  $L carry_lanes = $L_spread(before), total_lanes = carry_lanes;
+  $L carry_lanes = $L_spread(before), total_lanes = carry_lanes, previous = carry_lanes;
+  if ($commutes && pass.totals && size >= 16) {
+    total_lanes = $L_load(from);
+    for (i = 16; i + 16 <= size; i += 16) {
+      total_lanes = $L_step(total_lanes, $L_load(from + i));
+    }
+    total_lanes = $L_last($L_scan(total_lanes));
+  }
+  bool streams = brook_streams(args.domain, to);
   for (; i + 16 <= size; i += 16) {
     $L next = $L_scan($L_load(from + i));
     if (i > 0) {
       next = $L_step(total_lanes, next);
     }
     total_lanes = $L_last(next);
-    if (!pass.totals) {
-      $L_store(to + i, carried ? $L_step(carry_lanes, next) : next);
+    if (pass.totals) {
+      continue;
+    }
+    $L own = carried ? $L_step(carry_lanes, next) : next;
+    next = pass.exclusive ? $L_slide(previous, own) : own;
+    previous = own;
+    if (streams) {
+      $L_stream(to + i, next);
+    } else {
+      $L_store(to + i, next);
     }
   }
+  brook_end_streaming();
   total = $L_first(total_lanes);
 //: tiles
 // A group scans a piece. Each work-item takes $depth batches of $count adjacent elements, and

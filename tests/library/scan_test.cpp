@@ -77,7 +77,7 @@ TEST_CASE("scan: large elements") {
 
 TEST_CASE("long scan: small terms are not lost in a large sum") {
   // Added one at a time, no 1 would change 2^25.
-  const size_t length = 1 << 20;
+  const size_t length = 1 << 22;
   const brook::stream ones = streamOf(std::vector<float>(length, 1));
   brook::exclusiveScan(ones, ones, add_floats, 1 << 25);
   const std::vector<float> sums = elementsOf<float>(ones);
