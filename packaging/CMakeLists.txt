@@ -1,7 +1,7 @@
 # The folders are fixed, because brcc finds include/, lib/ and its helper relative to bin/.
 include(CMakePackageConfigHelpers)
 
-set_property(TARGET brcc PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(brcc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS brcc brook EXPORT Brook RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
 install(TARGETS brook-devices RUNTIME DESTINATION bin)
 install(DIRECTORY ../runtime/include/brook DESTINATION include)

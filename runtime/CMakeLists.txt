@@ -62,6 +62,7 @@ set(sources
 # Lets a target use the runtime's private headers.
 function(brook_use_runtime_internals target)
   target_include_directories(${target} PRIVATE "${Brook_SOURCE_DIR}/runtime/src")
+  target_include_directories(${target} SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
   target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endfunction()
 
@@ -76,7 +77,7 @@ target_include_directories(brook
 target_include_directories(brook SYSTEM PRIVATE "${BROOK_XXHASH_INCLUDE}")
 # An installed runtime needs only the OpenCL loader, not its development files.
 target_link_libraries(brook PUBLIC Threads::Threads
-  "$<BUILD_INTERFACE:OpenCL::OpenCL>" "$<INSTALL_INTERFACE:-l:libOpenCL.so.1>")
+  PRIVATE "$<BUILD_INTERFACE:OpenCL::OpenCL>" "$<INSTALL_INTERFACE:-l:libOpenCL.so.1>")
 brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
   src/opencl/library/move.cl src/opencl/library/sort.cl)
