@@ -21,3 +21,8 @@ foreach(runtime cpu opencl)
   set_tests_properties(examples/edges/${runtime} PROPERTIES FIXTURES_REQUIRED picture-${runtime})
   set_tests_properties(examples/saxpy/${runtime} PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$")
 endforeach()
+
+# tests/install builds this as a user would. Building it here too lets the linter see it.
+add_executable(example-cmake-project cmake-project/main.cpp)
+brook_add_sources(example-cmake-project cmake-project/kernels.br)
+set_target_properties(example-cmake-project PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
