@@ -37,7 +37,7 @@ stream *sentinelStream(int rank);
 
 } // namespace brook
 
-using brook::getSentinel;
+using brook::getSentinel, brook::sentinelStream;
 
 inline constexpr auto STREAM_SCATTER_ASSIGN = brook::ScatterOperation::Assign;
 inline constexpr auto STREAM_SCATTER_ADD = brook::ScatterOperation::Add;
