@@ -110,16 +110,16 @@ bool isReservedInOpenCL(std::string_view name) {
 /// The name, changed if an entry point has a variable that would hide it.
 std::string apartFromEntries(const std::string &name) {
   constexpr std::string_view variables =
-      " a all args at b batch batches before below block blocks bottom bytes carried carries carry"
-      " chunk column columns count d depth domain done end even exclusive extent extra first fold"
-      " from h height high i inner input left length line log log_words low m member members n next"
-      " number odd offset ordered origin outer own pair part partial parts pass piece plane "
-      "previous"
-      " result results right row rows run runs s same shape size slot start store stride team tiles"
-      " to top total totals tree values vectors view views whole width words x y z zero ";
+      " a all args at b batch batches before below block blocks bottom bytes carried carries"
+      " carry chunk column columns count d depth domain done end entries entry even exclusive"
+      " extent extra first fold from h height high i inner input k lane left length line log"
+      " log_words low m member members n next number odd offset offsets ordered origin outer own"
+      " p packed pair part partial parts pass piece plane previous reports result results right"
+      " row rows run runs s same shape size slot start store stride team tiles to top total"
+      " totals tree v value values vectors view views whole width words x y z zero ";
   bool clashes = variables.find(cat(' ', name, ' ')) != std::string_view::npos;
-  for (std::string_view suffix : {"_data", "_value", "_element", "_at"})
-    clashes |= name.ends_with(suffix);
+  for (std::string_view suffix : {"_data", "_value", "_element", "_at", "_lanes", "_streams"})
+    clashes |= name.substr(0, name.find_last_not_of("_0123456789") + 1).ends_with(suffix);
   return clashes ? name + '_' : name;
 }
 
@@ -164,6 +164,7 @@ const std::string &GlobalNames::of(const ir::Function &function) {
   std::string &name = names[&function];
   if (name.empty())
     name = function.synthetic ? scope.claimLegal(function.name)
+           : function.inlined ? scope.claim(function.name)
                               : scope.claim(apartFromEntries(function.name));
   return name;
 }

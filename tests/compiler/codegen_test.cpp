@@ -24,7 +24,7 @@ std::string functionOf(const std::string &text, const std::string &start) {
 std::string bodyOf(const std::string &statements) {
   return functionOf(openclOf("kernel void k(int n, float g[], out float r<>) { float a[8] = {1};" +
                              statements + "}"),
-                    "static void k(");
+                    "static void k_(");
 }
 
 } // namespace
