@@ -24,10 +24,6 @@ Generator::Generator(ir::Module &module) : module(module), program(module) {
       continue;
     each.bodies.lanes = lanes::runInLanes(module, *each.bodies.tuned);
     each.bodies.rows = jamRows(module, *each.bodies.tuned);
-    // Each row of an input could be resized in its own way.
-    if (each.bodies.rows && !each.bodies.rows->find(ir::Role::Input) &&
-        !each.bodies.rows->find(ir::Role::Iterator))
-      each.bodies.rowsInLanes = lanes::runInLanes(module, *each.bodies.rows);
   }
   for (Compiled &each : compiled)
     each.entries = opencl::writeEntries(program, each.kernel, each.bodies);
@@ -52,7 +48,7 @@ std::string Generator::allOpenCL() const {
 std::string Generator::validate(bool wide) const {
   for (const Compiled &each : compiled)
     for (const ir::Function *body : {each.bodies.plain, each.bodies.tuned, each.bodies.checked,
-                                     each.bodies.lanes, each.bodies.rows, each.bodies.rowsInLanes})
+                                     each.bodies.lanes, each.bodies.rows})
       if (std::string fault = body ? ir::verify(*body) : ""; !fault.empty())
         return fault;
   return compiled.empty() ? "" : opencl::validate(allOpenCL(), wide);

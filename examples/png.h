@@ -6,9 +6,9 @@
 #include <stb/stb_image_write.h>
 
 static void save_png(const char *path, const uchar4 *pixels, int width, int height) {
-    if (!stbi_write_png(path, width, height, 4, pixels, 0)) {
-        perror(path);
-        exit(1);
-    }
-    printf("wrote %s\n", path);
+  if (!stbi_write_png(path, width, height, 4, pixels, 0)) {
+    perror(path);
+    exit(1);
+  }
+  printf("wrote %s\n", path);
 }

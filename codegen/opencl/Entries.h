@@ -20,7 +20,7 @@ struct Entry {
 struct Bodies {
   const ir::Function *plain, *tuned, *checked;
   /// Null where the pass does not apply.
-  const ir::Function *lanes = nullptr, *rows = nullptr, *rowsInLanes = nullptr;
+  const ir::Function *lanes = nullptr, *rows = nullptr;
 };
 
 std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, const Bodies &bodies);
@@ -83,7 +83,7 @@ private:
   std::vector<std::string> loadLanes(Printer &out, const Slot &slot);
   void storeLanes(Printer &out, const Slot &slot, const std::vector<std::string> &values,
                   bool streams);
-  void runLanes(Printer &out, const ir::Function &body, unsigned rows);
+  void runLanes(Printer &out, const ir::Function &body);
   std::string laneType(const ir::Function &body);
   /// What a reduction's helpers need besides its two values; each starts with a comma.
   std::string extraParameters();

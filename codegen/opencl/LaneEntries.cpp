@@ -1,7 +1,6 @@
 // The entry points for CPUs, which run 16 elements at a time.
 #include "codegen/opencl/Entries.h"
 #include "codegen/opencl/LaneMemory.h"
-#include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
 
 #include <algorithm>
@@ -57,32 +56,25 @@ void EntryWriter::storeLanes(Printer &out, const Slot &slot, const std::vector<s
   out.close();
 }
 
-// Moves `column` along the row, and along those below it if the body takes several.
-void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows) {
+// Moves `column` along the row.
+void EntryWriter::runLanes(Printer &out, const ir::Function &body) {
   SlotText place = locate(out);
   // A long loop hides the cost of its stores.
   bool streams = !body.effects.loops;
   program.needSection("streaming");
   program.needSection("lane_numbers");
-  std::vector<std::pair<Slot, unsigned>> taken;
-  for (const Slot &slot : slots)
-    for (unsigned row = 0;
-         row < (slot.variable.role == Role::Constant || slot.variable.isIndexed() ? 1 : rows);
-         ++row) {
-      Slot &own = taken.emplace_back(slot, row).first;
-      own.value += row > 0 ? cat('_', row) : "";
-      if (slot.variable.isInput() || slot.variable.isOutput())
-        out.line("global ", slot.variable.writable ? "" : "const ",
-                 program.elementName(slot.variable.type), " *", own.value, " = &", place(slot),
-                 row > 0 ? cat(" + ", row, " * ", views(), slot.name, ".stride[0]") : "", ';');
-      if (streams && slot.variable.overwritten)
-        out.line("bool ", slot.at, "_streams = brook_streams(domain, ", own.value, " + column);");
-    }
+  for (const Slot &slot : slots) {
+    if (slot.variable.isInput() || slot.variable.isOutput())
+      out.line("global ", slot.variable.writable ? "" : "const ",
+               program.elementName(slot.variable.type), " *", slot.value, " = &", place(slot), ';');
+    if (streams && slot.variable.overwritten)
+      out.line("bool ", slot.at, "_streams = brook_streams(domain, ", slot.value, " + column);");
+  }
   out.open("for (; column + 16 <= right; column += 16)");
   out.line("brook_index16 columns = column + brook_lanes;");
   std::vector<std::vector<std::string>> values;
   std::vector<std::string> passed;
-  for (const auto &[slot, row] : taken) {
+  for (const Slot &slot : slots) {
     const ir::Variable &each = slot.variable;
     values.emplace_back();
     if (each.isInput() || each.isReference()) {
@@ -91,25 +83,24 @@ void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows
         passed.push_back(cat(each.writable ? "&" : "", name));
     } else if (each.role == Role::IndexOf || each.role == Role::Instance) {
       std::string at = each.source ? slotOf(each.source).at : "at";
-      passed.push_back(fill("$x, ($S)($at[1]$below), ($S)$at[2], ($S)$at[3]",
+      passed.push_back(fill("$x, ($S)$at[1], ($S)$at[2], ($S)$at[3]",
                             {{"S", ir::nameOf(each.type.scalar)},
                              {"x", program.convertVector({each.type.scalar, lanes::count},
                                                          each.source ? at + "_lanes" : "columns")},
-                             {"below", row > 0 ? cat(" + ", row) : ""},
+
                              {"at", at}}));
     } else {
       passed.push_back(uniformArgument(slot));
     }
   }
   out.line(program.functionName(body), '(', join(passed), ");");
-  for (size_t i = 0; i < taken.size(); ++i)
-    if (taken[i].first.variable.isOutput())
-      storeLanes(out, taken[i].first, values[i], streams);
+  for (size_t i = 0; i < slots.size(); ++i)
+    if (slots[i].variable.isOutput())
+      storeLanes(out, slots[i], values[i], streams);
   out.close();
 }
 
 Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
-  unsigned rows = vectors && bodies.rowsInLanes ? jammedRows : 1;
   Entry result = entry("Lanes", vectors ? "lanes" : "runs", false, [&](const std::string &name) {
     Printer out;
     out.line("// For CPUs: any shapes and views, ", vectors ? "16 elements" : "one element",
@@ -123,24 +114,14 @@ Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
     out.line("brook_index bottom = min(top + domain.chunk[1], domain.extent[1]);");
     out.line(
         "brook_index plane = get_global_id(2), depth = domain.extent[2], block = plane / depth;");
-    out.line("brook_index start = domain.origin[0] + left;");
     out.open("for (brook_index row = top; row < bottom && block < (brook_index)domain.extent[3]; "
              "++row)");
     out.line("brook_index at[4] = {0, domain.origin[1] + row, domain.origin[2] + plane % depth, "
              "domain.origin[3] + block};");
-    if (rows > 1) {
-      out.open("if ((row - top) % ", rows, " == 0)");
-      out.line("brook_index column = domain.origin[0] + left;");
-      out.open("if (row + ", rows, " <= bottom)");
-      runLanes(out, *bodies.rowsInLanes, rows);
-      out.close();
-      out.line("start = column;");
-      out.close();
-    }
-    out.line("brook_index column = start;");
+    out.line("brook_index column = domain.origin[0] + left;");
     if (vectors) {
       out.open();
-      runLanes(out, *bodies.lanes, 1);
+      runLanes(out, *bodies.lanes);
       out.close();
     }
     out.open("for (; column < right; ++column)");
@@ -154,7 +135,6 @@ Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
     return out.text();
   });
   result.columns = vectors ? lanes::count : 1;
-  result.rows = rows;
   return result;
 }
 

@@ -14,9 +14,9 @@ std::string validate(const std::string &source, bool wide) {
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(out, new clang::DiagnosticOptions));
   clang::CompilerInvocation::CreateFromArgs(
       compiler.getInvocation(),
-      {"-triple", "spir64", "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header",
-       "-fdeclare-opencl-builtins", "-internal-isystem", BROOK_CLANG_HEADERS,
-       wide ? "-DBROOK_WIDE" : "-UBROOK_WIDE", "kernels.cl"},
+      {"-triple", "spir64", "-x", "cl", "-cl-std=CL1.2", "-cl-ext=-all,+cl_khr_fp64",
+       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem",
+       BROOK_CLANG_HEADERS, wide ? "-DBROOK_WIDE" : "-UBROOK_WIDE", "kernels.cl"},
       compiler.getDiagnostics());
   compiler.getDiagnostics().setIgnoreAllWarnings(true);
   compiler.getDiagnostics().setErrorLimit(3);

@@ -36,10 +36,10 @@ bool unrollShortLoops(ir::Function &function);
 /// Gives a counted loop a second copy without its counter's clamps, behind one test of the range.
 bool splitClampedLoops(ir::Function &function);
 
-/// More rows than this run slower, on GPUs and in lanes.
+/// More rows than this run slower.
 constexpr unsigned jammedRows = 4;
 
-/// The kernel for several rows at once, if they can share a loop over a gather; else
+/// For GPUs: the kernel for several rows at once, if they can share a loop over a gather; else
 /// null. Each parameter but a constant, gather or scatter is repeated, once for each row.
 const ir::Function *jamRows(ir::Module &module, const ir::Function &kernel);
 

@@ -38,7 +38,7 @@ TEST_CASE("host code keeps its bytes and its lines") {
   std::string host =
       "template <class T> bool f(T a, T b) { return a < b && g<T>(a) > b; } // x<1>;\n"
       "std::vector<int> v, w;\n";
-  CHECK(holds(hostTextOf("kernel void k(out float r<>) {\n r = 1;\n}\n" + host), "\n\n\n" + host));
+  CHECK(holds(hostTextOf("kernel void k(out float r<>) {\nr = 1;\n}\n" + host), "\n\n\n" + host));
 }
 
 TEST_CASE("streams and other variables may share a declaration") {

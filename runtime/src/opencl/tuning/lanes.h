@@ -25,7 +25,7 @@ inline std::array<Word, 2> laneChunk(const DeviceInfo &device, const abi::Kernel
   const Word elements = std::clamp(countOf(extent) / (perUnit * device.computeUnits), least, most);
   const Word pieces = divideUp(extent[0], elements);
   const Word columns = roundUp(divideUp(extent[0], pieces), entry.columns);
-  return {columns, roundUp(std::clamp<Word>(elements / columns, 1, extent[1]), entry.rows)};
+  return {columns, std::clamp<Word>(elements / columns, 1, extent[1])};
 }
 
 } // namespace brook::detail::tuning
