@@ -26,7 +26,7 @@ template <class T> Vector<T> upload(const Array<T> &array) {
 }
 
 /// `run` takes a queue.
-template <class T, class Run> void addPeer(Trial &trial, const Vector<T> &output, Run run) {
+template <class T, class Run> void addPeer(Trial &trial, const Vector<T> &output, const Run &run) {
   auto start = [run] {
     compute::command_queue commands = queue();
     run(commands);

@@ -181,7 +181,8 @@ Expr Analyzer::members(Type &type, const Expression &list, size_t &next, Initial
     } else if (Value &given = state.values[state.next];
                type.isVector() && given.type().isVector() &&
                parts.size() + given.type().width <= count) {
-      Expr vector = simple(convertTo(std::move(given), given.type().with(type.scalar)));
+      Type wanted = given.type().with(type.scalar);
+      Expr vector = simple(convertTo(std::move(given), wanted));
       for (unsigned i = 0; i < vector.type.width; ++i)
         parts.push_back(ir::component(vector, i));
       ++next, ++state.next;

@@ -165,7 +165,8 @@ Expr Analyzer::indexValue(Value index, const char *otherwise) {
     if (constant)
       number = ir::convert(std::move(number), Scalar::Long);
   } else {
-    number = ir::convert(std::move(number), std::max(number.type.scalar, Scalar::Int));
+    Scalar promoted = std::max(number.type.scalar, Scalar::Int);
+    number = ir::convert(std::move(number), promoted);
   }
   number.range = range;
   return number;
