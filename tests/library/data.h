@@ -40,8 +40,9 @@ template <class T> void checkHolds(const brook::stream &stream, const std::vecto
   REQUIRE(actual.size() == expected.size());
   const auto *got = reinterpret_cast<const unsigned char *>(actual.data());
   const auto *wanted = reinterpret_cast<const unsigned char *>(expected.data());
-  const size_t rightElements =
-      (std::mismatch(got, got + actual.size() * sizeof(T), wanted).first - got) / sizeof(T);
+  const size_t bytes = actual.size() * sizeof(T);
+  const size_t rightBytes = std::mismatch(got, got + bytes, wanted).first - got;
+  const size_t rightElements = rightBytes / sizeof(T);
   CHECK(rightElements == expected.size());
 }
 
