@@ -10,7 +10,7 @@ set(BROOK_CUDA_ARCHITECTURE sm_90 CACHE STRING "The GPU that the CUDA peers are 
 
 add_executable(brook-bench EXCLUDE_FROM_ALL
   harness/main.cpp harness/native.cpp harness/opencl.cpp harness/report.cpp harness/targets.cpp
-  harness/trial.cpp harness/boost_compute.cpp)
+  harness/trial.cpp harness/boost_compute.cpp harness/ispc_tasks.cpp)
 target_include_directories(brook-bench PRIVATE harness)
 target_compile_definitions(brook-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(brook-bench PRIVATE Boost::headers OpenCL::OpenCL)
@@ -25,7 +25,6 @@ else()
 endif()
 if(BROOK_ISPC AND OpenMP_CXX_FOUND)
   list(APPEND peers ISPC)
-  target_sources(brook-bench PRIVATE harness/ispc_tasks.cpp)
   target_compile_definitions(brook-bench PRIVATE BENCH_HAS_ISPC)
 endif()
 if(CUDAToolkit_FOUND)

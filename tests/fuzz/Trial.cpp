@@ -34,10 +34,14 @@ Outcome attempt(std::string_view text) {
   outcome.cpp = generator.cppFile(host, output);
   generator.headerFile(host, output);
   static std::unordered_set<size_t> known;
-  outcome.validated = !compilation.analysis.module.kernels.empty() &&
-                      known.insert(std::hash<std::string>()(generator.allOpenCL())).second;
-  if (outcome.validated)
-    outcome.fault = generator.validate(false) + generator.validate(true);
+  size_t hash = std::hash<std::string>()(generator.allOpenCL());
+  outcome.validated = !compilation.analysis.module.kernels.empty() && known.insert(hash).second;
+  if (!outcome.validated)
+    return outcome;
+  outcome.fault = generator.validate(false);
+  // Clang takes most of the time, and 64-bit indices change only the entry points.
+  if (hash % 8 == 0)
+    outcome.fault += generator.validate(true);
   return outcome;
 }
 
