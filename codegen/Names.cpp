@@ -116,7 +116,7 @@ std::string apartFromEntries(const std::string &name) {
       " log_words low m member members n next number odd offset offsets ordered origin outer own"
       " p packed pair part partial parts pass piece plane previous reports result results right"
       " row rows run runs s same shape size slot start store stride team tiles to top total"
-      " totals tree v value values vectors view views whole width words x y z zero ";
+      " totals tree v value values vectors view views w whole width words x y z zero ";
   bool clashes = variables.find(cat(' ', name, ' ')) != std::string_view::npos;
   for (std::string_view suffix : {"_data", "_value", "_element", "_at", "_lanes", "_streams"})
     clashes |= name.substr(0, name.find_last_not_of("_0123456789") + 1).ends_with(suffix);

@@ -16,7 +16,6 @@ void include(Effects &effects, const Effects &callee) {
   effects.barrier |= callee.barrier;
   effects.atomics |= callee.atomics;
   effects.loops |= callee.loops;
-  effects.gathers |= callee.gathers;
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
   effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
@@ -43,7 +42,6 @@ Effects effectsOf(const Function &function) {
   uint64_t calleeBytes = 0;
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
-    effects.gathers |= expr.op == Op::Access;
     effects.reports |= expr.op == Op::Claim;
     effects.approximate |= expr.intrinsic && expr.intrinsic->approximate;
     if (expr.variable && expr.variable->role == Role::Table)

@@ -82,9 +82,11 @@ enum class Op : uint8_t {
   // Made by passes.
   TurnLimit, ///< `index` is 1 for a loop that holds a barrier
   Claim,     ///< the operands of an Access; reports to the site `index` if another element wrote it
+  Word,      ///< a uchar4 as one uint, x lowest
   AnyLane,
-  Load,   ///< one scalar: the operands of an Access, then its byte offset within the element
-  Stride, ///< like Extent
+  Permute, ///< 32-bit values in lanes, then the lane that each takes, modulo their number
+  Load,    ///< one scalar: the operands of an Access, then its byte offset within the element
+  Stride,  ///< like Extent
   /// The element's offset, then the byte offset. One offset for many lanes means adjacent elements.
   LoadLanes,
 };
@@ -179,7 +181,6 @@ struct Effects {
   bool atomics = false;
   bool writes = false; ///< to anything that its caller can see
   bool loops = false;
-  bool gathers = false;
   bool approximate = false;
   bool usesDouble = false;
   unsigned callDepth = 0;

@@ -35,12 +35,8 @@ public:
         body, [&](const Stmt &stmt) { return combinesCounterparts(stmt, touched); });
     // A member that the body leaves alone keeps the first element's value, so order matters.
     std::ranges::sort(touched);
-    std::vector<uint64_t> members;
-    for (const Leaf &leaf : leavesOf(result->type))
-      for (uint64_t i = 0; i < leaf.count(); ++i)
-        members.push_back(leaf.offsetOf(i));
-    std::ranges::sort(members);
-    facts.commutative &= touched == members;
+    facts.commutative &=
+        std::ranges::equal(touched, scalarsOf(result->type), {}, {}, &ScalarAt::offset);
     for (const Stmt &stmt : body)
       if (stmt.kind == Stmt::Kind::Assign && !facts.notAssociative)
         judge(stmt, facts);

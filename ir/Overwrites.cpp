@@ -16,9 +16,8 @@ public:
   explicit Tracker(const Variable &output) : output(output) {
     if (output.type.size() > 512)
       return;
-    for (const Leaf &leaf : leavesOf(output.type))
-      for (uint64_t i = 0; i < leaf.count(); ++i)
-        offsets.push_back(leaf.offsetOf(i));
+    for (ScalarAt member : scalarsOf(output.type))
+      offsets.push_back(member.offset);
     if (offsets.size() > 64)
       offsets.clear();
   }
@@ -48,7 +47,7 @@ private:
     return found;
   }
 
-  std::optional<Scalars> scalarsOf(const Expr &place) const {
+  std::optional<Scalars> bitsOf(const Expr &place) const {
     if (place.op == Op::Variable)
       return everything;
     bool swizzled = place.op == Op::Swizzle;
@@ -74,14 +73,14 @@ private:
   void read(const Expr &expr, Scalars &set) {
     if (isPlace(expr)) {
       readIndices(expr, set);
-      holds &= (scalarsOf(expr).value_or(everything) & ~set) == 0;
+      holds &= (bitsOf(expr).value_or(everything) & ~set) == 0;
       return;
     }
     Scalars written = 0;
     for (size_t i = 0; i < expr.operands.size(); ++i) {
       const Expr &operand = expr.operands[i];
       if (expr.callee && expr.callee->parameters[i]->overwritten && isPlace(operand))
-        written |= scalarsOf(operand).value_or(0);
+        written |= bitsOf(operand).value_or(0);
       else
         read(operand, set);
     }
@@ -97,7 +96,7 @@ private:
       if (stmt.kind == Assign && isPlace(stmt.operands[0])) {
         read(stmt.operands[1], set);
         readIndices(stmt.operands[0], set);
-        set |= scalarsOf(stmt.operands[0]).value_or(0);
+        set |= bitsOf(stmt.operands[0]).value_or(0);
         continue;
       }
       for (const Expr &operand : stmt.operands)

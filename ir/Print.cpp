@@ -39,6 +39,8 @@ std::string headOf(const Expr &expr) {
   case Op::Call: return cat("call ", expr.callee->name);
   case Op::TurnLimit: return "turn-limit";
   case Op::Claim: return cat("claim ", expr.variable->name);
+  case Op::Word: return "word";
+  case Op::Permute: return "permute";
   case Op::AnyLane: return "any-lane";
   case Op::Stride: return cat("stride ", expr.variable->name, ' ', "xyzw"[expr.index]);
   case Op::Load:

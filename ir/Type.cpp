@@ -141,4 +141,13 @@ std::vector<Leaf> leavesOf(const Type &type) {
   return leaves;
 }
 
+std::vector<ScalarAt> scalarsOf(const Type &type) {
+  std::vector<ScalarAt> scalars;
+  for (const Leaf &leaf : leavesOf(type))
+    for (uint64_t i = 0; i < leaf.count(); ++i)
+      scalars.push_back({leaf.scalar, leaf.offsetOf(i)});
+  std::ranges::sort(scalars, {}, &ScalarAt::offset);
+  return scalars;
+}
+
 } // namespace brcc::ir

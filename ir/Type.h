@@ -112,6 +112,16 @@ struct Leaf {
 
 std::vector<Leaf> leavesOf(const Type &type);
 
+struct ScalarAt {
+  Scalar scalar;
+  uint64_t offset;
+
+  bool operator==(const ScalarAt &) const = default;
+};
+
+/// In the order of memory.
+std::vector<ScalarAt> scalarsOf(const Type &type);
+
 inline uint64_t roundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
 } // namespace brcc::ir

@@ -7,20 +7,68 @@
 namespace brcc {
 namespace {
 
-constexpr const char *scalarNames[] = {"",       "Char",  "UChar",     "Short", "UShort",
-                                       "Int",    "UInt",  "Long",      "ULong", "Float",
-                                       "Double", "Fixed", "ShortFixed"};
-constexpr const char *roleNames[] = {
-    "",        "",           "Constant", "Input", "Iterator", "Output",   "Gather",
-    "Scatter", "Reduce",     "Vout",     "",      "IndexOf",  "Instance", "InstanceInGroup",
-    "Shared",  "VoutCursor", "VoutItems"};
-constexpr const char *siteNames[] = {"GatherIndex",  "ScatterIndex", "ArrayIndex",
-                                     "DivideByZero", "ScatterRace",  "NotANumber",
-                                     "EndlessLoop",  "Assert",       "Print"};
-
-std::string scalarText(ir::Scalar scalar) {
-  return cat("abi::Scalar::", scalarNames[static_cast<int>(scalar)]);
+const char *abiName(ir::Scalar scalar) {
+  using enum ir::Scalar;
+  switch (scalar) {
+  case Char: return "Char";
+  case UChar: return "UChar";
+  case Short: return "Short";
+  case UShort: return "UShort";
+  case Int: return "Int";
+  case UInt: return "UInt";
+  case Long: return "Long";
+  case ULong: return "ULong";
+  case Float: return "Float";
+  case Double: return "Double";
+  case Fixed: return "Fixed";
+  case ShortFixed: return "ShortFixed";
+  case Bool:
+  case Index: break; // no launch sees these
+  }
+  return "";
 }
+
+const char *abiName(ir::Role role) {
+  using enum ir::Role;
+  switch (role) {
+  case Constant: return "Constant";
+  case Input: return "Input";
+  case Iterator: return "Iterator";
+  case Output: return "Output";
+  case Gather: return "Gather";
+  case Scatter: return "Scatter";
+  case Reduce: return "Reduce";
+  case Vout: return "Vout";
+  case IndexOf: return "IndexOf";
+  case Instance: return "Instance";
+  case InstanceInGroup: return "InstanceInGroup";
+  case Shared: return "Shared";
+  case VoutCursor: return "VoutCursor";
+  case VoutItems: return "VoutItems";
+  case Local:
+  case Table:
+  case Array: break; // no launch sees these
+  }
+  return "";
+}
+
+const char *abiName(ir::SiteKind kind) {
+  using enum ir::SiteKind;
+  switch (kind) {
+  case GatherIndex: return "GatherIndex";
+  case ScatterIndex: return "ScatterIndex";
+  case ArrayIndex: return "ArrayIndex";
+  case DivideByZero: return "DivideByZero";
+  case ScatterRace: return "ScatterRace";
+  case NotANumber: return "NotANumber";
+  case EndlessLoop: return "EndlessLoop";
+  case Assert: return "Assert";
+  case Print: return "Print";
+  }
+  return "";
+}
+
+std::string scalarText(ir::Scalar scalar) { return cat("abi::Scalar::", abiName(scalar)); }
 const char *truth(bool value) { return value ? "true" : "false"; }
 
 /// Defines an array, and returns what initializes an abi::List of it.
@@ -34,16 +82,12 @@ std::string defineList(std::string &out, const char *type, const std::string &na
 }
 
 std::vector<std::string> runsOf(const ir::Type &type) {
-  std::vector<std::pair<uint64_t, ir::Scalar>> scalars;
-  for (const ir::Leaf &leaf : ir::leavesOf(type))
-    for (uint64_t i = 0; i < leaf.count(); ++i)
-      scalars.emplace_back(leaf.offsetOf(i), leaf.scalar);
-  std::ranges::sort(scalars);
+  std::vector<ir::ScalarAt> scalars = ir::scalarsOf(type);
   std::vector<std::string> runs;
   for (size_t first = 0, end = 0; first < scalars.size(); first = end) {
-    auto [offset, scalar] = scalars[first];
+    auto [scalar, offset] = scalars[first];
     while (end < scalars.size() &&
-           scalars[end] == std::pair(offset + (end - first) * ir::sizeOf(scalar), scalar))
+           scalars[end] == ir::ScalarAt{scalar, offset + (end - first) * ir::sizeOf(scalar)})
       ++end;
     runs.push_back(cat('{', scalarText(scalar), ", ", offset, ", ", end - first, '}'));
   }
@@ -110,9 +154,9 @@ std::string Generator::moduleTables(const OutputOptions &options) const {
                 : ir::isSigned(value)         ? 'i'
                                               : 'u';
     ir::Position place = module.positions[site.range.first];
-    sites.push_back(cat("{abi::SiteKind::", siteNames[static_cast<int>(site.kind)], ", file",
-                        place.file, ", ", place.line, ", ", place.column, ", ",
-                        stringLiteral(site.text), ", \"", values, "\"}"));
+    sites.push_back(cat("{abi::SiteKind::", abiName(site.kind), ", file", place.file, ", ",
+                        place.line, ", ", place.column, ", ", stringLiteral(site.text), ", \"",
+                        values, "\"}"));
   }
   std::string pieceList = defineList(out, "abi::Piece", "pieces", pieces),
               siteList = defineList(out, "abi::Site", "sites", sites);
@@ -136,12 +180,12 @@ std::string Generator::kernelTables(size_t index) const {
     // The position of the launch has itself as its source.
     size_t source = std::ranges::find(function.parameters, each->source ? each->source : each) -
                     function.parameters.begin();
-    parameters.push_back(cat(
-        '{', stringLiteral(each->name), ", abi::Role::", roleNames[static_cast<int>(each->role)],
-        ", {", stringLiteral(type.name()), ", ",
-        type.record ? "abi::Scalar::Struct" : scalarText(type.scalar), ", ", type.width, ", ",
-        type.size(), ", ", runs, "}, ", each->rank, ", {", join(extents), "}, ", source, ", ",
-        layout.offsets[parameters.size()], ", ", truth(each->overwritten), '}'));
+    parameters.push_back(cat('{', stringLiteral(each->name), ", abi::Role::", abiName(each->role),
+                             ", {", stringLiteral(type.name()), ", ",
+                             type.record ? "abi::Scalar::Struct" : scalarText(type.scalar), ", ",
+                             type.width, ", ", type.size(), ", ", runs, "}, ", each->rank, ", {",
+                             join(extents), "}, ", source, ", ", layout.offsets[parameters.size()],
+                             ", ", truth(each->overwritten), '}'));
   }
   for (const opencl::Entry &entry : compiled[index].entries)
     entries.push_back(cat("{abi::EntryKind::", entry.kind, ", \"", entry.name, "\", ", entry.piece,

@@ -70,15 +70,7 @@ void Flattener::parameter(const Variable &original, Function &flat,
                              .source = &original}));
     values.push_back(ir::read(*flat.parameters.back()));
   }
-  Place place = allocate(original.name, original.type);
-  bool hasArrays = place.storage->variables.size() != members.size() ||
-                   std::ranges::any_of(place.storage->variables,
-                                       [](auto *each) { return each->type.isArray(); });
-  for (size_t i = 0; i < place.storage->variables.size(); ++i)
-    emit(ir::declare(*place.storage->variables[i],
-                     hasArrays ? zero(place.storage->variables[i]->type) : values[i]));
-  if (hasArrays)
-    write(place, members, values);
+  Place place = declare(original.name, original.type, values);
   frame->places[&original] = place;
   if (original.writable)
     epilogue.emplace_back([=, this] {

@@ -53,6 +53,15 @@ void collectLiterals(const Expr &value, std::vector<Expr> &literals) {
     literals.push_back(zero(all[literals.size() - start].scalar));
 }
 
+Expr wordOf(std::vector<Expr> bytes) {
+  Expr word = convert(std::move(bytes[0]), Scalar::UInt);
+  for (unsigned i = 1; i < bytes.size(); ++i)
+    word = binary(Op::BitOr, std::move(word),
+                  binary(Op::ShiftLeft, convert(std::move(bytes[i]), Scalar::UInt),
+                         integer(Scalar::UInt, 8 * i)));
+  return word;
+}
+
 bool mayLoop(const Expr &expr) {
   bool loops = false;
   forEachNode(expr, [&](const Expr &part) { loops |= part.callee && part.callee->effects.loops; });
@@ -70,33 +79,28 @@ Expr Flattener::saved(Expr value) {
   return ir::read(variable);
 }
 
-// The caller declares the variables.
-Flattener::Place Flattener::allocate(const std::string &name, const Type &type) {
+Flattener::Place Flattener::declare(const std::string &name, const Type &type, Scalars values) {
   Storage &storage = storages.emplace_back(leavesOf(type));
-  for (const Leaf &leaf : storage.leaves) {
+  bool isDirect = !values.empty() && std::ranges::all_of(storage.leaves, [](const Leaf &leaf) {
+    return leaf.repeats.empty();
+  });
+  for (size_t i = 0; i < storage.leaves.size(); ++i) {
+    const Leaf &leaf = storage.leaves[i];
     Type flat(leaf.scalar);
     if (!leaf.repeats.empty())
       flat.extents = {static_cast<uint32_t>(leaf.count())};
     storage.variables.push_back(&module.add(Variable{.name = name + leaf.path, .type = flat}));
+    emit(ir::declare(*storage.variables[i], isDirect ? std::move(values[i]) : zero(flat)));
   }
+  if (!isDirect && !values.empty())
+    write({&storage}, scalarsOf(type), std::move(values));
   return {&storage};
 }
 
 Flattener::Place Flattener::declare(const std::string &name, const Expr &first) {
   if (first.type.record && leavesOf(first.type).size() > mostScalars)
     throw TooLarge{};
-  Scalars values = first.op == Op::Zero ? Scalars() : value(first);
-  Place place = allocate(name, first.type);
-  bool hasArrays = values.size() != place.storage->variables.size() ||
-                   std::ranges::any_of(place.storage->variables,
-                                       [](auto *each) { return each->type.isArray(); });
-  for (size_t i = 0; i < place.storage->variables.size(); ++i) {
-    const Variable &variable = *place.storage->variables[i];
-    emit(ir::declare(variable, hasArrays ? zero(variable.type) : std::move(values[i])));
-  }
-  if (hasArrays && !values.empty())
-    write(place, scalarsOf(first.type), std::move(values));
-  return place;
+  return declare(name, first.type, first.op == Op::Zero ? Scalars() : value(first));
 }
 
 Flattener::Place Flattener::placeOfTable(const Variable &table) {
@@ -246,6 +250,8 @@ Flattener::Scalars Flattener::value(const Expr &expr) {
   if (expr.op == Op::Variable || expr.op == Op::Access || expr.op == Op::Call ||
       isPartOfOperand(expr))
     return read(placeOf(expr), membersOf(expr));
+  if (expr.op == Op::Word)
+    return {wordOf(value(expr.operands[0]))};
   bool chooses = (expr.op == Op::Select || expr.op == Op::And || expr.op == Op::Or) &&
                  expr.operands[0].type.width == 1;
   if (chooses && (mayLoop(expr.operands[1]) || mayLoop(expr.operands.back())))

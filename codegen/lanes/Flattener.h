@@ -16,6 +16,7 @@ public:
 
 private:
   using Scalars = std::vector<ir::Expr>;
+  using ScalarAt = ir::ScalarAt;
 
   /// A variable, split into one scalar or flat array for each leaf of its type.
   struct Storage {
@@ -42,7 +43,8 @@ private:
 
   // FlattenValues.cpp
   ir::Expr saved(ir::Expr value);
-  Place allocate(const std::string &name, const ir::Type &type);
+  /// Without values, it starts as zero.
+  Place declare(const std::string &name, const ir::Type &type, Scalars values);
   Place declare(const std::string &name, const ir::Expr &value);
   Place placeOfTable(const ir::Variable &table);
   Place placeOf(const ir::Expr &expr);

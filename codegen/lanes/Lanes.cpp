@@ -22,15 +22,6 @@ unsigned depthOf(const ir::Block &block) {
 
 } // namespace
 
-std::vector<ScalarAt> scalarsOf(const ir::Type &type) {
-  std::vector<ScalarAt> scalars;
-  for (const ir::Leaf &leaf : ir::leavesOf(type))
-    for (uint64_t i = 0; i < leaf.count(); ++i)
-      scalars.push_back({leaf.scalar, leaf.offsetOf(i)});
-  std::ranges::sort(scalars, {}, &ScalarAt::offset);
-  return scalars;
-}
-
 bool paysOff(const ir::Function &inLanes) {
   unsigned gathers = 0, work = 0;
   ir::forEachStmt(inLanes.body, [&](const ir::Stmt &loop) {

@@ -22,14 +22,6 @@ const ir::Function *runInLanes(ir::Module &module, const ir::Function &kernel);
 /// False if a loop does little but gather from scattered places, which lanes only slow down.
 bool paysOff(const ir::Function &inLanes);
 
-struct ScalarAt {
-  ir::Scalar scalar;
-  uint64_t offset;
-};
-
-/// In the order of memory.
-std::vector<ScalarAt> scalarsOf(const ir::Type &type);
-
 /// Gives nothing if the result would be too large.
 std::optional<ir::Function> flatten(ir::Module &module, const ir::Function &kernel);
 

@@ -1,6 +1,7 @@
 // Control flow in lanes. No operation can trap, so lanes that are not live simply compute on; only
 // assignments that they could later see, and scatters, are masked.
 #include "codegen/lanes/Widener.h"
+#include "ir/Analysis.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
@@ -16,6 +17,8 @@ using Kind = Stmt::Kind;
 namespace {
 
 const Type maskType(Scalar::Bool, count);
+constexpr uint64_t largestGuess = 4000;
+constexpr uint32_t secondLabels = 1000000;
 
 bool isLoad(const Stmt &stmt) {
   return stmt.kind == Kind::Declare && stmt.operands[0].op == Op::Load;
@@ -27,6 +30,25 @@ bool loadsSameElement(const Stmt &a, const Stmt &b) {
   const std::vector<Expr> &left = a.operands[0].operands, &right = b.operands[0].operands;
   return (left.back().op == Op::Literal) == (right.back().op == Op::Literal) &&
          std::equal(left.begin(), left.end() - 1, right.begin(), sameTree);
+}
+
+bool setsParameter(const Stmt &stmt) {
+  return stmt.kind == Kind::Assign && rootOf(stmt.operands[0]).variable->role != Role::Local;
+}
+
+bool holdsLoop(const Block &block) {
+  bool found = false;
+  forEachStmt(block, [&](const Stmt &stmt) { found |= stmt.kind == Kind::Loop; });
+  return found;
+}
+
+/// Whether it is short, leaves no trace but its results, and ends whatever it loads.
+bool mayRunTwice(const Function &flat) {
+  bool safe = true;
+  forEachStmt(flat.body, [&](const Stmt &stmt) {
+    safe &= stmt.kind != Kind::Store && (stmt.kind != Kind::Loop || stmt.index != 0);
+  });
+  return safe && expandedSize(flat.body) <= largestGuess;
 }
 
 /// Whether running it for no lane costs less than a test and a branch.
@@ -56,16 +78,51 @@ Function Widener::run(const Function &flat) {
   for (const Variable *parameter : flat.parameters)
     result.parameters.push_back(&widened(*parameter));
   out = &result.body;
+  if (mayRunTwice(flat))
+    tryInteriorFirst(flat.body);
   live = saved("live", number(maskType, 1));
   block(flat.body, result.body);
   return result;
+}
+
+// A branch at each of a stencil's loads would keep them all in memory until the last. So a first
+// copy of the body takes them to lie inside their rows, and returns if they did.
+void Widener::tryInteriorFirst(const Block &body) {
+  auto results = body.end();
+  while (results != body.begin() && setsParameter(results[-1]))
+    --results;
+  Block attempt, delivery, *outer = std::exchange(out, &attempt);
+  guess = {saved("missed", zero(Scalar::Index))};
+  live = saved("live", number(maskType, 1));
+  block({body.begin(), results}, attempt);
+  block({results, body.end()}, delivery);
+  delivery.push_back(ir::statement(Kind::Return));
+  attempt.push_back(
+      ir::branch(binary(Op::Equal, guess->missed, zero(Scalar::Index)), std::move(delivery)));
+  out = outer;
+  std::vector<const Variable *> gathers = std::exchange(guess, {})->gathers;
+  if (gathers.empty() || (gathers.size() < 3 && !holdsLoop(body)))
+    return;
+  // Labels belong to the whole function.
+  forEachStmt(attempt, [](Stmt &stmt) {
+    if ((stmt.kind == Kind::Scope || stmt.kind == Kind::Leave) && stmt.index != 0)
+      stmt.index += secondLabels;
+  });
+  Expr wideEnough;
+  std::unordered_set<const Variable *> tested;
+  for (const Variable *gather : gathers)
+    if (tested.insert(gather).second) {
+      Expr test = binary(Op::GreaterEqual, extent(*gather, 0), integer(Scalar::Index, count));
+      wideEnough = tested.size() == 1 ? test : binary(Op::And, std::move(wideEnough), test);
+    }
+  out->push_back(ir::branch(std::move(wideEnough), std::move(attempt)));
 }
 
 Stmt Widener::ifAnyLive(Block body) const {
   return ir::branch(node(Op::AnyLane, Scalar::Bool, {live}), std::move(body));
 }
 
-bool Widener::block(const Block &statements, Block &into, bool isLoopBody) {
+bool Widener::block(std::span<const Stmt> statements, Block &into, bool isLoopBody) {
   Block *outer = std::exchange(out, &into);
   bool leaves = false;
   for (auto next = statements.begin(); next != statements.end();) {

@@ -26,6 +26,11 @@ Expr mixed(Op op, Expr left, Expr right) {
   return binary(op, splat(std::move(left), width), splat(std::move(right), width));
 }
 
+Expr allEqual(Expr left, Expr right) {
+  return unary(Op::Not, node(Op::AnyLane, Scalar::Bool,
+                             listOf(mixed(Op::NotEqual, std::move(left), std::move(right)))));
+}
+
 Expr least(Expr lanes, Expr bound) {
   return ir::apply("$min", listOf(std::move(lanes), splat(std::move(bound), count)));
 }
@@ -134,7 +139,43 @@ Expr Widener::value(const Expr &expr) {
   return result;
 }
 
-// Loads of one element. Where the lanes' elements turn out to be adjacent, they load whole vectors.
+// The interior of a row needs no clamp.
+Widener::Shortcut Widener::interior(const Expr &model, const Expr &column) {
+  Expr first = saved("first", component(value(column), 0)), size = extent(*model.variable, 0);
+  return {binary(Op::And,
+                 binary(Op::LessEqual, convert(first, Scalar::UInt),
+                        integer(Scalar::UInt, INT32_MAX - count)),
+                 binary(Op::LessEqual, convert(first, Scalar::Index),
+                        binary(Op::Subtract, size, indexLiteral(count)))),
+          elementOffset(model, convert(first, Scalar::Index))};
+}
+
+// Loads the nearest whole vector of the row, and notes if that is not the one wanted.
+void Widener::guessInterior(std::span<const Stmt> declarations, const Expr &column) {
+  const Expr &model = declarations[0].operands[0];
+  Expr first = saved("first", convert(component(value(column), 0), Scalar::Index));
+  Expr room = ir::apply("$min", {extent(*model.variable, 0), indexLiteral(INT32_MAX)});
+  Expr start = saved("start", clamp(first, binary(Op::Subtract, room, indexLiteral(count - 1))));
+  out->push_back(
+      assign(guess->missed, binary(Op::BitOr, guess->missed, binary(Op::BitXor, start, first))));
+  guess->gathers.push_back(model.variable);
+  for (const Stmt &each : declarations)
+    out->push_back(
+        declare(widened(*each.variable), load(each.operands[0], count, elementOffset(model, start),
+                                              each.operands[0].operands.back())));
+}
+
+// Indices such as i / 2 and i ^ 1 stay within one aligned vector.
+Widener::Shortcut Widener::window(const Expr &model, const Expr &columns) {
+  Expr starts = mixed(Op::BitAnd, columns, indexLiteral(-int64_t{count}));
+  Expr first = component(starts, 0);
+  Expr fits = binary(Op::LessEqual, first,
+                     binary(Op::Subtract, extent(*model.variable, 0), indexLiteral(count)));
+  return {binary(Op::And, allEqual(starts, first), std::move(fits)), elementOffset(model, first),
+          convert(columns, Scalar::Int)};
+}
+
+// Loads of one element. Where the lanes' elements turn out to be close, they load whole vectors.
 void Widener::loads(std::span<const Stmt> declarations) {
   const Expr &model = declarations[0].operands[0];
   unsigned rank = model.variable->rank;
@@ -151,37 +192,41 @@ void Widener::loads(std::span<const Stmt> declarations) {
     return;
   }
 
-  Expr adjacent, start, elements = elementOffset(model, value(column));
+  std::vector<Shortcut> shortcuts;
+  Expr elements;
+  Block result;
   if (variance == Variance::Linear && rows == Variance::Uniform) {
-    // The interior of a row needs no clamp.
-    Expr first = saved("first", component(value(raw), 0)), size = extent(*model.variable, 0);
-    start = elementOffset(model, convert(first, Scalar::Index));
-    adjacent = binary(Op::And,
-                      binary(Op::LessEqual, convert(first, Scalar::UInt),
-                             integer(Scalar::UInt, INT32_MAX - count)),
-                      binary(Op::LessEqual, convert(first, Scalar::Index),
-                             binary(Op::Subtract, size, indexLiteral(count))));
-  } else {
-    elements = saved("offsets", std::move(elements));
-    start = component(elements, 0);
-    adjacent = unary(Op::Not,
-                     node(Op::AnyLane, Scalar::Bool,
-                          {binary(Op::NotEqual, elements, mixed(Op::Add, start, laneNumbers()))}));
-  }
-  Block together, apart;
-  if (elements.op != Op::Variable) {
-    Block *outer = std::exchange(out, &apart);
-    elements = saved("offsets", std::move(elements));
+    if (guess)
+      return guessInterior(declarations, raw);
+    shortcuts.push_back(interior(model, raw));
+    Block *outer = std::exchange(out, &result);
+    elements = saved("offsets", elementOffset(model, value(column)));
     out = outer;
+  } else {
+    Expr columns = saved("columns", value(column));
+    elements = saved("offsets", elementOffset(model, columns));
+    Expr start = component(elements, 0);
+    shortcuts.push_back({allEqual(elements, mixed(Op::Add, start, laneNumbers())), start});
+    if (rows == Variance::Uniform && model.variable->type.size() == 4 && model.type.size() == 4)
+      shortcuts.push_back(window(model, columns));
   }
-  for (const Stmt &each : declarations) {
-    const Expr &wanted = each.operands[0];
-    Expr target = read(widened(*each.variable));
-    out->push_back(declare(*target.variable, zero(target.type)));
-    together.push_back(assign(target, load(wanted, count, start, wanted.operands.back())));
-    apart.push_back(assign(target, load(wanted, count, elements, wanted.operands.back())));
+  auto assignAll = [&](const Expr &from, const std::optional<Expr> &order, Block &into) {
+    for (const Stmt &each : declarations) {
+      Expr loaded = load(each.operands[0], count, from, each.operands[0].operands.back());
+      into.push_back(assign(read(widened(*each.variable)),
+                            order ? node(Op::Permute, loaded.type, {loaded, *order}) : loaded));
+    }
+  };
+  assignAll(elements, {}, result);
+  for (; !shortcuts.empty(); shortcuts.pop_back()) {
+    const Shortcut &shortcut = shortcuts.back();
+    Block whole;
+    assignAll(shortcut.start, shortcut.order, whole);
+    result = listOf(ir::branch(shortcut.applies, std::move(whole), std::move(result)));
   }
-  out->push_back(ir::branch(std::move(adjacent), std::move(together), std::move(apart)));
+  for (const Stmt &each : declarations)
+    out->push_back(declare(widened(*each.variable), zero(widened(*each.variable).type)));
+  out->push_back(std::move(result[0]));
 }
 
 } // namespace brcc::lanes

@@ -1,5 +1,6 @@
 #include "codegen/opencl/Entries.h"
 #include "codegen/lanes/Lanes.h"
+#include "codegen/passes/Passes.h"
 
 #include <algorithm>
 
@@ -23,11 +24,13 @@ std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, cons
     }
   } else if (kernel.groupSize[0] == 0 && !bodies.tuned->effects.reports) {
     entries.push_back(writer.same(bodies));
-    // The runtime takes the first, or the last if lanes are forced.
     if (bodies.lanes && !lanes::paysOff(*bodies.lanes))
-      entries.push_back(writer.lanes(bodies, false));
+      entries.push_back(writer.chunks("Runs", "runs", *bodies.tuned, nullptr, 1));
     if (bodies.lanes)
-      entries.push_back(writer.lanes(bodies, true));
+      entries.push_back(writer.chunks("Lanes", "lanes", *bodies.tuned, bodies.lanes, 1));
+    if (bodies.rowsInLanes)
+      entries.push_back(
+          writer.chunks("LaneBands", "bands", *bodies.tuned, bodies.rowsInLanes, jammedRows));
   }
   entries.push_back((writer.*general)("Any", *bodies.tuned));
   // A body that no pass changed needs no entry point of its own.

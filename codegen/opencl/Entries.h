@@ -20,7 +20,7 @@ struct Entry {
 struct Bodies {
   const ir::Function *plain, *tuned, *checked;
   /// Null where the pass does not apply.
-  const ir::Function *lanes = nullptr, *rows = nullptr;
+  const ir::Function *lanes = nullptr, *rows = nullptr, *rowsInLanes = nullptr;
 };
 
 std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, const Bodies &bodies);
@@ -43,7 +43,9 @@ public:
   Entry foldRows(const ir::Function &body);
   Entry foldColumns(const ir::Function &body);
   // LaneEntries.cpp
-  Entry lanes(const Bodies &bodies, bool vectors);
+  /// `inLanes`, if any, takes this many rows; `body` does what is left of them.
+  Entry chunks(const char *kind, const char *suffix, const ir::Function &body,
+               const ir::Function *inLanes, unsigned rows);
   Entry foldLaneRows(const Bodies &bodies);
   Entry foldLaneColumns(const Bodies &bodies);
   // ScanEntries.cpp
@@ -76,14 +78,17 @@ private:
   /// `place` may hold $row, which stands for the number of each of the rows that the body takes.
   void runElement(Printer &out, const ir::Function &body, const SlotText &place, bool resizes,
                   unsigned rows = 1);
-  SlotText locate(Printer &out);
+  SlotText locate(Printer &out, const std::vector<Slot> &streams, const std::string &at);
   void sameFlat(Printer &out, const ir::Function &body, unsigned columns);
   void sameGrid(Printer &out, const Bodies &bodies, unsigned columns, unsigned rows);
   void startGroup(Printer &out);
   std::vector<std::string> loadLanes(Printer &out, const Slot &slot);
   void storeLanes(Printer &out, const Slot &slot, const std::vector<std::string> &values,
                   bool streams);
-  void runLanes(Printer &out, const ir::Function &body);
+  std::vector<Slot> startRow(Printer &out, unsigned row, bool streams);
+  std::string positionInLanes(const std::vector<Slot> &own, const ir::Variable &position,
+                              unsigned row);
+  void runLanes(Printer &out, const ir::Function &body, unsigned rows);
   std::string laneType(const ir::Function &body);
   /// What a reduction's helpers need besides its two values; each starts with a comma.
   std::string extraParameters();

@@ -192,8 +192,10 @@ Code Writer::code(const Expr &expr) {
   case Op::Extent: return cat(shapes.at(expr.variable), ".size_", "xyzw"[expr.index]);
   case Op::Clamp: {
     Scalar scalar = expr.operands[0].type.scalar;
-    return helperCall(scalar == Scalar::Int || scalar == Scalar::Index ? "clamp" : "clamp_wide",
-                      expr);
+    if (scalar != Scalar::Int && scalar != Scalar::Index)
+      return helperCall("clamp_wide", expr);
+    // The bodies for lanes and rows rely on a driver moving clamps out of loops.
+    return helperCall(function.inlined ? "clamp_straight" : "clamp", expr);
   }
   case Op::InRange: return helperCall("inside", expr);
   case Op::Convert: return conversion(expr);
@@ -223,6 +225,7 @@ Code Writer::code(const Expr &expr) {
                                          {"T", typeName(expr.operands[0].type)},
                                          {"N", widthSuffix(expr.type.width)}});
   }
+  case Op::Word: return cat("as_uint(", code(expr.operands[0]).text, ')');
   case Op::Call: return invocation(expr);
   case Op::TurnLimit: return Code(cat("(ulong)", log, ".words[", expr.index, ']'), Code::Unary);
   case Op::Claim:

@@ -8,12 +8,20 @@
 namespace brcc::opencl {
 
 using ir::Role;
-using lanes::ScalarAt;
+using ir::ScalarAt;
+
+namespace {
+
+const char *unrolls(const Bodies &bodies) {
+  return bodies.lanes->effects.size <= 400 ? "true" : "false";
+}
+
+} // namespace
 
 // Declares a vector for each scalar of the slot's 16 elements, and returns their names.
 std::vector<std::string> EntryWriter::loadLanes(Printer &out, const Slot &slot) {
   const ir::Variable &each = slot.variable;
-  std::vector<ScalarAt> members = lanes::scalarsOf(each.type);
+  std::vector<ScalarAt> members = ir::scalarsOf(each.type);
   std::vector<std::string> names;
   LaneMemory row(program, each.type, slot.value),
       here(program, each.type, slot.value + " + column");
@@ -56,55 +64,84 @@ void EntryWriter::storeLanes(Printer &out, const Slot &slot, const std::vector<s
   out.close();
 }
 
-// Moves `column` along the row.
-void EntryWriter::runLanes(Printer &out, const ir::Function &body) {
-  SlotText place = locate(out);
-  // A long loop hides the cost of its stores.
-  bool streams = !body.effects.loops;
-  program.needSection("streaming");
-  program.needSection("lane_numbers");
-  for (const Slot &slot : slots) {
+// Finds the start of one row in each stream, and returns the slots with that row's names.
+std::vector<EntryWriter::Slot> EntryWriter::startRow(Printer &out, unsigned row, bool streams) {
+  std::vector<Slot> own = slots;
+  for (Slot &slot : own) {
+    slot.value += cat('_', row);
+    slot.at += cat('_', row);
+  }
+  SlotText place = locate(out, own, cat("rows[", row, ']'));
+  for (const Slot &slot : own) {
     if (slot.variable.isInput() || slot.variable.isOutput())
       out.line("global ", slot.variable.writable ? "" : "const ",
                program.elementName(slot.variable.type), " *", slot.value, " = &", place(slot), ';');
     if (streams && slot.variable.overwritten)
       out.line("bool ", slot.at, "_streams = brook_streams(domain, ", slot.value, " + column);");
   }
+  return own;
+}
+
+std::string EntryWriter::positionInLanes(const std::vector<Slot> &own, const ir::Variable &position,
+                                         unsigned row) {
+  std::string at =
+      position.source ? own[&slotOf(position.source) - slots.data()].at : cat("rows[", row, ']');
+  return fill("$x, ($S)$at[1], ($S)$at[2], ($S)$at[3]",
+              {{"S", ir::nameOf(position.type.scalar)},
+               {"x", program.convertVector({position.type.scalar, lanes::count},
+                                           position.source ? at + "_lanes" : "columns")},
+               {"at", at}});
+}
+
+// Moves `column` along the rows. At the bottom of a chunk, the last row is repeated.
+void EntryWriter::runLanes(Printer &out, const ir::Function &body, unsigned rows) {
+  // A long loop hides the cost of its stores.
+  bool streams = !body.effects.loops;
+  program.needSection("streaming");
+  program.needSection("lane_numbers");
+  out.open("brook_index rows[", rows, "][4] =");
+  for (unsigned row = 0; row < rows; ++row)
+    out.line("{0, domain.origin[1] + ", row == 0 ? "row" : cat("min(row + ", row, ", bottom - 1)"),
+             ", z, w},");
+  out.close(';');
+  std::vector<std::vector<Slot>> rowSlots;
+  rowSlots.reserve(rows);
+  for (unsigned row = 0; row < rows; ++row)
+    rowSlots.push_back(startRow(out, row, streams));
   out.open("for (; column + 16 <= right; column += 16)");
   out.line("brook_index16 columns = column + brook_lanes;");
-  std::vector<std::vector<std::string>> values;
+  std::vector<std::pair<const Slot *, std::vector<std::string>>> outputs;
   std::vector<std::string> passed;
-  for (const Slot &slot : slots) {
-    const ir::Variable &each = slot.variable;
-    values.emplace_back();
-    if (each.isInput() || each.isReference()) {
-      values.back() = loadLanes(out, slot);
-      for (const std::string &name : values.back())
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const ir::Variable &each = slots[i].variable;
+    if (each.role == Role::Constant || each.isIndexed()) {
+      passed.push_back(uniformArgument(slots[i]));
+      continue;
+    }
+    for (unsigned row = 0; row < rows; ++row) {
+      if (each.role == Role::IndexOf || each.role == Role::Instance) {
+        passed.push_back(positionInLanes(rowSlots[row], each, row));
+        continue;
+      }
+      std::vector<std::string> values = loadLanes(out, rowSlots[row][i]);
+      for (const std::string &name : values)
         passed.push_back(cat(each.writable ? "&" : "", name));
-    } else if (each.role == Role::IndexOf || each.role == Role::Instance) {
-      std::string at = each.source ? slotOf(each.source).at : "at";
-      passed.push_back(fill("$x, ($S)$at[1], ($S)$at[2], ($S)$at[3]",
-                            {{"S", ir::nameOf(each.type.scalar)},
-                             {"x", program.convertVector({each.type.scalar, lanes::count},
-                                                         each.source ? at + "_lanes" : "columns")},
-
-                             {"at", at}}));
-    } else {
-      passed.push_back(uniformArgument(slot));
+      if (each.isOutput())
+        outputs.emplace_back(&rowSlots[row][i], std::move(values));
     }
   }
   out.line(program.functionName(body), '(', join(passed), ");");
-  for (size_t i = 0; i < slots.size(); ++i)
-    if (slots[i].variable.isOutput())
-      storeLanes(out, slots[i], values[i], streams);
+  for (const auto &[slot, values] : outputs)
+    storeLanes(out, *slot, values, streams);
   out.close();
 }
 
-Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
-  Entry result = entry("Lanes", vectors ? "lanes" : "runs", false, [&](const std::string &name) {
+Entry EntryWriter::chunks(const char *kind, const char *suffix, const ir::Function &body,
+                          const ir::Function *inLanes, unsigned rows) {
+  Entry result = entry(kind, suffix, false, [&](const std::string &name) {
     Printer out;
-    out.line("// For CPUs: any shapes and views, ", vectors ? "16 elements" : "one element",
-             " at a time.");
+    out.line("// For CPUs: any shapes and views, ", inLanes ? "16 elements" : "one element",
+             rows > 1 ? cat(" of ", rows, " rows") : "", " at a time.");
     out.open(signature(name, true, false));
     out.line("brook_domain domain = ", arguments(), "domain;");
     out.line("brook_index left = brook_id() * domain.chunk[0], top = get_global_id(1) * "
@@ -112,29 +149,27 @@ Entry EntryWriter::lanes(const Bodies &bodies, bool vectors) {
     out.line(
         "brook_index right = domain.origin[0] + min(left + domain.chunk[0], domain.extent[0]);");
     out.line("brook_index bottom = min(top + domain.chunk[1], domain.extent[1]);");
-    out.line(
-        "brook_index plane = get_global_id(2), depth = domain.extent[2], block = plane / depth;");
-    out.open("for (brook_index row = top; row < bottom && block < (brook_index)domain.extent[3]; "
-             "++row)");
-    out.line("brook_index at[4] = {0, domain.origin[1] + row, domain.origin[2] + plane % depth, "
-             "domain.origin[3] + block};");
+    out.line("brook_index plane = get_global_id(2), depth = domain.extent[2];");
+    out.line("brook_index z = domain.origin[2] + plane % depth, w = domain.origin[3] + plane / "
+             "depth;");
+    out.open("for (brook_index row = top; row < bottom; row += ", rows, ')');
     out.line("brook_index column = domain.origin[0] + left;");
-    if (vectors) {
-      out.open();
-      runLanes(out, *bodies.lanes);
+    if (inLanes)
+      runLanes(out, *inLanes, rows);
+    if (rows > 1)
+      out.open("for (brook_index y = row; y < min(row + ", rows, ", bottom); ++y)");
+    out.open("for (brook_index x = column; x < right; ++x)");
+    out.line("brook_index at[4] = {x, domain.origin[1] + ", rows > 1 ? "y" : "row", ", z, w};");
+    runElement(out, body, locate(out, slots, "at"), true);
+    for (int open = 0; open < 2 + (rows > 1); ++open)
       out.close();
-    }
-    out.open("for (; column < right; ++column)");
-    out.line("at[0] = column;");
-    runElement(out, *bodies.tuned, locate(out), true);
-    out.close();
-    out.close();
-    if (vectors)
+    if (inLanes)
       out.line("brook_end_streaming();");
     out.close('\n');
     return out.text();
   });
-  result.columns = vectors ? lanes::count : 1;
+  result.columns = inLanes ? lanes::count : 1;
+  result.rows = rows;
   return result;
 }
 
@@ -143,7 +178,7 @@ std::string EntryWriter::laneType(const ir::Function &body) {
   const Slot &input = slotOf(kernel.function->find(Role::Input)),
              &result = slotOf(kernel.function->find(Role::Reduce));
   const ir::Type &type = input.variable.type;
-  std::vector<ScalarAt> members = lanes::scalarsOf(type);
+  std::vector<ScalarAt> members = ir::scalarsOf(type);
   std::string name = "brook_" + program.names.of(body);
   auto each = [&](const std::string &pattern) {
     std::vector<std::string> texts;
@@ -203,7 +238,7 @@ Entry EntryWriter::foldLaneRows(const Bodies &bodies) {
     return {{"L", type},
             {"pair",
              type + (ir::classifyOperator(*kernel.function).commutative ? "_step" : "_neighbours")},
-            {"unrolls", bodies.lanes->effects.size <= 400 ? "true" : "false"}};
+            {"unrolls", unrolls(bodies)}};
   });
   result.columns = lanes::count;
   return result;
@@ -214,7 +249,8 @@ Entry EntryWriter::foldLaneColumns(const Bodies &bodies) {
   unsigned columns =
       ir::roundUp(8192 / kernel.function->find(Role::Input)->type.size(), lanes::count);
   Entry result = fold("LaneColumns", "lane_columns", *bodies.tuned, [&]() -> Values {
-    return {{"L", laneType(*bodies.lanes)}, {"columns", cat(columns)}};
+    return {
+        {"L", laneType(*bodies.lanes)}, {"columns", cat(columns)}, {"unrolls", unrolls(bodies)}};
   });
   result.columns = columns;
   return result;

@@ -7,7 +7,7 @@ namespace brcc::opencl {
 
 using ir::Op;
 using ir::Scalar;
-using lanes::ScalarAt;
+using ir::ScalarAt;
 
 namespace {
 
@@ -91,7 +91,7 @@ std::string LaneMemory::scatter(ScalarAt member, const std::string &offsets,
 void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &values,
                                const char *store) const {
   program.needSection("vectors");
-  std::vector<ScalarAt> members = lanes::scalarsOf(element);
+  std::vector<ScalarAt> members = ir::scalarsOf(element);
   unsigned size = ir::sizeOf(members[0].scalar);
   std::vector<std::string> parts;
   if (isOneWord(members[0].scalar)) {
@@ -134,6 +134,11 @@ Code Writer::laneOperation(const ir::Expr &expr) {
     program.needSection("any_lane");
     return cat("brook_any_lane(", code(expr.operands[0]).text, ')');
   }
+  if (expr.op == Op::Permute) {
+    program.needSection("permute");
+    return cat("as_", typeName(expr.type), "(brook_permute(as_int16(", code(expr.operands[0]).text,
+               "), ", code(expr.operands[1]).text, "))");
+  }
   const ir::Variable &from = *expr.variable;
   const ir::Expr &elements = expr.operands[0], &bytes = expr.operands[1];
   if (from.role == ir::Role::Table)
@@ -152,8 +157,10 @@ Code Writer::laneOperation(const ir::Expr &expr) {
     return holdsBools ? Code(program.convertVector(expr.type, gathered) + " != 0", Code::Comparison)
                       : gathered;
   }
-  LaneMemory memory(program, from.type,
-                    cat(nameOf(from), " + ", code(elements).within(Code::Product)));
+  // With the row added to the pointer first, a driver does not put rows' offsets in vectors.
+  LaneMemory memory(
+      program, from.type,
+      cat(nameOf(from), " + ", code(elements).within(from.rank > 1 ? Code::Sum : Code::Product)));
   return expr.type.width > 1
              ? Code(memory.loadAdjacent(member), Code::Unary)
              : Code('*' + memory.address(member.scalar, code(bytes).within(Code::Product)),

@@ -191,17 +191,18 @@ void EntryWriter::startGroup(Printer &out) {
 }
 
 // Finds each stream's element for the position `at`, through the views.
-EntryWriter::SlotText EntryWriter::locate(Printer &out) {
-  for (const Slot &slot : slots)
+EntryWriter::SlotText EntryWriter::locate(Printer &out, const std::vector<Slot> &streams,
+                                          const std::string &at) {
+  for (const Slot &slot : streams)
     if (slot.variable.isInput()) {
       program.needSection("resize");
       out.line("brook_index ", slot.at, "[4];");
-      out.line("brook_resize(", slot.at, ", at, ", views(), slot.name, ", domain);");
+      out.line("brook_resize(", slot.at, ", ", at, ", ", views(), slot.name, ", domain);");
     }
   program.needSection("offset");
-  return [this](const Slot &slot) {
+  return [this, at](const Slot &slot) {
     return cat(slot.name, "[brook_offset(", views(), slot.name,
-               slot.variable.isInput() ? ".view, " + slot.at : ", at", ")]");
+               slot.variable.isInput() ? ".view, " + slot.at : ", " + at, ")]");
   };
 }
 
@@ -240,7 +241,7 @@ Entry EntryWriter::any(const char *kind, const ir::Function &body) {
       out.line("brook_log reports = {log_words, at[0] + domain.shape[0] * (at[1] + domain.shape[1] "
                "* (at[2] + domain.shape[2] * at[3]))};");
     }
-    runElement(out, body, locate(out), true);
+    runElement(out, body, locate(out, slots, "at"), true);
     out.close('\n');
     return out.text();
   });

@@ -60,16 +60,15 @@ std::string Program::helper(const std::string &section, const ir::Type &type) {
 }
 
 std::string Program::text(const std::vector<unsigned> &roots) const {
-  std::vector<bool> needed(pieces.size());
-  for (unsigned root : roots)
-    needed[root] = true;
-  for (size_t i = pieces.size(); i-- > 0;)
-    for (unsigned other : needed[i] ? pieces[i].needs : std::set<unsigned>())
-      needed[other] = true;
+  std::set<unsigned> needed(roots.begin(), roots.end());
+  // What a piece needs comes before it, and so is still ahead of this walk.
+  for (auto next = needed.end(); next != needed.begin();) {
+    const Piece &piece = pieces[*--next];
+    needed.insert(piece.needs.begin(), piece.needs.end());
+  }
   std::string whole;
-  for (size_t i = 0; i < pieces.size(); ++i)
-    if (needed[i])
-      whole += pieces[i].text;
+  for (unsigned piece : needed)
+    whole += pieces[piece].text;
   return whole;
 }
 

@@ -77,6 +77,10 @@ Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::
   suffix[0] = std::tolower(suffix[0]);
   return entry(kind, suffix, logs, [&](const std::string &name) {
     Values values = foldValues(body, more());
+    if (section.ends_with("columns")) {
+      std::string opening = fill(sectionOf(skeletons, "columns_opening"), values);
+      values.emplace_back("opening", opening.substr(0, opening.size() - 1));
+    }
     values.emplace_back("signature", signature(name, true, logs));
     return fill(sectionOf(skeletons, section), values) + '\n';
   });
@@ -120,6 +124,7 @@ Entry EntryWriter::foldColumns(const ir::Function &body) {
   unsigned count = isSmall(body) ? batchSize(64) : 1;
   Entry result = fold("Columns", "columns", body, [&]() -> Values {
     return {{"count", cat(count)},
+            {"columns", cat(count)},
             {"unroll", isSmall(body) ? "8" : "1"},
             {"batch", batchType(kernel.function->find(Role::Input)->type, count)}};
   });

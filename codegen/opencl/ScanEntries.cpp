@@ -86,7 +86,7 @@ std::string EntryWriter::scannedLaneType(const ir::Function &body) {
   program.need(name + "_scan", [&] {
     laneType(body);
     program.needSection("streaming");
-    std::vector<lanes::ScalarAt> members = lanes::scalarsOf(type);
+    std::vector<ir::ScalarAt> members = ir::scalarsOf(type);
     std::string head = cat("static __attribute__((always_inline)) ", name, ' ', name);
     Printer out;
     auto assign = [&](std::string_view pattern) {

@@ -13,6 +13,11 @@ typedef int brook_index;
 #define brook_id() get_global_id(0)
 #endif
 
+//: cpu
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define BROOK_CPU
+#endif
+
 //: double
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -139,8 +144,20 @@ static $T $name($F x) {
 #endif
 }
 
-//: clamp
+//: clamp_straight
 static brook_index $name($T i, brook_index size) { return max((brook_index)0, min((brook_index)i, size - 1)); }
+
+//: clamp
+//+ cpu
+static brook_index $name($T i, brook_index size) {
+#ifdef BROOK_CPU
+  // A load need not wait for a predicted branch.
+  if (__builtin_expect((ulong)i < (ulong)size, 1)) {
+    return i;
+  }
+#endif
+  return max((brook_index)0, min((brook_index)i, size - 1));
+}
 
 //: clamp_wide
 static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i < (ulong)size ? (brook_index)i : size - 1; }
@@ -266,6 +283,17 @@ static bool brook_any_lane(int16 mask) {
 #endif
 }
 
+//: permute
+static __attribute__((always_inline)) int16 brook_permute(int16 values, int16 lanes) {
+#ifdef __AVX2__
+  int16 low = (int16)(__builtin_ia32_permvarsi256(values.lo, lanes.lo), __builtin_ia32_permvarsi256(values.lo, lanes.hi));
+  int16 high = (int16)(__builtin_ia32_permvarsi256(values.hi, lanes.lo), __builtin_ia32_permvarsi256(values.hi, lanes.hi));
+  return lanes << 28 ? high : low;
+#else
+  return shuffle(values, as_uint16(lanes));
+#endif
+}
+
 //: gather
 //+ lane_index
 static __attribute__((always_inline)) $T $name($space const $S *p, brook_index16 i) {
@@ -305,9 +333,9 @@ static brook_index16 brook_resize_lanes(brook_index first, brook_input_view inpu
 }
 
 //: vectors
+//+ cpu
 // Clang's own operations, which stay whole vectors where a CPU driver's library splits them.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define BROOK_CPU
+#ifdef BROOK_CPU
 #define brook_convert(T, value) __builtin_convertvector(value, T)
 #define brook_load(T, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global const Loose *)(p))[i]; })
 #define brook_store(T, value, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global Loose *)(p))[i] = (value); })

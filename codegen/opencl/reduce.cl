@@ -97,10 +97,8 @@ $signature {
   }
 }
 
-//: columns
-// Folds a piece of $count adjacent columns.
-$signature {
-  brook_index column = brook_id() * $count, part = get_global_id(1), outer = get_global_id(2);
+//: columns_opening
+  brook_index column = brook_id() * $columns, part = get_global_id(1), outer = get_global_id(2);
   brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
   if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
     return;
@@ -108,6 +106,11 @@ $signature {
   brook_index first = part * (brook_index)fold.chunk;
   brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first);
   global const $M *piece = $input + (outer * (brook_index)fold.length + first) * inner + column;
+
+//: columns
+// Folds a piece of $count adjacent columns.
+$signature {
+$opening
   if (inner % $count == 0) {
     $batch totals = $batch_load(piece);
 #pragma unroll $unroll
@@ -180,22 +183,24 @@ $signature {
 }
 
 //: lane_columns
-// Folds a piece of $columns adjacent columns, a row at a time.
+// Folds a piece of $columns adjacent columns, along its rows.
 $signature {
-  brook_index column = brook_id() * $columns, part = get_global_id(1), outer = get_global_id(2);
-  brook_index inner = fold.inner, parts = fold.parts, result = (outer * parts + part) * inner + column;
-  if (column >= inner || part >= parts || result >= (brook_index)fold.count) {
-    return;
-  }
-  brook_index first = part * (brook_index)fold.chunk;
-  brook_index size = min((brook_index)fold.chunk, (brook_index)fold.length - first);
-  global const $M *piece = $input + (outer * (brook_index)fold.length + first) * inner + column;
+$opening
   int width = min(inner - column, (brook_index)$columns), vectors = width / 16;
   $L totals[$columns / 16];
   for (int i = 0; i < vectors; ++i) {
     totals[i] = $L_load(piece + 16 * i);
   }
-  for (brook_index row = 1; row < size; ++row) {
+  brook_index row = 1;
+  for (; $unrolls && row + 4 <= size; row += 4) {
+    for (int i = 0; i < vectors; ++i) {
+      global const $M *top = piece + row * inner + 16 * i;
+      $L next = $L_step($L_step($L_load(top), $L_load(top + inner)$extra),
+                        $L_step($L_load(top + 2 * inner), $L_load(top + 3 * inner)$extra)$extra);
+      totals[i] = $L_step(totals[i], next$extra);
+    }
+  }
+  for (; row < size; ++row) {
     for (int i = 0; i < vectors; ++i) {
       totals[i] = $L_step(totals[i], $L_load(piece + row * inner + 16 * i)$extra);
     }

@@ -27,8 +27,12 @@ private:
 /// Reports bad indices, divisions by zero, new NaNs, colliding scatters and endless loops.
 Pass::Rewrite addChecks(ir::Module &module);
 
-/// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle.
+/// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle,
+/// and divides small numbers by multiplying.
 bool removeIdleGuards(ir::Function &function);
+
+/// Adds up uchar4 values two components at a time, where the sum stays small.
+bool packByteSums(ir::Module &module, ir::Function &function);
 
 /// Marks loops with a small, fixed number of turns for unrolling.
 bool unrollShortLoops(ir::Function &function);
@@ -39,8 +43,14 @@ bool splitClampedLoops(ir::Function &function);
 /// More rows than this run slower.
 constexpr unsigned jammedRows = 4;
 
-/// For GPUs: the kernel for several rows at once, if they can share a loop over a gather; else
-/// null. Each parameter but a constant, gather or scatter is repeated, once for each row.
-const ir::Function *jamRows(ir::Module &module, const ir::Function &kernel);
+struct JammedRows {
+  /// Each parameter but a constant, gather or scatter is repeated, once for each row.
+  const ir::Function *function = nullptr;
+  /// The rows share whole loads, their variables fit a CPU's registers, and one may run twice.
+  bool suitsLanes = false;
+};
+
+/// The kernel for several rows at once, if they can share a loop over a gather.
+JammedRows jamRows(ir::Module &module, const ir::Function &kernel);
 
 } // namespace brcc

@@ -53,6 +53,30 @@ TEST_CASE("a clamp goes only where it is proved idle") {
   CHECK(holds(bodyOf("for (int i = 0; i < 8; i++) { i += n; r += a[i]; }"), "clamp"));
 }
 
+TEST_CASE("a sum that grows a bounded number of times has a known range") {
+  auto clamps = [](const std::string &statements) {
+    return holds(bodyOf("int s = 0;" + statements + "r = a[s];"), "clamp");
+  };
+  CHECK_FALSE(clamps("for (int i = 0; i < 7; i++) s += n >> i & 1;"));
+  CHECK(clamps("for (int i = 0; i < 8; i++) s += n >> i & 1;"));
+  CHECK(clamps("for (int i = 0; i < 4; i++) for (int j = 0; j < 2; j++) s += n >> i & 1;"));
+  CHECK(clamps("for (int i = 0; i < 7; i++) s -= n >> i & 1;"));
+  CHECK(clamps("for (int i = 0; i < 2; i++) s = 3 * s + 3;"));
+  CHECK(clamps("while (g[s] > 0) s++;"));
+  CHECK(clamps("if (n > 0) s = 7; s++;"));
+}
+
+TEST_CASE("bytes are summed in pairs only if the sum fits") {
+  auto packs = [](int turns) {
+    return holds(openclOf(cat("kernel void k(uchar4 g[], out int4 r<>) { int4 s = 0; for (int i = "
+                              "0; i < ",
+                              turns, "; i++) s += (int4)g[i]; r = s; }")),
+                 "uint2 s");
+  };
+  CHECK(packs(257));
+  CHECK_FALSE(packs(258));
+}
+
 TEST_CASE("a counted loop over a gather has a copy without the clamp") {
   std::string body = bodyOf("for (int i = 0; i < n; i++) r += g[i];");
   CHECK(holds(body, "g[(brook_index)i]"));

@@ -75,8 +75,9 @@ public:
   Mutator(std::string_view program, std::string_view other, unsigned seed)
       : tokens(tokensOf(program)), donor(tokensOf(other)), random(seed) {}
 
-  std::string run() {
-    for (size_t count = 1 + below(3); count > 0 && !tokens.empty() && !donor.empty(); --count)
+  std::string run(unsigned mostEdits) {
+    for (size_t count = 1 + below(mostEdits); count > 0 && !tokens.empty() && !donor.empty();
+         --count)
       step();
     std::string text;
     for (size_t i = 0; i < tokens.size(); ++i) {
@@ -146,8 +147,9 @@ private:
 
 } // namespace
 
-std::string mutate(std::string_view program, std::string_view other, unsigned seed) {
-  return Mutator(program, other, seed).run();
+std::string mutate(std::string_view program, std::string_view other, unsigned seed,
+                   unsigned mostEdits) {
+  return Mutator(program, other, seed).run(mostEdits);
 }
 
 } // namespace brcc::fuzz

@@ -8,6 +8,7 @@
 namespace brcc::fuzz {
 
 /// The same arguments always give the same mutant. It may borrow tokens from `other`.
-std::string mutate(std::string_view program, std::string_view other, unsigned seed);
+std::string mutate(std::string_view program, std::string_view other, unsigned seed,
+                   unsigned mostEdits = 3);
 
 } // namespace brcc::fuzz

@@ -115,7 +115,7 @@ struct Domain {
   Word extent[4];
   Word origin[4];
   Word shape[4];
-  /// The columns and rows that one work-item of a Lanes entry covers.
+  /// The columns and rows that one work-item of a Lanes, Runs or LaneBands entry covers.
   Word chunk[2];
 };
 
@@ -146,7 +146,8 @@ struct ScanPass {
 
 /// An entry point takes the arguments block, the views block or Fold, one buffer for each stream
 /// parameter in order (VoutCursor and VoutItems too, but not Vout), and the log if it `logs`.
-/// Work-items past the end do nothing, so a range may be rounded up or split by global offsets.
+/// Work-items past the end do nothing, so a range may be rounded up. It may be split by global
+/// offsets in y and z.
 enum class EntryKind : unsigned char {
   /// Inputs and outputs all have the launch's shape and start their dense buffers. No views block.
   /// Unless the kernel `usesPosition`, the domain is flattened to one row.
@@ -163,8 +164,13 @@ enum class EntryKind : unsigned char {
   /// As Plain, and reports to the log.
   Checked,
   /// For CPUs. Any views and shapes; dense equal shapes may be flattened as for Same.
-  /// Range: (x / chunk[0], y / chunk[1], z * w) in groups of one; `columns` divides chunk[0].
+  /// Range: exactly (x / chunk[0], y / chunk[1], z * w) in groups of one. `columns` divides
+  /// chunk[0].
   Lanes,
+  /// As Lanes, one element at a time. A kernel has it if lanes would slow it down.
+  Runs,
+  /// As Lanes, `rows` rows at a time. Fewer rows take as long.
+  LaneBands,
   /// For GPUs. Folds a dense [rows][length] into [rows][parts].
   /// Range: (count * team) in groups of a power of two up to 256. A full chunk is
   /// team * columns elements; a shorter one works too.

@@ -1,7 +1,6 @@
 #include "opencl/dispatcher.h"
 
 #include "base/parameters.h"
-#include "base/settings.h"
 #include "opencl/recording.h"
 
 #include <algorithm>
@@ -10,7 +9,7 @@ namespace brook::detail {
 namespace {
 
 bool isLaneEntry(EntryKind kind) {
-  return kind == EntryKind::Lanes || kind == EntryKind::LaneRows ||
+  return kind == EntryKind::Lanes || kind == EntryKind::LaneBands || kind == EntryKind::LaneRows ||
          kind == EntryKind::LaneColumns || kind == EntryKind::ScanLanes;
 }
 
@@ -39,9 +38,6 @@ void record(Recording &recording, const Program &program, std::span<const Kernel
 const abi::Entry *Dispatcher::findEntry(EntryKind kind) const {
   const auto &entries = launch.kernel.entries;
   const abi::Entry *found = std::ranges::find(entries, kind, &abi::Entry::kind);
-  // Where lanes would be slower, an entry without them comes first.
-  if (kind == EntryKind::Lanes && found != entries.end() && found->columns == 1 && settings().lanes)
-    ++found;
   return found == entries.end() ? nullptr : found;
 }
 

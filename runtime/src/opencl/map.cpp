@@ -31,15 +31,32 @@ Layout layoutOf(const Launch &launch) {
   return layout;
 }
 
+/// Null if the kernel has no entry point that takes a chunk for each work-item.
+const abi::Entry *chunkedEntry(const Dispatcher &dispatcher) {
+  const abi::Entry *runs = dispatcher.findEntry(EntryKind::Runs);
+  if (runs && !settings().lanes)
+    return runs;
+  const abi::Entry *bands = dispatcher.findEntry(EntryKind::LaneBands);
+  if (bands && tuning::fillsBands(*bands, dispatcher.launch.domain.extent[1]))
+    return bands;
+  return dispatcher.findEntry(EntryKind::Lanes);
+}
+
+bool takesChunks(EntryKind kind) {
+  return kind == EntryKind::Lanes || kind == EntryKind::Runs || kind == EntryKind::LaneBands;
+}
+
 const abi::Entry &chooseEntry(const Dispatcher &dispatcher, const Layout &layout) {
-  const abi::Entry *entry = nullptr;
-  if (dispatcher.mayUseTunedEntries() && groupSizeOf(dispatcher.launch.kernel) == 0) {
-    if (tuning::prefersLanes(dispatcher.device))
-      entry = dispatcher.findEntry(EntryKind::Lanes);
-    if (!entry && layout.contiguous && layout.atStart)
-      entry = dispatcher.findEntry(EntryKind::Same);
-  }
-  return entry ? *entry : dispatcher.generalEntry();
+  const Launch &launch = dispatcher.launch;
+  if (!dispatcher.mayUseTunedEntries() || groupSizeOf(launch.kernel) != 0)
+    return dispatcher.generalEntry();
+  const abi::Entry *same =
+      layout.contiguous && layout.atStart ? dispatcher.findEntry(EntryKind::Same) : nullptr;
+  if (same && tuning::isTooSmallForLanes(launch.kernel, *same, std::to_array(launch.domain.extent)))
+    return *same;
+  const abi::Entry *chunked =
+      tuning::prefersLanes(dispatcher.device) ? chunkedEntry(dispatcher) : nullptr;
+  return chunked ? *chunked : same ? *same : dispatcher.generalEntry();
 }
 
 abi::InputView inputView(const View &view, const abi::Domain &domain) {
@@ -111,7 +128,7 @@ void dispatchMap(Dispatcher &dispatcher) {
   Range range{};
   if (grouped) {
     range = declaredGroups(dispatcher, program, itemsOf(1, 1));
-  } else if (entry.kind == EntryKind::Lanes) {
+  } else if (takesChunks(entry.kind)) {
     const auto [columns, rows] =
         tuning::laneChunk(dispatcher.device, kernel, entry, std::to_array(domain.extent));
     domain.chunk[0] = columns;

@@ -88,28 +88,51 @@ void checkDeviceFits(const DeviceInfo &device, const abi::Kernel &kernel) {
 
 Program::Program(Queue &queue, std::string text, std::string flags, std::string entryName)
     : source(std::move(text)), options(std::move(flags)), name(std::move(entryName)), queue_(queue),
-      program_(build(queue, source, options)),
-      kernel_(CL_MAKE(clCreateKernel, program_.get(), name.c_str())),
-      groupLimit_(CL_INFO(size_t, clGetKernelWorkGroupInfo, kernel_.get(), queue.device.id,
-                          CL_KERNEL_WORK_GROUP_SIZE)) {}
+      program_(build(queue, source, options)) {
+  instances_.push_back(makeInstance());
+  groupLimit_ = CL_INFO(size_t, clGetKernelWorkGroupInfo, instances_[0].kernel.get(),
+                        queue.device.id, CL_KERNEL_WORK_GROUP_SIZE);
+}
 
-void Program::setArguments(std::span<const KernelArgument> arguments) {
-  settings_.resize(arguments.size());
+Program::Instance Program::makeInstance() const {
+  return {OwnedKernel(CL_MAKE(clCreateKernel, program_.get(), name.c_str())), {}};
+}
+
+bool Program::Setting::holds(const KernelArgument &argument) const {
+  if (argument.region)
+    return serial == deviceBuffer(*argument.region).serial;
+  return bytes.size() == argument.bytes.size() &&
+         std::memcmp(bytes.data(), argument.bytes.data(), bytes.size()) == 0;
+}
+
+cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
+  auto chosen = std::ranges::find_if(instances_, [&](const Instance &each) {
+    return each.settings.empty() || std::ranges::equal(each.settings, arguments, &Setting::holds);
+  });
+  if (chosen == instances_.end())
+    chosen = instances_.size() < tuning::readyArgumentSets
+                 ? instances_.insert(chosen, makeInstance())
+                 : instances_.begin();
+  std::rotate(chosen, chosen + 1, instances_.end());
+
+  auto &[kernel, settings] = instances_.back();
+  settings.resize(arguments.size());
   for (cl_uint i = 0; i < arguments.size(); ++i) {
+    if (settings[i].holds(arguments[i]))
+      continue;
     const auto &[region, bytes] = arguments[i];
-    Setting &last = settings_[i];
-    if (region && last.serial != deviceBuffer(*region).serial) {
-      last.serial = 0;
+    settings[i].serial = 0;
+    settings[i].bytes.clear();
+    if (region) {
       cl_mem memory = memoryOf(*region);
-      CL_CALL(clSetKernelArg, kernel_.get(), i, sizeof(cl_mem), static_cast<void *>(&memory));
-      last.serial = deviceBuffer(*region).serial;
-    } else if (!region && (last.bytes.size() != bytes.size() ||
-                           std::memcmp(last.bytes.data(), bytes.data(), bytes.size()) != 0)) {
-      last.bytes.clear();
-      CL_CALL(clSetKernelArg, kernel_.get(), i, bytes.size(), bytes.data());
-      last.bytes.assign(bytes.begin(), bytes.end());
+      CL_CALL(clSetKernelArg, kernel.get(), i, sizeof(cl_mem), static_cast<void *>(&memory));
+      settings[i].serial = deviceBuffer(*region).serial;
+    } else {
+      CL_CALL(clSetKernelArg, kernel.get(), i, bytes.size(), bytes.data());
+      settings[i].bytes.assign(bytes.begin(), bytes.end());
     }
   }
+  return kernel.get();
 }
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
@@ -119,7 +142,7 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
                    65535 * range.group[2]};
   const Size3 &items = range.items;
   const std::lock_guard lock(mutex_);
-  setArguments(arguments);
+  cl_kernel kernel = withArguments(arguments);
   Size3 offset;
   for (offset[2] = 0; offset[2] < items[2]; offset[2] += most[2])
     for (offset[1] = 0; offset[1] < items[1]; offset[1] += most[1])
@@ -128,8 +151,8 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
         for (unsigned axis = 0; axis < 3; ++axis)
           size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
         queue_.submit({profile::Activity::Kernel, label}, [&](cl_event *event) {
-          CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel_.get(), 3, offset.data(),
-                  size.data(), range.group.data(), 0, nullptr, event);
+          CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel, 3, offset.data(), size.data(),
+                  range.group.data(), 0, nullptr, event);
         });
       }
   if (items[0] * items[1] * items[2] >= tuning::flushItems)

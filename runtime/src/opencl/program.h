@@ -33,16 +33,25 @@ private:
   struct Setting {
     Word serial = 0;
     Bytes bytes;
+
+    bool holds(const KernelArgument &argument) const;
   };
 
-  void setArguments(std::span<const KernelArgument> arguments);
+  /// Setting an argument costs a good part of a launch, so a few sets of them stay ready.
+  struct Instance {
+    OwnedKernel kernel;
+    std::vector<Setting> settings;
+  };
+
+  Instance makeInstance() const;
+  cl_kernel withArguments(std::span<const KernelArgument> arguments);
 
   Queue &queue_;
   OwnedProgram program_;
-  OwnedKernel kernel_;
+  /// The most recently used comes last.
+  std::vector<Instance> instances_;
   size_t groupLimit_;
   std::mutex mutex_;
-  std::vector<Setting> settings_;
   bool dispatched_ = false;
 };
 

@@ -39,6 +39,8 @@ private:
   Node statement(int nesting) {
     budget--;
     const int roll = dice.below(nesting > 0 ? 100 : 66);
+    if (roll < 2)
+      return boundedSum();
     if (roll < 18)
       return declaration();
     if (roll < 44)
@@ -100,6 +102,19 @@ private:
       items.add(values.convertibleTo(field.type, field.length ? 1 : depth()));
     scope.variables.push_back({field, true});
     return line(field.length ? "$0 = {$1};" : "$0 = $1;", {declare(field), items});
+  }
+
+  /// A sum whose range the compiler can work out, near where it stops fitting 16 bits.
+  Node boundedSum() {
+    const Field sum{freshName("v"), {Scalar::Int, 4}}, quotient{freshName("v"), sum.type};
+    const Node lines =
+        line("$0 = $1;\nfor (int i = 0; i < $2; i++) $3 $4= (int4)$5 * $6;\n$7 = $3 / $8;",
+             {declare(sum), dice.pick({0, 0, 300, 60000}), dice.between(1, 9), sum.name,
+              dice.pick({"+", "+", "-"}), form("($0)", {values.of({Scalar::UChar, 4}, 2)}),
+              dice.pick({"1", "(i + 1)", "28", "29"}), declare(quotient), dice.between(2, 40)});
+    scope.variables.push_back({sum});
+    scope.variables.push_back({quotient});
+    return lines;
   }
 
   Place target() {

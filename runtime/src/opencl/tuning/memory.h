@@ -10,6 +10,8 @@ inline constexpr size_t MiB = 1024 * KiB;
 
 /// The host runs at most twice this many commands ahead of the device.
 inline constexpr unsigned backlogCommands = 4096;
+/// Enough for a kernel that swaps two streams back and forth.
+inline constexpr size_t readyArgumentSets = 4;
 /// A launch of this many work-items is sent to the device at once.
 inline constexpr size_t flushItems = 1 << 14;
 
