@@ -189,7 +189,8 @@ std::string Generator::kernelTables(size_t index) const {
   }
   for (const opencl::Entry &entry : compiled[index].entries)
     entries.push_back(cat("{abi::EntryKind::", entry.kind, ", \"", entry.name, "\", ", entry.piece,
-                          ", ", entry.columns, ", ", entry.rows, ", ", truth(entry.logs), '}'));
+                          ", ", entry.columns, ", ", entry.rows, ", ", truth(entry.logs), ", ",
+                          truth(entry.slowToBuild), '}'));
   defineList(out, "abi::Parameter", cat("parameters", index), parameters);
   defineList(out, "abi::Entry", cat("entries", index), entries);
   return out;

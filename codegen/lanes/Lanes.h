@@ -22,6 +22,9 @@ const ir::Function *runInLanes(ir::Module &module, const ir::Function &kernel);
 /// False if a loop does little but gather from scattered places, which lanes only slow down.
 bool paysOff(const ir::Function &inLanes);
 
+/// Whether a driver would take seconds longer over it than over the scalar kernel.
+inline bool isSlowToBuild(const ir::Function &inLanes) { return inLanes.effects.size > 2500; }
+
 /// Gives nothing if the result would be too large.
 std::optional<ir::Function> flatten(ir::Module &module, const ir::Function &kernel);
 

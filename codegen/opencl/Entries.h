@@ -13,7 +13,7 @@ struct Entry {
   std::string name;
   unsigned piece = 0;
   unsigned columns = 1, rows = 1;
-  bool logs = false;
+  bool logs = false, slowToBuild = false;
 };
 
 /// One kernel's body in each form that the passes make.

@@ -175,6 +175,19 @@ Code Writer::invocation(const Expr &expr) {
   return cat(program.functionName(*expr.callee), '(', join(arguments), ')');
 }
 
+std::string Writer::elementwise(const Expr &call) {
+  static constexpr std::pair<std::string_view, const char *> builtins[] = {
+      {"$min", "min"},    {"$max", "max"},  {"fabs", "abs"},
+      {"floor", "floor"}, {"ceil", "ceil"}, {"trunc", "trunc"}};
+  for (auto [intrinsic, builtin] : builtins)
+    if (call.type.width == lanes::count && call.intrinsic->name == intrinsic) {
+      std::string standard(intrinsic.substr(intrinsic.starts_with('$')));
+      return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
+                                 {{"builtin", builtin}, {"standard", standard}});
+    }
+  return "";
+}
+
 Code Writer::code(const Expr &expr) {
   if (ir::isUnary(expr.op) || ir::isBinary(expr.op))
     return operation(expr);
@@ -209,7 +222,10 @@ Code Writer::code(const Expr &expr) {
     for (const Expr &each : expr.operands)
       operands.push_back(each.op == Op::Negate ? unaryCode("-", code(each.operands[0])).text
                                                : code(each).text);
-    return cat("fma(", join(operands), ')');
+    if (expr.type != Type(Scalar::Float, lanes::count))
+      return cat("fma(", join(operands), ')');
+    program.needSection("fma_lanes");
+    return cat("brook_fma_lanes(", join(operands), ')');
   }
   case Op::Select: return selection(expr);
   case Op::Intrinsic: {
@@ -217,6 +233,8 @@ Code Writer::code(const Expr &expr) {
         expr.type.scalar == Scalar::Float && (name == "exp" || name == "log"))
       return helperCall(name == "exp" ? "exponential" : "logarithm", expr);
     std::vector<std::string> arguments = texts(expr.operands);
+    if (std::string name = elementwise(expr); !name.empty())
+      return cat(name, '(', join(arguments), ')');
     arguments.resize(3);
     typeName(expr.type);
     return fill(expr.intrinsic->opencl, {{"0", arguments[0]},

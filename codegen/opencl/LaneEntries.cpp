@@ -47,7 +47,9 @@ std::vector<std::string> EntryWriter::loadLanes(Printer &out, const Slot &slot) 
   assignAll([&](ScalarAt member) { return '*' + row.address(member.scalar, cat(member.offset)); });
   out.reopen("else");
   out.line(slot.at, "_lanes = brook_resize_lanes(column, ", input, ", domain);");
-  assignAll([&](ScalarAt member) { return row.gather(member, slot.at + "_lanes"); });
+  assignAll([&](ScalarAt member) {
+    return row.gather(member, slot.at + "_lanes", "", members.size() == 1);
+  });
   out.close();
   return names;
 }
@@ -170,6 +172,7 @@ Entry EntryWriter::chunks(const char *kind, const char *suffix, const ir::Functi
   });
   result.columns = inLanes ? lanes::count : 1;
   result.rows = rows;
+  result.slowToBuild = inLanes && lanes::isSlowToBuild(*inLanes);
   return result;
 }
 

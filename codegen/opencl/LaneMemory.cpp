@@ -13,6 +13,7 @@ namespace {
 
 /// Up to this many scalars to an element, shuffling whole vectors beats moving scalars.
 constexpr uint64_t mostShuffled = 4;
+constexpr uint64_t mostInlined = 8;
 constexpr const char *digits = "0123456789abcdef";
 
 /// An array of truth values holds masks.
@@ -46,7 +47,7 @@ std::string LaneMemory::loadAdjacent(ScalarAt member) const {
         cat(load(ir::integerOfSize(element.size(), false), 0), " >> ", 8 * member.offset));
   if (stride > mostShuffled) {
     program.needSection("lane_numbers");
-    return gather(member, "brook_lanes");
+    return gather(member, "brook_lanes", "", stride <= mostInlined);
   }
   std::vector<std::string> parts;
   for (uint64_t vector = 0; vector < stride; ++vector) {
@@ -62,10 +63,14 @@ std::string LaneMemory::loadAdjacent(ScalarAt member) const {
   return stride == 1 ? parts[0] : cat('(', typeOf(member.scalar), ")(", join(parts), ')');
 }
 
-std::string LaneMemory::helper(const char *section, Scalar scalar) const {
+std::string LaneMemory::helper(const char *section, Scalar scalar, bool inlined) const {
   return program.instantiate(
-      section, cat("brook_", section, '_', space, '_', program.typeName(scalar)),
-      {{"T", typeOf(scalar)}, {"S", program.typeName(scalar)}, {"space", space}});
+      section,
+      cat("brook_", section, '_', space, '_', program.typeName(scalar), inlined ? "_inline" : ""),
+      {{"T", typeOf(scalar)},
+       {"S", program.typeName(scalar)},
+       {"space", space},
+       {"inlining", inlined ? "always_inline" : "noinline"}});
 }
 
 std::string LaneMemory::inScalars(ScalarAt member, const std::string &offsets,
@@ -77,15 +82,15 @@ std::string LaneMemory::inScalars(ScalarAt member, const std::string &offsets,
 }
 
 std::string LaneMemory::gather(ScalarAt member, const std::string &offsets,
-                               const std::string &bytes) const {
-  return cat(helper("gather", member.scalar), '(', inScalars(member, offsets, bytes), ')');
+                               const std::string &bytes, bool inlined) const {
+  return cat(helper("gather", member.scalar, inlined), '(', inScalars(member, offsets, bytes), ')');
 }
 
 std::string LaneMemory::scatter(ScalarAt member, const std::string &offsets,
                                 const std::string &bytes, const std::string &values,
                                 const std::string &mask) const {
-  return cat(helper("scatter", member.scalar), '(', inScalars(member, offsets, bytes), ", ", values,
-             ", ", mask, ')');
+  return cat(helper("scatter", member.scalar, false), '(', inScalars(member, offsets, bytes), ", ",
+             values, ", ", mask, ')');
 }
 
 void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &values,
@@ -150,10 +155,10 @@ Code Writer::laneOperation(const ir::Expr &expr) {
     // A uniform array of truth values holds bools, where true is 1.
     bool holdsBools = member.scalar == Scalar::Bool;
     member.scalar = holdsBools ? Scalar::UChar : member.scalar;
-    std::string gathered =
-        LaneMemory(program, from.isIndexed() ? from.type : member.scalar, nameOf(from),
-                   spaceOf(from))
-            .gather(member, code(elements).text, isFixed ? "" : code(bytes).text);
+    std::string gathered = LaneMemory(program, from.isIndexed() ? from.type : member.scalar,
+                                      nameOf(from), spaceOf(from))
+                               .gather(member, code(elements).text, isFixed ? "" : code(bytes).text,
+                                       !lanes::isSlowToBuild(function));
     return holdsBools ? Code(program.convertVector(expr.type, gathered) + " != 0", Code::Comparison)
                       : gathered;
   }

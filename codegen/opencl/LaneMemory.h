@@ -16,9 +16,10 @@ public:
   /// A pointer to the member of the first element.
   std::string address(ir::Scalar scalar, const std::string &byteOffset) const;
   std::string loadAdjacent(ir::ScalarAt member) const;
-  /// `offsets` counts elements; `bytes` may add to it in each lane.
-  std::string gather(ir::ScalarAt member, const std::string &offsets,
-                     const std::string &bytes = "") const;
+  /// `offsets` counts elements; `bytes` may add to it in each lane. Many inlined gathers in one
+  /// function take a driver very long to build.
+  std::string gather(ir::ScalarAt member, const std::string &offsets, const std::string &bytes,
+                     bool inlined) const;
   std::string scatter(ir::ScalarAt member, const std::string &offsets, const std::string &bytes,
                       const std::string &values, const std::string &mask) const;
   /// One value for each scalar of the element.
@@ -27,7 +28,7 @@ public:
 
 private:
   std::string typeOf(ir::Scalar scalar) const { return program.typeName({scalar, lanes::count}); }
-  std::string helper(const char *section, ir::Scalar scalar) const;
+  std::string helper(const char *section, ir::Scalar scalar, bool inlined) const;
   std::string inScalars(ir::ScalarAt member, const std::string &offsets,
                         const std::string &bytes) const;
   bool isOneWord(ir::Scalar scalar) const;

@@ -37,6 +37,8 @@ private:
   Code operation(const ir::Expr &expr);
   Code selection(const ir::Expr &expr);
   Code invocation(const ir::Expr &expr);
+  /// The name of Clang's own form of an intrinsic in lanes; empty if it has none.
+  std::string elementwise(const ir::Expr &call);
   Code helperCall(const std::string &section, const ir::Expr &expr);
 
   // LaneMemory.cpp

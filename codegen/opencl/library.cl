@@ -296,14 +296,14 @@ static __attribute__((always_inline)) int16 brook_permute(int16 values, int16 la
 
 //: gather
 //+ lane_index
-static __attribute__((always_inline)) $T $name($space const $S *p, brook_index16 i) {
+static __attribute__(($inlining)) $T $name($space const $S *p, brook_index16 i) {
   return ($T)(p[i.s0], p[i.s1], p[i.s2], p[i.s3], p[i.s4], p[i.s5], p[i.s6], p[i.s7],
       p[i.s8], p[i.s9], p[i.sa], p[i.sb], p[i.sc], p[i.sd], p[i.se], p[i.sf]);
 }
 
 //: scatter
 //+ lane_index
-static void $name($space $S *p, brook_index16 offsets, $T values, int16 mask) {
+static __attribute__(($inlining)) void $name($space $S *p, brook_index16 offsets, $T values, int16 mask) {
   brook_index offset[16];
   $S value[16];
   int live[16];
@@ -344,6 +344,27 @@ static brook_index16 brook_resize_lanes(brook_index first, brook_input_view inpu
 #define brook_load(T, i, p) vload16(i, p)
 #define brook_store(T, value, i, p) vstore16(value, i, p)
 #endif
+
+//: elementwise
+//+ cpu
+// A driver passes wide vectors to its own library through memory, which makes a build much slower.
+#ifdef BROOK_CPU
+#if __has_builtin(__builtin_elementwise_$builtin)
+#define $name __builtin_elementwise_$builtin
+#endif
+#endif
+#ifndef $name
+#define $name $standard
+#endif
+
+//: fma_lanes
+static __attribute__((always_inline)) float16 brook_fma_lanes(float16 a, float16 b, float16 c) {
+#ifdef __FMA__
+  return (float16)(__builtin_ia32_vfmaddps256(a.lo, b.lo, c.lo), __builtin_ia32_vfmaddps256(a.hi, b.hi, c.hi));
+#else
+  return fma(a, b, c);
+#endif
+}
 
 //: streaming
 //+ vectors

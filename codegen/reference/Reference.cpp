@@ -156,8 +156,9 @@ private:
     case Op::Intrinsic: {
       std::vector<std::string> arguments = texts(expr.operands);
       arguments.resize(3);
-      return fill(expr.intrinsic->reference,
-                  {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
+      std::string call = fill(expr.intrinsic->reference,
+                              {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
+      return expr.intrinsic->approximate ? cat("ref::inexact(", call, ')') : call;
     }
     case Op::Call: return cat(globals.of(*expr.callee), '(', join(texts(expr.operands)), ')');
     case Op::TurnLimit:

@@ -18,7 +18,8 @@ Environment spoiled(const std::string &when, const std::string &folder, const st
 TEST_SUITE_BEGIN("verify");
 
 TEST_CASE("a good driver raises no alarm") {
-  for (const char *scenario : {"vendor_abs", "vendor_select", "rounding", "racing", "mistakes"}) {
+  for (const char *scenario :
+       {"vendor_abs", "vendor_select", "rounding", "cancellation", "racing", "mistakes"}) {
     RUN(run, scenario, {"BRT_VERIFY=1"});
     CHECK(run.status == 0);
     CHECK(run.lines("agreed with the reference back end") == 1);
@@ -26,10 +27,12 @@ TEST_CASE("a good driver raises no alarm") {
 }
 
 TEST_CASE("the tolerance is what lets rounding pass") {
-  RUN(run, "rounding",
-      {"BRT_VERIFY=1", "BRT_VERIFY_TOLERANCE=0", "BRT_VERIFY_DIR=" + freshFolder("strict")});
-  CHECK(run.status == 1);
-  CHECK(run.lines("raise BRT_VERIFY_TOLERANCE") >= 1);
+  for (const char *scenario : {"rounding", "cancellation"}) {
+    RUN(run, scenario,
+        {"BRT_VERIFY=1", "BRT_VERIFY_TOLERANCE=0", "BRT_VERIFY_DIR=" + freshFolder("strict")});
+    CHECK(run.status == 1);
+    CHECK(run.lines("raise BRT_VERIFY_TOLERANCE") >= 1);
+  }
 }
 
 TEST_CASE("both vendors' bugs are blamed on the optimiser, and BRT_OPT=0 avoids them") {

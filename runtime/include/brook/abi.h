@@ -210,6 +210,8 @@ struct Entry {
   unsigned columns;
   unsigned rows;
   bool logs;
+  /// Worth building only for much work.
+  bool slowToBuild;
 };
 
 enum class SiteKind : unsigned char {
@@ -331,6 +333,10 @@ void barrier();
 /// As in LogHeader; all ones unless checking is on. Reporting an EndlessLoop zeroes the first.
 extern __thread Word turnLimit;
 extern __thread Word groupTurnLimit;
+/// Not 0 while BRT_VERIFY finds out how much a kernel magnifies the rounding of math functions.
+extern __thread unsigned nudge;
+/// A math function's result, moved by a few times `epsilon` in a direction that `nudge` chooses.
+double nudged(double value, double epsilon);
 
 } // namespace brook::abi
 

@@ -113,6 +113,13 @@ template <class Scalar> Scalar rounded(Scalar a) {
   return a;
 }
 
+/// Takes each result that a device may round in another way.
+inline float inexact(float a) {
+  return abi::nudge == 0 ? a : static_cast<float>(abi::nudged(a, __FLT_EPSILON__));
+}
+inline double inexact(double a) { return abi::nudge == 0 ? a : abi::nudged(a, __DBL_EPSILON__); }
+BROOK_EACH(inexact)
+
 template <class Scalar> Scalar quotient(Scalar a, Scalar b) {
   if constexpr (!isReal<Scalar>)
     if (b == 0 || (isSigned<Scalar> && b == Scalar(-1)))

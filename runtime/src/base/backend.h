@@ -72,6 +72,8 @@ struct Mode {
   bool check = false;
   /// Reference back end: folds a reduction from left to right, not as a tree.
   bool chain = false;
+  /// Reference back end: the value of abi::nudge.
+  unsigned nudge = 0;
   /// OpenCL: receives what is sent to the device.
   Recording *recording = nullptr;
 };

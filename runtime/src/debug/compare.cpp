@@ -117,8 +117,20 @@ private:
   double scannedSum_ = 0;
 };
 
+/// Whether other roundings of its math functions move the scalar about as far as the device did.
+bool isMagnifiedRounding(const Component &component, const std::byte *expected,
+                         const std::byte *nudged, const std::byte *actual) {
+  const double right = component.number(expected), moved = component.number(nudged),
+               got = component.number(actual);
+  if (!std::isfinite(right) || !std::isfinite(moved) || !std::isfinite(got))
+    return moved == got ? !std::isfinite(got) : std::isnan(moved) && std::isnan(got);
+  return moved != right && std::abs(got - right) <= 8 * std::abs(moved - right);
+}
+
 std::optional<Difference> compareParameter(const Launch &reference, unsigned parameter,
-                                           const Bytes &expected, const Bytes &actual) {
+                                           const Bytes &expected,
+                                           const std::vector<Results> &nudged,
+                                           const Bytes &actual) {
   if (expected == actual)
     return std::nullopt;
   const abi::ElementType &type = reference.kernel.parameters[parameter].type;
@@ -131,7 +143,11 @@ std::optional<Difference> compareParameter(const Launch &reference, unsigned par
   std::optional<Difference> difference;
   for (Word element = 0; element < expected.size() / type.size; ++element)
     for (size_t i = 0; i < judges.size(); ++i) {
-      if (judges[i].agrees(element, actual))
+      const Word at = element * type.size;
+      if (judges[i].agrees(element, actual) || std::ranges::any_of(nudged, [&](const Results &run) {
+            return isMagnifiedRounding(components[i], &expected[at], &run[parameter][at],
+                                       &actual[at]);
+          }))
         continue;
       if (!difference)
         difference = {parameter, element, components[i], 0};
@@ -156,11 +172,12 @@ Results resultsOf(const Launch &launch) {
 }
 
 std::optional<Difference> compareResults(const Launch &reference, const Results &expected,
-                                         const Results &actual, bool skipScatters) {
+                                         const std::vector<Results> &nudged, const Results &actual,
+                                         bool skipScatters) {
   for (unsigned i = 0; i < expected.size(); ++i) {
     if (skipScatters && reference.kernel.parameters[i].role == Role::Scatter)
       continue;
-    if (const auto difference = compareParameter(reference, i, expected[i], actual[i]))
+    if (const auto difference = compareParameter(reference, i, expected[i], nudged, actual[i]))
       return difference;
   }
   return std::nullopt;

@@ -23,9 +23,11 @@ struct Difference {
 };
 
 /// The first difference that the language does not allow. `reference` is the launch on the
-/// reference back end, which gave `expected`.
+/// reference back end, which gave `expected`, and `nudged` when its math functions rounded
+/// otherwise.
 std::optional<Difference> compareResults(const Launch &reference, const Results &expected,
-                                         const Results &actual, bool skipScatters);
+                                         const std::vector<Results> &nudged, const Results &actual,
+                                         bool skipScatters);
 
 /// Whether its floating-point results may differ within the tolerance.
 bool mayRound(const abi::Kernel &kernel);

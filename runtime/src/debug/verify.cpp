@@ -86,6 +86,12 @@ public:
                        abi::SiteKind::ScatterRace);
       difference = differs(actual);
     }
+    constexpr unsigned mostNudges = 6;
+    while (difference && kernel_.approximate && settings().tolerance > 0 &&
+           nudged_.size() < mostNudges) {
+      nudged_.push_back(rerun(host_, {.nudge = static_cast<unsigned>(nudged_.size() + 1)}));
+      difference = differs(actual);
+    }
     return difference;
   }
 
@@ -107,7 +113,7 @@ private:
   }
 
   std::optional<Difference> differs(const Results &results) const {
-    return compareResults(before_, expected_, results, races_);
+    return compareResults(before_, expected_, nudged_, results, races_);
   }
 
   bool isRightWith(bool passes, bool optimiser) const {
@@ -206,6 +212,7 @@ private:
   const abi::Kernel &kernel_;
   const Launch before_;
   Results expected_;
+  std::vector<Results> nudged_;
   bool races_ = false;
 };
 

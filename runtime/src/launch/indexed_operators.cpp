@@ -101,7 +101,7 @@ auto fromKernel(const abi::Kernel &kernel, Observer &observer) {
 void applyKernel(Indexed kind, const stream &result, const stream &index, const stream &array,
                  const abi::Kernel &kernel) {
   stateOf(result).attempt(BR_ERROR_KERNEL, nameOf(kind), [&] {
-    Observer observer(kernel, configuredMode().check);
+    Observer observer(kernel, configuredMode());
     apply(kind, result, index, array, fromKernel(kernel, observer));
     const Log log = observer.takeLog();
     printLines(kernel, log);

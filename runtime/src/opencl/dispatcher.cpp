@@ -2,6 +2,7 @@
 
 #include "base/parameters.h"
 #include "opencl/recording.h"
+#include "opencl/tuning/lanes.h"
 
 #include <algorithm>
 
@@ -45,6 +46,12 @@ const abi::Entry &Dispatcher::generalEntry() const {
   return *findEntry(mode.check    ? EntryKind::Checked
                     : mode.passes ? EntryKind::Any
                                   : EntryKind::Plain);
+}
+
+bool Dispatcher::hasEarned(const abi::Entry &entry) const {
+  return !entry.slowToBuild || settings().lanes ||
+         programs_.countDemand(entry, countOf(std::to_array(launch.domain.extent))) >=
+             tuning::elementsWorthASlowBuild(launch.kernel);
 }
 
 Program &Dispatcher::program(const abi::Entry &entry, Word largestPosition) {

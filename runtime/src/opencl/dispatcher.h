@@ -23,6 +23,9 @@ public:
   const abi::Entry &generalEntry() const;
   bool mayUseTunedEntries() const { return mode.passes && !mode.check; }
 
+  /// Whether the launches so far, with this one, repay building the entry point.
+  bool hasEarned(const abi::Entry &entry) const;
+
   /// `largestPosition` bounds the numbers that the entry point makes beyond those of the streams.
   Program &program(const abi::Entry &entry, Word largestPosition);
 

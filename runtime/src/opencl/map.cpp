@@ -56,7 +56,9 @@ const abi::Entry &chooseEntry(const Dispatcher &dispatcher, const Layout &layout
     return *same;
   const abi::Entry *chunked =
       tuning::prefersLanes(dispatcher.device) ? chunkedEntry(dispatcher) : nullptr;
-  return chunked ? *chunked : same ? *same : dispatcher.generalEntry();
+  if (chunked && dispatcher.hasEarned(*chunked))
+    return *chunked;
+  return same ? *same : dispatcher.generalEntry();
 }
 
 abi::InputView inputView(const View &view, const abi::Domain &domain) {

@@ -191,6 +191,11 @@ Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, boo
   });
 }
 
+Word Programs::countDemand(const abi::Entry &entry, Word elements) {
+  const std::lock_guard lock(mutex_);
+  return demand_[&entry] += elements;
+}
+
 Program &Programs::builtin(const char *source, const char *name, const std::string &macros) {
   std::unique_lock table(mutex_);
   const std::string &identity = *builtins_.insert(name + macros).first;

@@ -61,6 +61,8 @@ public:
   explicit Programs(Queue &queue) : queue_(queue) {}
 
   Program &entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide, bool optimiser);
+  /// Adds a launch to those that could have used the entry point, and returns their elements.
+  Word countDemand(const abi::Entry &entry, Word elements);
   /// A kernel of the runtime's own. Its name tells it from all others.
   Program &builtin(const char *source, const char *name, const std::string &macros = "");
 
@@ -76,6 +78,7 @@ private:
   std::mutex mutex_;
   std::map<std::pair<const void *, unsigned>, Slot> slots_;
   std::set<std::string> builtins_;
+  std::map<const abi::Entry *, Word> demand_;
 };
 
 } // namespace brook::detail

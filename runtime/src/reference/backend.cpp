@@ -68,7 +68,7 @@ public:
 
   Log run(const Launch &launch, const Mode &mode) override {
     const profile::Span span({profile::Activity::Kernel, launch.kernel.name});
-    Observer observer(launch.kernel, mode.check);
+    Observer observer(launch.kernel, mode);
     if (launch.scan)
       runReferenceScan(launch, mode.chain, observer);
     else if (isReduction(launch.kernel))

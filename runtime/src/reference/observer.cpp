@@ -3,6 +3,7 @@
 #include "base/settings.h"
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 
 namespace brook {
@@ -15,22 +16,26 @@ void limitTurns(Word turns) { abi::turnLimit = abi::groupTurnLimit = turns; }
 
 } // namespace
 
-Observer::Observer(const abi::Kernel &kernel, bool check) : kernel_(kernel), check_(check) {
+Observer::Observer(const abi::Kernel &kernel, const Mode &mode)
+    : kernel_(kernel), check_(mode.check) {
   current = this;
-  limitTurns(check ? settings().turnLimit : ~Word{0});
+  abi::nudge = mode.nudge;
+  // A nudged loop may never meet its exit.
+  limitTurns(mode.check || mode.nudge != 0 ? settings().turnLimit : ~Word{0});
 }
 
 Observer::~Observer() {
   current = nullptr;
+  abi::nudge = 0;
   limitTurns(~Word{0});
 }
 
 void Observer::report(unsigned site, const std::array<Word, 3> &values) {
   const abi::SiteKind kind = kernel_.module->sites[site].kind;
-  if (!check_ && kind != abi::SiteKind::Assert)
-    return;
   if (kind == abi::SiteKind::EndlessLoop)
     abi::turnLimit = 0;
+  if (!check_ && kind != abi::SiteKind::Assert)
+    return;
   const abi::SiteRecord first{0, 0, INT_MAX, INT_MIN, element, {values[0], values[1], values[2]}};
   abi::SiteRecord &record = records_.try_emplace(site, first).first->second;
   if (++record.countLow == 0)
@@ -66,6 +71,15 @@ Log Observer::takeLog() {
 
 __thread abi::Word abi::turnLimit = ~Word{0};
 __thread abi::Word abi::groupTurnLimit = ~Word{0};
+
+__thread unsigned abi::nudge = 0;
+
+// 1 and 2 move all results one way. The others decide by value, so that differences move too.
+double abi::nudged(double value, double epsilon) {
+  const Word mixed = (std::bit_cast<Word>(value) >> 29) * 0x9e3779b97f4a7c15;
+  const bool grows = nudge <= 2 ? nudge == 1 : (mixed >> (64 - nudge) & 1) != 0;
+  return value * (1 + (grows ? 2 : -2) * epsilon);
+}
 
 void abi::report(unsigned site, Word first, Word second, Word third) {
   detail::current->report(site, {first, second, third});

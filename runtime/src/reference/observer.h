@@ -11,7 +11,7 @@ namespace brook::detail {
 /// The calling thread's observer for as long as it lives.
 class Observer {
 public:
-  Observer(const abi::Kernel &kernel, bool check);
+  Observer(const abi::Kernel &kernel, const Mode &mode);
   Observer(const Observer &) = delete;
   Observer &operator=(const Observer &) = delete;
   ~Observer();

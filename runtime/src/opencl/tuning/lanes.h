@@ -21,6 +21,11 @@ inline bool isTooSmallForLanes(const abi::Kernel &kernel, const abi::Entry &same
   return isShort && countOf(extent) <= 512 && !settings().lanes;
 }
 
+/// Building and running both grow with a kernel's size, so only its loops change the balance.
+inline Word elementsWorthASlowBuild(const abi::Kernel &kernel) {
+  return kernel.light ? 1 << 20 : 1 << 16;
+}
+
 inline bool fillsBands(const abi::Entry &bands, Word height) { return height >= 2 * bands.rows; }
 
 /// The columns and rows of one work-item.
