@@ -12,5 +12,5 @@ static __global__ void spmv(const int *__restrict__ start, const int *__restrict
 
 void spmvCuda(const int *start, const int *column, const float *value, const float *x, float *r,
               int rows) {
-  launchEach(spmv, rows, start, column, value, x, r);
+  launch(spmv, rows / 512, 512, start, column, value, x, r);
 }
