@@ -86,14 +86,16 @@ void Analyzer::indexedParameter(ir::Variable &variable, const syntax::Declarator
       variable.declaredExtents.push_back(arraySize(dimension).value_or(1));
   std::ranges::copy(variable.type.extents, std::back_inserter(variable.declaredExtents));
   variable.type = variable.type.base();
+  size_t sizes = variable.declaredExtents.size();
+  // C lets the first size go, as in `float rows[][4]`; the stream then supplies them all.
+  bool lacksFirst = sizes + 1 == variable.rank && !declarator.dimensions.empty() &&
+                    !declarator.dimensions[0].present();
   if (variable.rank > 4)
     report(diag::BadRank, declarator.range) << variable.name << variable.rank;
-  // C lets the first size go, as in `float rows[][4]`; the stream then supplies them all.
-  else if (variable.declaredExtents.size() + 1 == variable.rank && !declarator.dimensions.empty() &&
-           !declarator.dimensions[0].present())
-    variable.declaredExtents.clear();
-  else if (!variable.declaredExtents.empty() && variable.declaredExtents.size() != variable.rank)
+  else if (sizes != 0 && sizes != variable.rank && !lacksFirst)
     report(diag::PartialArraySize, declarator.range) << variable.name;
+  if (sizes != variable.rank)
+    variable.declaredExtents.clear();
 }
 
 void Analyzer::checkReduction() {
