@@ -135,7 +135,10 @@ private:
       if (builds)
         options.linkerFlags.push_back(cat('-', static_cast<char>(flag), value));
       return;
-    case 'a': takeNext({"default", "x800", "6800"}); return;
+    case 'a':
+      if (!takeNext({"default", "x800", "6800"}))
+        options.frontend.language.widensVectors = true;
+      return;
     case 'd': takeNumber(); return;
     case 'e': options.frontend.cLinkage = true; return;
     case 'n':

@@ -233,6 +233,10 @@ Code Writer::code(const Expr &expr) {
         expr.type.scalar == Scalar::Float && (name == "exp" || name == "log"))
       return helperCall(name == "exp" ? "exponential" : "logarithm", expr);
     std::vector<std::string> arguments = texts(expr.operands);
+    // An index literal is an int, which would make an overloaded call ambiguous.
+    for (size_t i = 0; i < arguments.size(); ++i)
+      if (expr.operands[i].op == Op::Literal && expr.operands[i].type.scalar == Scalar::Index)
+        arguments[i] = cast(Scalar::Index, code(expr.operands[i])).text;
     if (std::string name = elementwise(expr); !name.empty())
       return cat(name, '(', join(arguments), ')');
     arguments.resize(3);

@@ -9,6 +9,8 @@ namespace brcc {
 struct LanguageOptions {
   /// Whether `a * b + c` becomes an fma.
   bool contract = true;
+  /// Whether any vector may grow to a wider one, as Brook+ allowed without strong type checking.
+  bool widensVectors = false;
   /// Whether to fill Analysis::uses.
   bool recordUses = false;
 };

@@ -178,6 +178,7 @@ private:
   void narrow(ir::Expr &expr);
   ir::Expr settled(Value value);
   ir::Expr asScalar(Value value, ir::Scalar scalar);
+  void widen(Value &vector, unsigned width);
   ir::Expr convertTo(Value value, const ir::Type &type, bool isCast = false);
   bool unify(std::vector<Value> &operands, ir::Scalar least, Range range);
 

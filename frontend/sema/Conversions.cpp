@@ -71,6 +71,20 @@ Expr Analyzer::asScalar(Value value, Scalar scalar) {
   return ir::convert(settled(std::move(value)), scalar);
 }
 
+void Analyzer::widen(Value &vector, unsigned width) {
+  Range range = vector.expr.range;
+  Type from = vector.shownType();
+  report(diag::AddsComponents, range) << from << Type(from.scalar, width);
+  std::vector<unsigned> components(width);
+  std::iota(components.begin(), components.begin() + from.width, 0);
+  Expr kept = ir::node(Op::Construct, Type(Scalar::Bool, width));
+  for (unsigned i = 0; i < width; ++i)
+    kept.operands.push_back(ir::integer(Scalar::Bool, i < from.width));
+  vector = ir::select(std::move(kept), ir::swizzle(settled(std::move(vector)), components),
+                      ir::zero(Type(from.scalar, width)));
+  vector.expr.range = range;
+}
+
 Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   Range range = value.expr.range;
   Type from = value.shownType();
@@ -83,8 +97,12 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
     return {};
   }
   if (from.width > 1 && from.width < type.width) {
-    report(diag::WidthMismatch, range) << from << type;
-    return {};
+    // A gather was a texture, so Brook+ let its elements fill any vector.
+    if (!options.widensVectors && value.expr.op != Op::Access) {
+      report(diag::WidthMismatch, range) << from << type;
+      return {};
+    }
+    widen(value, type.width);
   }
   if (from.width > type.width) {
     // A position has four components whatever the rank, so taking the first few is its normal use.
@@ -108,7 +126,12 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
   Type common(least);
   const Value *widest = operands.data();
   bool anyFlexible = false, anyReal = false;
-  for (const Value &operand : operands) {
+  unsigned width = 1;
+  for (const Value &operand : operands)
+    width = std::max<unsigned>(width, operand.type().width);
+  for (Value &operand : operands) {
+    if (options.widensVectors && operand.type().isVector() && operand.type().width < width)
+      widen(operand, width);
     if (operand.type().isVector() && widest->type().isVector() &&
         operand.type().width != widest->type().width) {
       report(diag::WidthMismatch, range) << widest->shownType() << operand.shownType();
@@ -122,7 +145,7 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
       common.scalar = std::max(common.scalar, operand.type().scalar);
     }
   }
-  common.width = widest->type().width;
+  common.width = width;
   // Integers given to a math function follow their company too, as in `sqrt(2) * d`.
   bool flexible = !anyReal && (anyFlexible || least == Scalar::Float);
   for (Value &operand : operands) {

@@ -83,6 +83,12 @@ TEST_CASE("a counted loop over a gather has a copy without the clamp") {
   CHECK(holds(body, "g[brook_clamp(i, g_shape.size_x)]"));
 }
 
+TEST_CASE("a stencil in lanes first takes its loads to lie inside the row") {
+  CHECK(holds(openclOf("kernel void k(float g[], out float r<>) { int x = instance().x; r = g[x - "
+                       "1] + g[x] + g[x + 1]; }"),
+              "missed"));
+}
+
 TEST_CASE("a loop that all lanes run alike keeps a scalar counter") {
   std::string text = openclOf("kernel void k(int n, float x<>, out float r<>) { r = x; for (int i "
                               "= 0; i < n; i++) r *= x; }");

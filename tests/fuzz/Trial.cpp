@@ -13,6 +13,7 @@ Outcome attempt(std::string_view text) {
   // Defining the host compiler's macros takes longer than all the rest of a small input.
   options.source.predefinesMacros = text.find("__") != std::string_view::npos;
   options.language.recordUses = true;
+  options.language.widensVectors = text.size() % 4 == 0;
   Compilation compilation(options);
   Outcome outcome;
   std::vector<Diagnostic> diagnostics = compilation.diagnostics.sorted();
