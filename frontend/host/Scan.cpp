@@ -125,7 +125,8 @@ private:
     if (isCall && !outline.hostFunctions.contains(source[i].text))
       calls.checkKernelCall(i, kernel->second);
     if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
-        ir::isReservedInCxx(source[i].text) && kernel->second.notLaunchable.empty())
+        ir::hostNameOf(*kernel->second.function) != source[i].text &&
+        kernel->second.notLaunchable.empty())
       edits.replace(at(i), ir::hostNameOf(*kernel->second.function));
     bool isOperator = !brackets.empty() &&
                       source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
