@@ -31,10 +31,10 @@ constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOptio
                                   {}};
 
 // The leading '-' keeps files in their order, and the ':' leaves the messages to us.
-constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wh";
+constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wha";
 constexpr const char *buildFlags = "gO::l:L:";
 // Stanford's and AMD's. Digits are the rest of `-w3`.
-constexpr const char *oldFlags = "p:i:abcdeklnrstvxyzANS0123456789";
+constexpr const char *oldFlags = "p:i:bcdeklnrstvxyzANS0123456789";
 
 /// Says what is wrong with a name that is not among the known ones.
 void requireAmong(const std::vector<std::string_view> &known, std::string_view name,
