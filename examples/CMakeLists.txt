@@ -1,4 +1,5 @@
-# Each example checks its own result, and runs as a test on both back ends.
+# Each example checks its own result, and runs as a test on both back ends. Neither BRT_CHECK nor
+# BRT_VERIFY may raise an alarm.
 
 set(examples aes conjugate_gradients edges fft mandelbrot md5 nbody normalize raytracer saxpy)
 foreach(example IN LISTS examples)
@@ -8,6 +9,8 @@ foreach(example IN LISTS examples)
     OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 
+set(cpu_mode BRT_CHECK=1)
+set(opencl_mode BRT_VERIFY=1)
 foreach(runtime cpu opencl)
   set(mandelbrot_arguments mandelbrot-${runtime}.png)
   set(raytracer_arguments raytracer-${runtime}.png)
@@ -15,11 +18,12 @@ foreach(runtime cpu opencl)
   foreach(example IN LISTS examples)
     add_test(NAME examples/${example}/${runtime} COMMAND example-${example} ${${example}_arguments})
     set_tests_properties(examples/${example}/${runtime} PROPERTIES
-      ENVIRONMENT "BRT_RUNTIME=${runtime};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+      ENVIRONMENT "BRT_RUNTIME=${runtime};${${runtime}_mode};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
   endforeach()
   set_tests_properties(examples/raytracer/${runtime} PROPERTIES FIXTURES_SETUP picture-${runtime})
   set_tests_properties(examples/edges/${runtime} PROPERTIES FIXTURES_REQUIRED picture-${runtime})
-  set_tests_properties(examples/saxpy/${runtime} PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$")
+  set_tests_properties(examples/saxpy/${runtime} PROPERTIES PASS_REGULAR_EXPRESSION "12 24 36 48\n"
+    FAIL_REGULAR_EXPRESSION "error:")
 endforeach()
 
 # tests/install builds this as a user would. Building it here too lets the linter see it.
