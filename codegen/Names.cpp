@@ -9,6 +9,11 @@
 namespace brcc {
 namespace {
 
+/// Each word has a space on either side.
+bool isAmong(std::string_view words, std::string_view name) {
+  return words.find(cat(' ', name, ' ')) != std::string_view::npos;
+}
+
 bool isTypeName(std::string_view name) {
   name = name.substr(0, name.find_first_of("0123456789"));
   static const std::unordered_set<std::string_view> scalars = {
@@ -19,81 +24,15 @@ bool isTypeName(std::string_view name) {
 
 /// Drivers may define any of OpenCL's built-in functions as macros.
 bool isReservedInOpenCL(std::string_view name) {
-  static const std::unordered_set<std::string_view> words = {"global",
-                                                             "local",
-                                                             "constant",
-                                                             "private",
-                                                             "generic",
-                                                             "kernel",
-                                                             "read_only",
-                                                             "write_only",
-                                                             "read_write",
-                                                             "uniform",
-                                                             "pipe",
-                                                             "complex",
-                                                             "imaginary",
-                                                             "true",
-                                                             "false",
-                                                             "main",
-                                                             "vec_step",
-                                                             "typeof",
-                                                             "asm",
-                                                             "barrier",
-                                                             "mem_fence",
-                                                             "read_mem_fence",
-                                                             "write_mem_fence",
-                                                             "printf",
-                                                             "prefetch",
-                                                             "shuffle",
-                                                             "shuffle2",
-                                                             "abs_diff",
-                                                             "add_sat",
-                                                             "sub_sat",
-                                                             "mad_sat",
-                                                             "mad_hi",
-                                                             "mad24",
-                                                             "mul24",
-                                                             "mad",
-                                                             "hadd",
-                                                             "rhadd",
-                                                             "ctz",
-                                                             "upsample",
-                                                             "acospi",
-                                                             "asinpi",
-                                                             "atanpi",
-                                                             "atan2pi",
-                                                             "cospi",
-                                                             "sinpi",
-                                                             "tanpi",
-                                                             "fract",
-                                                             "lgamma_r",
-                                                             "maxmag",
-                                                             "minmag",
-                                                             "nan",
-                                                             "pown",
-                                                             "powr",
-                                                             "rootn",
-                                                             "sincos",
-                                                             "mix",
-                                                             "isequal",
-                                                             "isnotequal",
-                                                             "isgreater",
-                                                             "isgreaterequal",
-                                                             "isless",
-                                                             "islessequal",
-                                                             "islessgreater",
-                                                             "isordered",
-                                                             "isunordered",
-                                                             "wait_group_events",
-                                                             "kernel_exec",
-                                                             "to_global",
-                                                             "to_local",
-                                                             "to_private",
-                                                             "addrspace_cast",
-                                                             "memory_order",
-                                                             "memory_scope",
-                                                             "linux",
-                                                             "unix"};
+  constexpr std::string_view words =
+      " global local constant private generic kernel read_only write_only read_write uniform"
+      " pipe complex imaginary true false main vec_step typeof asm barrier mem_fence"
+      " read_mem_fence write_mem_fence printf prefetch shuffle shuffle2 abs_diff add_sat sub_sat"
+      " mad_sat mad_hi mad24 mul24 mad hadd rhadd ctz upsample acospi asinpi atanpi atan2pi"
+      " cospi sinpi tanpi fract lgamma_r maxmag minmag nan pown powr rootn sincos mix isequal"
+      " isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered"
+      " isunordered wait_group_events kernel_exec to_global to_local to_private addrspace_cast"
+      " memory_order memory_scope linux unix ";
   static constexpr std::string_view prefixes[] = {
       "cl_",    "cles_",         "clk_",          "convert_",    "as_",        "vload",
       "vstore", "atomic_",       "atom_",         "get_",        "native_",    "half_",
@@ -102,9 +41,16 @@ bool isReservedInOpenCL(std::string_view name) {
   // A driver's own macros are in capitals.
   bool shouts =
       name.size() > 2 && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-  return shouts || words.contains(name) || ir::findIntrinsic(name) || name.ends_with("_t") ||
+  return shouts || isAmong(words, name) || ir::findIntrinsic(name) || name.ends_with("_t") ||
          std::ranges::any_of(prefixes,
                              [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+std::string unreserved(const std::string &name, Dialect dialect) {
+  bool reserved = isTypeName(name) || name == "struct" || name.ends_with("_packed") ||
+                  (dialect == Dialect::OpenCL ? isReservedInOpenCL(name)
+                                              : ir::isReservedInCxx(name) || name == "ref");
+  return reserved ? name + '_' : name;
 }
 
 /// The name, changed if an entry point has a variable that would hide it.
@@ -117,7 +63,7 @@ std::string apartFromEntries(const std::string &name) {
       " p packed pair part partial parts pass piece plane previous reports result results right"
       " row rows run runs s same shape size slot start store stride team tiles to top total"
       " totals tree v value values vectors view views w whole width words x y z zero ";
-  bool clashes = variables.find(cat(' ', name, ' ')) != std::string_view::npos;
+  bool clashes = isAmong(variables, name);
   for (std::string_view suffix : {"_data", "_value", "_element", "_at", "_lanes", "_streams"})
     clashes |= name.substr(0, name.find_last_not_of("_0123456789") + 1).ends_with(suffix);
   return clashes ? name + '_' : name;
@@ -131,16 +77,14 @@ std::string legalName(std::string_view name, Dialect dialect) {
     legal += std::isalnum(c) || c == '_' ? cat(static_cast<char>(c)) : cat('u', c);
   if (legal.starts_with('_') || legal.starts_with("brook_") || legal.starts_with("BROOK_"))
     return "user" + legal;
-  bool reserved = isTypeName(legal) || legal == "struct" || legal.ends_with("_packed") ||
-                  (dialect == Dialect::OpenCL ? isReservedInOpenCL(legal)
-                                              : ir::isReservedInCxx(legal) || legal == "ref");
-  return reserved ? legal + '_' : legal;
+  return unreserved(legal, dialect);
 }
 
 std::string NameScope::claimLegal(const std::string &wanted) {
   std::string name = wanted;
   while ((outer && outer->contains(name)) || !taken.insert(name).second)
-    name = cat(wanted, wanted.ends_with('_') ? "" : "_", ++suffixes[wanted] + 1);
+    name =
+        unreserved(cat(wanted, wanted.ends_with('_') ? "" : "_", ++suffixes[wanted] + 1), dialect);
   return claimed.emplace_back(std::move(name));
 }
 

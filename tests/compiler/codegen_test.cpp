@@ -37,6 +37,10 @@ TEST_CASE("a body keeps the user's names") {
       "fma(a, x, y);\n}"));
 }
 
+TEST_CASE("a numbered name is not one of the driver's macros") {
+  CHECK(holds(openclOf("kernel void k(int M_PI, out int r<>) { r = M_PI; }"), "int M_PI_2_ ="));
+}
+
 TEST_CASE("equal shapes cost no division, modulo or clamp") {
   std::string entry = functionOf(openclOf("kernel void k(float x<>, out float r<>) { r = x; }"),
                                  "kernel void k_same");
