@@ -6,12 +6,18 @@ namespace {
 constexpr std::string_view library =
 #include "library.cl.inc"
     ;
+constexpr std::string_view laneLibrary =
+#include "lanes.cl.inc"
+    ;
 
 } // namespace
 
 std::string_view sectionOf(std::string_view file, const std::string &section) {
   std::string head = cat("\n//: ", section, '\n');
-  file.remove_prefix(file.find(head) + head.size());
+  size_t start = file.find(head);
+  if (start == std::string_view::npos)
+    return {};
+  file.remove_prefix(start + head.size());
   return file.substr(0, file.find("\n//: "));
 }
 
@@ -37,6 +43,8 @@ std::string Program::instantiate(const std::string &section, std::string name,
                                  std::vector<std::pair<std::string_view, std::string>> values) {
   need(name, [&] {
     std::string_view text = sectionOf(library, section);
+    if (text.empty())
+      text = sectionOf(laneLibrary, section);
     // A section may start with lines `//+ other`, which name the sections that it needs.
     for (; text.starts_with("//+ "); text.remove_prefix(text.find('\n') + 1))
       needSection(std::string(text.substr(4, text.find('\n') - 4)));

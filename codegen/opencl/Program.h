@@ -20,7 +20,7 @@ public:
 
   /// Writes the piece if it is new, and records that the piece being written needs it.
   unsigned need(const std::string &key, const std::function<std::string()> &write);
-  /// A section of library.cl.
+  /// A section of library.cl or lanes.cl.
   void needSection(const std::string &section);
   /// A section of library.cl that defines the function `$name`. Returns that name.
   std::string instantiate(const std::string &section, std::string name,
@@ -59,6 +59,7 @@ private:
 };
 
 /// The text of one section of a .cl file, each of which starts with a line `//: name`.
+/// Empty if there is none.
 std::string_view sectionOf(std::string_view file, const std::string &section);
 
 inline std::string widthSuffix(unsigned width) { return width > 1 ? cat(width) : ""; }

@@ -227,6 +227,8 @@ private:
   Value atomic(const Expression &expression);
   Value philox(const Expression &expression);
   Value sincos(const Expression &expression);
+
+  // Reports.cpp
   Value assertion(const Expression &expression);
   Value print(const Expression &expression);
 
