@@ -17,14 +17,9 @@ inline Size3 groupFor(const DeviceInfo &device, const abi::Kernel &kernel, const
   if (device.isCpu())
     return {std::min({size_t{64}, limit, device.groupLimits[0]}), 1, 1};
 
-  // Small groups spread a small but heavy launch over all compute units. In one long row, large
-  // ones keep more of what loops gather in the cache.
+  // Small groups spread a small but heavy launch over all compute units.
   const size_t total = items[0] * items[1] * items[2];
-  size_t room = 256;
-  if (!kernel.light && total < size_t{1024} * device.computeUnits)
-    room = 64;
-  else if (!kernel.light && items[0] >= size_t{8192} * device.computeUnits)
-    room = 512;
+  size_t room = !kernel.light && total < size_t{1024} * device.computeUnits ? 64 : 256;
   room = std::bit_floor(std::min(room, limit));
 
   // Several rows to a group let neighbouring gathers share the cache.
