@@ -31,6 +31,7 @@ std::optional<ir::Function> flatten(ir::Module &module, const ir::Function &kern
 enum class Variance : uint8_t {
   Uniform,
   Linear,     ///< one more in each lane than in the lane before
+  Butterfly,  ///< a linear value XOR a uniform one
   Positional, ///< computed from the position, so often adjacent in practice
   Varying,
 };

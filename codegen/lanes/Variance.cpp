@@ -43,7 +43,9 @@ Variance Variances::of(const Expr &expr) const {
   if (most != Uniform && (expr.op == Op::Load || expr.op == Op::Element))
     return Varying;
   if (most != Linear)
-    return most;
+    return most == Butterfly ? Positional : most;
+  if (differing == 1 && expr.op == Op::BitXor)
+    return Butterfly;
   // Widening an int keeps it linear only if it did not wrap, which nothing here can know.
   bool keeps =
       differing == 1 && (expr.op == Op::Add || (expr.op == Op::Subtract && first == Linear) ||
@@ -100,8 +102,8 @@ void Variances::walk(const Block &block, unsigned level) {
         masked.insert(&stmt);
       Variance variance = std::max(of(stmt.operands[1]), of(place));
       // A variable with several values is not known to be linear.
-      raise(variable, variance == Linear || masked.contains(&stmt) ? std::max(variance, Positional)
-                                                                   : variance);
+      raise(variable, variance != Uniform || masked.contains(&stmt) ? std::max(variance, Positional)
+                                                                    : variance);
     } else if (stmt.kind == If) {
       inner += of(stmt.operands[0]) != Uniform;
     } else if (stmt.kind == Scope) {

@@ -140,8 +140,8 @@ Expr Widener::value(const Expr &expr) {
 }
 
 // The interior of a row needs no clamp.
-Widener::Shortcut Widener::interior(const Expr &model, const Expr &column) {
-  Expr first = saved("first", component(value(column), 0)), size = extent(*model.variable, 0);
+Widener::Shortcut Widener::interior(const Expr &model, const Expr &first) {
+  Expr size = extent(*model.variable, 0);
   return {binary(Op::And,
                  binary(Op::LessEqual, convert(first, Scalar::UInt),
                         integer(Scalar::UInt, INT32_MAX - count)),
@@ -165,7 +165,21 @@ void Widener::guessInterior(std::span<const Stmt> declarations, const Expr &colu
                                               each.operands[0].operands.back())));
 }
 
-// Indices such as i / 2 and i ^ 1 stay within one aligned vector.
+// Two lanes tell all: i ^ d fills one aligned vector if i does, and keeps its order if it starts
+// it.
+std::vector<Widener::Shortcut> Widener::butterfly(const Expr &model, const Expr &column) {
+  Expr lanes = convert(value(column), Scalar::UInt), spread = integer(Scalar::UInt, count - 1);
+  Expr first = saved("first", component(lanes, 0));
+  Expr start = binary(Op::BitAnd, first, unary(Op::Complement, spread));
+  Expr isWhole = binary(Op::Equal, binary(Op::BitXor, first, component(lanes, count - 1)), spread);
+  Shortcut permuted = interior(model, start);
+  permuted.applies = saved("inside", binary(Op::And, std::move(isWhole), permuted.applies));
+  permuted.order = convert(lanes, Scalar::Int);
+  return {{binary(Op::And, permuted.applies, binary(Op::Equal, first, start)), permuted.start},
+          permuted};
+}
+
+// Indices such as i / 2 stay within one aligned vector.
 Widener::Shortcut Widener::window(const Expr &model, const Expr &columns) {
   Expr starts = mixed(Op::BitAnd, columns, indexLiteral(-int64_t{count}));
   Expr first = component(starts, 0);
@@ -195,10 +209,16 @@ void Widener::loads(std::span<const Stmt> declarations) {
   std::vector<Shortcut> shortcuts;
   Expr elements;
   Block result;
-  if (variance == Variance::Linear && rows == Variance::Uniform) {
-    if (guess)
+  bool permutes = model.variable->type.size() == 4 && model.type.size() == 4;
+  if (rows == Variance::Uniform && variance <= Variance::Butterfly) {
+    if (variance == Variance::Butterfly)
+      shortcuts = butterfly(model, raw);
+    else if (guess)
       return guessInterior(declarations, raw);
-    shortcuts.push_back(interior(model, raw));
+    else
+      shortcuts.push_back(interior(model, saved("first", component(value(raw), 0))));
+    if (!permutes)
+      shortcuts.resize(1);
     Block *outer = std::exchange(out, &result);
     elements = saved("offsets", elementOffset(model, value(column)));
     out = outer;
@@ -207,7 +227,7 @@ void Widener::loads(std::span<const Stmt> declarations) {
     elements = saved("offsets", elementOffset(model, columns));
     Expr start = component(elements, 0);
     shortcuts.push_back({allEqual(elements, mixed(Op::Add, start, laneNumbers())), start});
-    if (rows == Variance::Uniform && model.variable->type.size() == 4 && model.type.size() == 4)
+    if (rows == Variance::Uniform && permutes)
       shortcuts.push_back(window(model, columns));
   }
   auto assignAll = [&](const Expr &from, const std::optional<Expr> &order, Block &into) {

@@ -29,7 +29,8 @@ private:
   ir::Expr elementOffset(const ir::Expr &load, ir::Expr column);
   ir::Expr arrayPlace(const ir::Expr &element);
   void guessInterior(std::span<const ir::Stmt> declarations, const ir::Expr &column);
-  Shortcut interior(const ir::Expr &model, const ir::Expr &column);
+  Shortcut interior(const ir::Expr &model, const ir::Expr &first);
+  std::vector<Shortcut> butterfly(const ir::Expr &model, const ir::Expr &column);
   Shortcut window(const ir::Expr &model, const ir::Expr &columns);
   void loads(std::span<const ir::Stmt> declarations);
 
