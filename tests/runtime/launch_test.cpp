@@ -198,7 +198,7 @@ TEST_CASE("threads launch at once, on every device, and share an input") {
   threads.reserve(totals.size());
   for (unsigned t = 0; t < totals.size(); ++t)
     threads.emplace_back([&, t] {
-      brook::useDevices(&devices[t % deviceCount], 1, nullptr);
+      brook::useDevices(&devices[t % deviceCount], 1);
       const auto sum = typedStream<int>({64});
       for (unsigned turn = 0; turn < 50 + t; ++turn) {
         const auto step = typedStream<int>({64});

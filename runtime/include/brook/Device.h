@@ -29,7 +29,7 @@ private:
 /// all. The list of GPUs is never empty: without any, it holds the default device.
 Device *getDevices(const char *type, unsigned *count);
 /// Puts the calling thread's new streams on one device, and returns the one it used before.
-Device *useDevices(Device *devices, unsigned count, unsigned *oldCount);
+Device *useDevices(Device *devices, unsigned count, unsigned *oldCount = nullptr);
 
 /// Waits for all work on the calling thread's device.
 void finish();
