@@ -185,11 +185,18 @@ private:
     return false;
   }
 
+  /// A declaration goes on after the braces of a type or an initializer.
+  bool opensBlock(uint32_t brace) const {
+    uint32_t keyword =
+        brace - (source[brace - 1].isWord() && !isKeyword(source[brace - 1].text) ? 2 : 1);
+    return source[brace - 1] != "=" && !source[keyword].isOneOf("struct", "union", "enum");
+  }
+
   uint32_t endOfStatement(uint32_t i) const {
     // The header of a `for` holds semicolons of its own, even if it is never closed.
     bool inHeader = source[i] == "for" && source.closerOf(i + 1) == source.size();
     while (i <= range.last && source[i] != "}") {
-      bool ends = (source[i] == ";" && !inHeader) || (source[i] == "{" && source[i - 1] != "=");
+      bool ends = (source[i] == ";" && !inHeader) || (source[i] == "{" && opensBlock(i));
       i = source.skip(i);
       if (ends && i > failedAt && source[i] != "else")
         break;
