@@ -6,22 +6,24 @@ namespace brcc {
 namespace {
 
 // The sizes of the structs in brook/abi.h.
-constexpr uint64_t domainBytes = 14 * 8, viewBytes = 9 * 8, inputViewBytes = 17 * 8,
-                   foldBytes = 23 * 8;
+constexpr uint64_t viewBytes = 9 * 8, inputViewBytes = 17 * 8, foldBytes = 23 * 8;
 /// The least room for arguments that OpenCL promises.
 constexpr uint64_t argumentBytes = 1024;
 
 } // namespace
+
+uint64_t Layout::bytesOf(const ir::Variable &parameter) {
+  if (hasBuffer(parameter) && parameter.role != ir::Role::Reduce)
+    return parameter.isInput() ? inputViewBytes : viewBytes;
+  return parameter.role == ir::Role::Constant ? parameter.type.size() : 0;
+}
 
 Layout::Layout(const ir::Function &kernel)
     : arguments{domainBytes}, isReduction(kernel.find(ir::Role::Reduce) != nullptr),
       usesPosition(kernel.find(ir::Role::Instance) || kernel.find(ir::Role::IndexOf)) {
   for (const ir::Variable *parameter : kernel.parameters) {
     Block &block = parameter->isInput() || parameter->isOutput() ? views : arguments;
-    uint64_t bytes = parameter->isInput()    ? inputViewBytes
-                     : hasBuffer(*parameter) ? viewBytes * (parameter->role != ir::Role::Reduce)
-                     : parameter->role == ir::Role::Constant ? parameter->type.size()
-                                                             : 0;
+    uint64_t bytes = bytesOf(*parameter);
     if (bytes > 0)
       block.size = ir::roundUp(block.size, hasBuffer(*parameter) ? 8 : parameter->type.alignment());
     offsets.push_back(block.size);

@@ -11,7 +11,13 @@ struct Layout {
     bool inBuffer = false;
   };
 
+  /// The size of abi::Domain.
+  static constexpr uint64_t domainBytes = uint64_t{14} * 8;
+
   explicit Layout(const ir::Function &kernel);
+
+  /// What a parameter takes in its block.
+  static uint64_t bytesOf(const ir::Variable &parameter);
 
   /// One for each parameter.
   std::vector<uint64_t> offsets;

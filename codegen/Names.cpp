@@ -53,8 +53,11 @@ std::string unreserved(const std::string &name, Dialect dialect) {
   return reserved ? name + '_' : name;
 }
 
-/// The name, changed if an entry point has a variable that would hide it.
-std::string apartFromEntries(const std::string &name) {
+/// The name for file scope, changed if an entry point has a variable that would hide it, or if it
+/// has an underscore, as all built-ins of OpenCL's extensions do.
+std::string atFileScope(const std::string &name, Dialect dialect) {
+  if (dialect == Dialect::OpenCL && name.find('_') != std::string::npos)
+    return name + '_';
   constexpr std::string_view variables =
       " a all args at b batch batches before below block blocks bottom bytes carried carries"
       " carry chunk column columns count d depth domain done end entries entry even exclusive"
@@ -63,10 +66,7 @@ std::string apartFromEntries(const std::string &name) {
       " p packed pair part partial parts pass piece plane previous reports result results right"
       " row rows run runs s same shape size slot start store stride team tiles to top total"
       " totals tree v value values vectors view views w whole width words x y z zero ";
-  bool clashes = isAmong(variables, name);
-  for (std::string_view suffix : {"_data", "_value", "_element", "_at", "_lanes", "_streams"})
-    clashes |= name.substr(0, name.find_last_not_of("_0123456789") + 1).ends_with(suffix);
-  return clashes ? name + '_' : name;
+  return isAmong(variables, name) ? name + '_' : name;
 }
 
 } // namespace
@@ -96,7 +96,7 @@ void NameScope::release(size_t mark) {
 GlobalNames::GlobalNames(const ir::Module &module, Dialect dialect)
     : dialect(dialect), scope(dialect) {
   for (const ir::Record &record : module.records)
-    typeNames.insert(names[&record] = scope.claim(apartFromEntries(record.name)));
+    typeNames.insert(names[&record] = scope.claim(atFileScope(record.name, dialect)));
   for (const ir::Record &record : module.records) {
     NameScope own(dialect, &typeNames);
     for (const ir::Field &field : record.fields)
@@ -109,13 +109,13 @@ const std::string &GlobalNames::of(const ir::Function &function) {
   if (name.empty())
     name = function.synthetic ? scope.claimLegal(function.name)
            : function.inlined ? scope.claim(function.name)
-                              : scope.claim(apartFromEntries(function.name));
+                              : scope.claim(atFileScope(function.name, dialect));
   return name;
 }
 
 const std::string &GlobalNames::of(const ir::Variable &table) {
   std::string &name = names[&table];
-  return name.empty() ? name = scope.claim(table.name) : name;
+  return name.empty() ? name = scope.claim(atFileScope(table.name, dialect)) : name;
 }
 
 NameScope GlobalNames::localScope(const ir::Function &function) {

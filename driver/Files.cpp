@@ -18,7 +18,8 @@ std::optional<WriteFailure> writeFiles(const std::vector<OutputFile> &files) {
   std::optional<WriteFailure> failure;
   for (const OutputFile &file : files) {
     auto draft = llvm::sys::fs::TempFile::create(
-        std::filesystem::path(file.path).replace_filename(".brcc-%%%%%%%%").string());
+        std::filesystem::path(file.path).replace_filename(".brcc-%%%%%%%%").string(),
+        file.isExecutable ? 0777 : 0666);
     std::error_code error = draft ? std::error_code() : llvm::errorToErrorCode(draft.takeError());
     if (!error) {
       llvm::raw_fd_ostream out(drafts.emplace_back(std::move(*draft)).FD, false, true);

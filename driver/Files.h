@@ -9,6 +9,7 @@ namespace brcc {
 
 struct OutputFile {
   std::string path, text;
+  bool isExecutable = false;
 };
 
 struct WriteFailure {

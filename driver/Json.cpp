@@ -27,6 +27,8 @@ std::string uriOf(std::string_view path) {
 std::string pathOf(std::string_view uri) {
   if (uri.starts_with("file://"))
     uri.remove_prefix(std::min(uri.find('/', 7), uri.size()));
+  else if (uri.starts_with("file:"))
+    uri.remove_prefix(5);
   std::string path;
   for (size_t i = 0; i < uri.size(); ++i) {
     uint8_t byte = uri[i];
@@ -38,10 +40,10 @@ std::string pathOf(std::string_view uri) {
   return path;
 }
 
-uint32_t unitsBefore(const Span &span, Span::Point point) {
+uint32_t unitsBefore(const Span &span, Span::Point point, bool countsMark) {
   std::string_view before =
       span.fileText.substr(point.offset - (point.column - 1), point.column - 1);
-  if (point.line == 1 && before.starts_with(byteOrderMark))
+  if (!countsMark && point.line == 1 && before.starts_with(byteOrderMark))
     before.remove_prefix(byteOrderMark.size());
   uint32_t units = 0;
   for (char byte : before)
@@ -50,7 +52,7 @@ uint32_t unitsBefore(const Span &span, Span::Point point) {
 }
 
 size_t offsetAt(std::string_view text, int64_t line, int64_t units) {
-  size_t offset = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+  size_t offset = 0;
   auto endOfLine = [&] { return std::min(text.find_first_of("\r\n", offset), text.size()); };
   for (; line > 0 && offset < text.size(); --line) {
     offset = endOfLine();

@@ -11,6 +11,13 @@ const char *const helpText =
 #include "help.txt.inc"
     ;
 
+std::string escapedForMake(const std::string &path) {
+  std::string escaped;
+  for (char c : path)
+    escaped += cat(c == ' ' || c == '#' ? "\\" : c == '$' ? "$" : "", c);
+  return escaped;
+}
+
 void complain(const std::string &message) {
   std::fprintf(stderr, "brcc: error: %s\n", message.c_str());
 }
@@ -21,18 +28,19 @@ struct UsageError {
   std::string message;
 };
 
-enum LongOption : uint16_t { EmitOption = 256, FixOption, StdioOption, VersionOption };
+enum LongOption : uint16_t { EmitOption = 256, FixOption, EditorOption, VersionOption };
 
 constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOption},
                                   {"fix", no_argument, nullptr, FixOption},
                                   {"help", no_argument, nullptr, 'h'},
-                                  {"stdio", no_argument, nullptr, StdioOption},
+                                  {"stdio", no_argument, nullptr, EditorOption},
+                                  {"clientProcessId", required_argument, nullptr, EditorOption},
                                   {"version", no_argument, nullptr, VersionOption},
                                   {}};
 
 // The leading '-' keeps files in their order, and the ':' leaves the messages to us.
 constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wha";
-constexpr const char *buildFlags = "gO::l:L:";
+constexpr const char *buildFlags = "gO::l:L:s:";
 // Stanford's and AMD's. Digits are the rest of `-w3`.
 constexpr const char *oldFlags = "p:i:bcdeklnrstvxyzANS0123456789";
 
@@ -126,7 +134,7 @@ private:
     case 'h': options.command = Command::Help; return;
     case VersionOption: options.command = Command::Version; return;
     case FixOption: options.fixes = true; return;
-    case StdioOption: return; // editors add it to 'lsp', which has no other channel
+    case EditorOption: return; // 'lsp' has one channel, and ends when the editor closes it
     case EmitOption: return emit(value);
     case 'g': options.compilerFlags.insert(options.compilerFlags.begin(), {"-O0", "-g"}); return;
     case 'O': return options.compilerFlags.push_back("-O" + value);
@@ -135,6 +143,7 @@ private:
       if (builds)
         options.linkerFlags.push_back(cat('-', static_cast<char>(flag), value));
       return;
+    case 's': return builds ? shared(value) : void();
     case 'a':
       if (!takeNext({"default", "x800", "6800"}))
         options.frontend.language.widensVectors = true;
@@ -173,13 +182,29 @@ private:
     }
   }
 
-  void dependencies(const std::string &value) {
+  void shared(const std::string &value) {
+    if (value != "hared")
+      throw UsageError{cat("unknown option '-s", value, "'")};
+    if (options.command == Command::Run)
+      throw UsageError{"'run' takes no -shared; use 'build' to make a library"};
+    options.makesLibrary = true;
+    options.compilerFlags.emplace_back("-fPIC");
+  }
+
+  void dependencies(const std::string &word) {
     options.writesDependencies = true;
-    if (value == "F" && optind < count)
-      options.dependencyFile = arguments[optind++];
-    else if (value != "D" && value != "MD")
-      throw UsageError{value == "F" ? "'-MF' needs a value"
-                                    : cat("unknown option '-M", value, "'")};
+    options.addsPhonyTargets |= word == "P";
+    if (word == "D" || word == "MD" || word == "P")
+      return;
+    if (word.find_first_of("FTQ") != 0)
+      throw UsageError{cat("unknown option '-M", word, "'")};
+    if (word.size() == 1 && optind >= count)
+      throw UsageError{cat("'-M", word, "' needs a value")};
+    std::string value = word.size() > 1 ? word.substr(1) : arguments[optind++];
+    if (word[0] == 'F')
+      options.dependencyFile = value;
+    else
+      options.dependencyTargets.push_back(word[0] == 'Q' ? escapedForMake(value) : value);
   }
 
   void feature(const std::string &name) {

@@ -22,6 +22,10 @@ struct Options {
   bool fixes = false;
   bool writesDependencies = false;
   std::string dependencyFile;
+  /// As make is to read them.
+  std::vector<std::string> dependencyTargets;
+  bool addsPhonyTargets = false;
+  bool makesLibrary = false;
   /// For `build` and `run`.
   std::vector<std::string> compilerFlags, linkerFlags, programArguments;
 };
@@ -30,6 +34,8 @@ struct Options {
 std::optional<Options> parseCommandLine(int count, char **arguments);
 
 extern const char *const helpText;
+
+std::string escapedForMake(const std::string &path);
 
 /// Prints a fault that has no place in a source file.
 void complain(const std::string &message);

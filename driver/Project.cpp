@@ -1,157 +1,165 @@
 #include "driver/Project.h"
+
 #include "driver/Translate.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/StringSaver.h>
 
 namespace brcc {
 namespace {
 
 namespace fs = std::filesystem;
 
-Words wordsOf(llvm::StringRef text) {
-  llvm::BumpPtrAllocator arena;
-  llvm::StringSaver saver(arena);
-  llvm::SmallVector<const char *> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
+/// Changes when the file does.
+std::string stampOf(const std::string &path) {
+  std::error_code missing;
+  return cat(path, ':', fs::file_size(path, missing), ':',
+             fs::last_write_time(path, missing).time_since_epoch().count());
 }
 
-Words wordsOfVariable(const char *name) {
-  return wordsOf(std::getenv(name) ? std::getenv(name) : "");
-}
-
-Words operator+(Words left, const Words &right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
+bool mayNameLinkedFile(llvm::StringRef flag) {
+  return !flag.starts_with('-') || flag.starts_with_insensitive("-l") || flag.starts_with("-Wl,") ||
+         flag.starts_with("-T");
 }
 
 } // namespace
 
-int execute(const std::string &program, const Words &command) {
-  std::string failure;
-  int status = llvm::sys::ExecuteAndWait(
-      program, std::vector<llvm::StringRef>(command.begin(), command.end()), {}, {}, 0, 0,
-      &failure);
-  if (status < 0)
-    complain(cat("'", command[0], "' failed: ", failure));
-  return status;
-}
-
-std::string stampOf(const std::string &path) {
-  std::error_code missing;
-  return cat(fs::file_size(path, missing), ':',
-             fs::last_write_time(path, missing).time_since_epoch().count());
-}
-
-Project::Project(const Options &options) : options(options) {
+Project::Project(const Options &options) : options(options), toolchain(options) {
   llvm::SmallString<128> unique;
   llvm::sys::fs::createUniquePath("brcc-%%%%%%%%%%%%", unique, true);
   folder = unique.str().str();
-  compiler = wordsOfVariable("CXX");
-  if (compiler.empty())
-    compiler = {"c++"};
-  flags = Words{"-std=gnu++17", "-O2", "-pthread", "-I" + installed("include")} +
-          wordsOfVariable("CXXFLAGS") + options.compilerFlags;
-  for (const std::string &each : options.frontend.source.includeFolders)
-    flags.push_back("-I" + each);
-  for (const MacroOption &macro : options.frontend.source.macros)
-    macros.push_back((macro.undefines ? "-U" : "-D") + macro.text);
   libraries = options.linkerFlags + Words{installed("lib/libbrook.a"), "-l:libOpenCL.so.1"} +
               wordsOfVariable("LDFLAGS");
+  for (const std::string &each : options.frontend.source.includeFolders)
+    searched.push_back("-I" + each);
 }
 
 Project::~Project() {
   std::error_code ignored;
-  if (created)
+  if (deferred)
     fs::remove_all(folder, ignored);
 }
 
-bool Project::translateAll() {
+bool Project::prepare() {
+  std::vector<OutputFile> generated;
   bool succeeded = true;
   for (const std::string &input : options.inputs) {
-    fs::path path = input, own = folder / cat(sources.size());
-    if (path.extension() != ".br") {
-      sources.push_back(input);
+    fs::path path = input, extension = path.extension(), own = folder / cat(units.size());
+    filesRead.insert(input);
+    if (extension != ".br") {
+      // A name that starts with '-' or '@' must not read as an option.
+      units.push_back({fs::path(".") / input, false,
+                       extension != ".o" && extension != ".a" && extension != ".so"});
       continue;
     }
-    std::optional<std::vector<OutputFile>> files = translate(options, input, own / path.stem());
+    std::optional<std::vector<OutputFile>> files =
+        translate(options, input, own / path.stem(), filesRead);
     succeeded &= files.has_value();
-    sources.push_back(files ? files->front().path : "");
+    units.push_back({files ? files->front().path : "", true});
     if (files)
       generated.insert(generated.end(), files->begin(), files->end());
     searched = searched + Words{"-iquote", own, "-idirafter", own};
   }
-  return succeeded;
+  if (succeeded && toolchain.program.empty())
+    complain(
+        cat("cannot find the C++ compiler '", toolchain.command[0], "'; install g++, or set CXX"));
+  return succeeded && !toolchain.program.empty() && write(generated);
 }
 
-std::string Project::key() const {
-  llvm::BLAKE3 hash;
-  Words parts = compiler + flags + macros + libraries + options.inputs + Words{fs::current_path()};
-  for (const OutputFile &file : generated)
-    parts.push_back(llvm::join(llvm::split(file.text, folder.filename().string()), ""));
-  for (const std::string &part : parts)
-    hash.update(cat(part.size(), ':', part));
-  return llvm::toHex(hash.final<16>(), true);
-}
-
-std::optional<std::string> Project::build() {
-  llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(compiler[0]);
-  if (!program) {
-    complain(cat("cannot find the C++ compiler '", compiler[0], "'; install g++, or set CXX"));
-    return {};
+bool Project::write(const std::vector<OutputFile> &files) {
+  std::error_code error;
+  if (!deferred) {
+    deferred.emplace();
+    error = llvm::sys::fs::create_directory(folder.string(), false, llvm::sys::fs::owner_all);
   }
-  if (!writeGenerated())
-    return {};
-  inputsRead = {*program, installed("lib/libbrook.a")};
-  Words objects;
-  for (const std::string &source : sources) {
-    std::string extension = fs::path(source).extension(),
-                object = folder / cat(objects.size(), ".o");
-    // A name that starts with '-' or '@' must not read as an option.
-    std::string path = fs::path(".") / source;
-    if (extension == ".o" || extension == ".a" || extension == ".so") {
-      objects.push_back(*inputsRead.insert(path).first);
-      continue;
-    }
-    if (execute(*program, compiler + flags + searched + (isGenerated(source) ? Words() : macros) +
-                              Words{"-MD", "-MT", "all", "-MF", object + ".d", "-c", path, "-o",
-                                    object}) != 0)
-      return {};
-    objects.push_back(object);
-    recordDependencies(object + ".d");
-  }
-  std::string output = folder / "program";
-  return execute(*program, compiler + flags + objects + libraries + Words{"-o", output}) == 0
-             ? std::optional(output)
-             : std::nullopt;
-}
-
-std::string Project::stamps() const {
-  std::string text;
-  for (const std::string &path : inputsRead)
-    text += cat(stampOf(path), '\n', path, '\n');
-  return text;
-}
-
-bool Project::isGenerated(const std::string &path) const {
-  return path.starts_with(folder.string());
-}
-
-bool Project::writeGenerated() {
-  std::error_code error =
-      llvm::sys::fs::create_directory(folder.string(), false, llvm::sys::fs::owner_all);
-  created = !error;
-  for (size_t i = 0; i < generated.size() && !error; ++i)
-    fs::create_directory(fs::path(generated[i].path).parent_path(), error);
-  std::optional<WriteFailure> failure = error ? WriteFailure{folder, error} : writeFiles(generated);
+  if (error)
+    deferred.reset();
+  for (size_t i = 0; i < files.size() && !error; ++i)
+    fs::create_directory(fs::path(files[i].path).parent_path(), error);
+  std::optional<WriteFailure> failure = error ? WriteFailure{folder, error} : writeFiles(files);
   if (failure)
     complain(cat("cannot write '", failure->path, "': ", failure->error.message()));
   return !failure;
+}
+
+Words Project::compileCommand(const Unit &unit) const {
+  Words command = toolchain.command + searched;
+  // A generated file holds them already.
+  for (const MacroOption &macro : options.frontend.source.macros)
+    if (!unit.isGenerated)
+      command.push_back((macro.undefines ? "-U" : "-D") + macro.text);
+  return command + Words{unit.path};
+}
+
+// No list of files and dates would notice a new header that hides an old one, or a moved link.
+std::string Project::keyOf(const Unit &unit) const {
+  std::string path = folder / "preprocessed";
+  Words parts = compileCommand(unit);
+  if (!outputOf(toolchain.program, parts + Words{"-E", "-o", path}) ||
+      !options.frontend.source.host)
+    return "";
+  parts = parts + Words{stampOf(toolchain.program), options.frontend.source.host->macros,
+                        fs::current_path(), readFile(unit.path).value_or(""),
+                        readFile(path).value_or("")};
+  for (std::string &part : parts)
+    part = llvm::join(llvm::split(part, folder.filename().string()), "");
+  return digestOf(parts);
+}
+
+void Project::identify() {
+  for (Unit &unit : units)
+    if (unit.isCompiled)
+      unit.key = keyOf(unit);
+}
+
+std::string Project::key() const {
+  if (!options.linkerFlags.empty() || !wordsOfVariable("LDFLAGS").empty() ||
+      llvm::any_of(wordsOfVariable("CXXFLAGS"), mayNameLinkedFile))
+    return "";
+  Words parts = libraries + wordsOfVariable("LIBRARY_PATH") + wordsOfVariable("LD_RUN_PATH") +
+                Words{stampOf(installed("lib/libbrook.a"))};
+  for (const Unit &unit : units) {
+    if (unit.key.empty())
+      return "";
+    parts.push_back(unit.key);
+  }
+  return digestOf(parts);
+}
+
+bool Project::compile(Unit &unit, const std::string &object, const Cache *cache) {
+  if (std::optional<std::string> known = unit.key.empty() ? std::nullopt : cache->load(unit.key))
+    return write({{object, *known}});
+  if (execute(toolchain.program,
+              compileCommand(unit) +
+                  Words{"-MD", "-MT", "all", "-MF", object + ".d", "-c", "-o", object},
+              folder) != 0)
+    return false;
+  recordDependencies(object + ".d");
+  // A file may have been saved meanwhile.
+  if (!unit.key.empty() && keyOf(unit) != unit.key)
+    unit.key.clear();
+  if (!unit.key.empty())
+    cache->store(unit.key, readFile(object).value_or(""));
+  return true;
+}
+
+std::optional<std::string> Project::build(const Cache *cache) {
+  Words objects;
+  for (Unit &unit : units) {
+    objects.push_back(unit.isCompiled ? (folder / cat(objects.size(), ".o")).string() : unit.path);
+    if (unit.isCompiled && !compile(unit, objects.back(), cache))
+      return {};
+  }
+  std::string output = folder / "program";
+  Words link = toolchain.command + objects + libraries + Words{"-o", output};
+  if (options.makesLibrary)
+    link.emplace_back("-shared");
+  return execute(toolchain.program, link, folder) == 0 ? std::optional(output) : std::nullopt;
+}
+
+bool Project::hasRead(const std::string &path) const {
+  return llvm::any_of(
+      filesRead, [&](const std::string &read) { return llvm::sys::fs::equivalent(read, path); });
 }
 
 void Project::recordDependencies(const std::string &file) {
@@ -162,12 +170,8 @@ void Project::recordDependencies(const std::string &file) {
       path += text[++i];
     else if (text[i] != ' ' && text[i] != '\n' && text.compare(i, 2, "\\\n") != 0)
       path += text[i];
-    else if (std::string whole = std::exchange(path, ""); !whole.empty()) {
-      // A user's header may be named relative to the folder, which will not last.
-      if (whole = fs::path(whole).is_absolute() ? fs::weakly_canonical(whole).string() : whole;
-          whole.find(folder.filename()) == std::string::npos)
-        inputsRead.insert(whole);
-    }
+    else if (!path.empty())
+      filesRead.insert(std::exchange(path, ""));
   }
 }
 

@@ -22,25 +22,6 @@ std::optional<WriteFailure> fixIfAsked(const Options &options, const std::string
   return options.fixes ? applyFixes(frontendFor(options, path), options.sarif) : std::nullopt;
 }
 
-std::string macroDirectives(const std::vector<MacroOption> &macros) {
-  std::string text;
-  for (const MacroOption &macro : macros) {
-    size_t equals = macro.text.find('=');
-    text += cat("#undef ", macro.text.substr(0, macro.text.find_first_of("=(")), '\n');
-    if (!macro.undefines)
-      text += cat("#define ", macro.text.substr(0, equals), ' ',
-                  equals == std::string::npos ? "1" : macro.text.substr(equals + 1), '\n');
-  }
-  return text;
-}
-
-std::string escapedForMake(const std::string &path) {
-  std::string escaped;
-  for (char c : path)
-    escaped += cat(c == ' ' || c == '#' ? "\\" : c == '$' ? "$" : "", c);
-  return escaped;
-}
-
 /// Whether the file exists, and neither this brcc nor an old one wrote it.
 bool isForeign(const std::string &path) {
   std::string start = readFile(path).value_or("").substr(0, 400);
@@ -64,6 +45,8 @@ public:
   }
 
   bool failed() const { return compilation.diagnostics.failed(); }
+
+  const std::vector<SourceFile> &sourceFiles() const { return compilation.source.files; }
 
   void logDiagnostics(SarifLog &log) const {
     log.add(compilation.source, compilation.diagnostics.sorted());
@@ -142,12 +125,17 @@ private:
   }
 
   std::string dependencies(const std::string &target) const {
-    std::string text = escapedForMake(target) + ':';
+    const std::vector<std::string> &targets = options.dependencyTargets;
+    std::string text = (targets.empty() ? escapedForMake(target) : join(targets, " ")) + ':', phony;
     std::set<std::string> listed;
-    for (const SourceFile &source : compilation.source.files)
-      if (!source.text.starts_with(generatedMark) && listed.insert(source.path).second)
-        text += ' ' + escapedForMake(source.path);
-    return text + '\n';
+    for (const SourceFile &source : compilation.source.files) {
+      if (source.text.starts_with(generatedMark) || !listed.insert(source.path).second)
+        continue;
+      text += ' ' + escapedForMake(source.path);
+      if (options.addsPhonyTargets && listed.size() > 1)
+        phony += escapedForMake(source.path) + ":\n";
+    }
+    return cat(text, '\n', phony);
   }
 
   const Options &options;
@@ -180,8 +168,11 @@ ExitStatus compileFiles(const Options &options) {
 }
 
 std::optional<std::vector<OutputFile>> translate(const Options &options, const std::string &path,
-                                                 const std::string &prefix) {
+                                                 const std::string &prefix,
+                                                 std::set<std::string> &filesRead) {
   Translation translation(options, path);
+  for (const SourceFile &file : translation.sourceFiles())
+    filesRead.insert(file.path);
   translation.printDiagnostics();
   return translation.failed() ? std::nullopt : std::optional(translation.files(prefix));
 }

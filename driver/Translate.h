@@ -11,6 +11,7 @@ ExitStatus compileFiles(const Options &options);
 
 /// The .cpp and the .h for a prefix, unwritten. Prints the diagnostics; gives nothing after errors.
 std::optional<std::vector<OutputFile>> translate(const Options &options, const std::string &path,
-                                                 const std::string &prefix);
+                                                 const std::string &prefix,
+                                                 std::set<std::string> &filesRead);
 
 } // namespace brcc

@@ -1,5 +1,6 @@
 #include "driver/Build.h"
 #include "driver/Explain.h"
+#include "driver/Toolchain.h"
 #include "driver/Translate.h"
 #include "driver/lsp/Server.h"
 #include "frontend/Limits.h"
@@ -21,7 +22,10 @@ void explain(const std::vector<std::string> &codes) {
   std::fputs((codes.empty() ? manualOfDiagnostics() : join(texts, "\n")).c_str(), stdout);
 }
 
-int perform(const Options &options) {
+int perform(Options &options) {
+  if (options.command == Command::Compile || options.command == Command::Build ||
+      options.command == Command::Run || options.command == Command::Serve)
+    options.frontend.source.host = Toolchain(options).describe();
   switch (options.command) {
   case Command::Compile: return compileFiles(options);
   case Command::Build: return buildProgram(options);

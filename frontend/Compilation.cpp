@@ -6,16 +6,28 @@ Compilation::Compilation(const FrontendOptions &options)
     : diagnostics(options.warnings), source(options.source, diagnostics),
       outline(source, diagnostics) {
   analyze(source, outline, options.language, diagnostics, analysis);
+  yieldNames(source, outline, edits);
   scanHostCode(source, outline, analysis, diagnostics, edits);
-  if (diagnostics.failed())
+  if (diagnostics.failed()) {
+    // It probably names the cause.
+    for (const Diagnostic &error : source.guessedErrors)
+      (diagnostics.report(error.id) << error.arguments[0]).location = error.location;
     return;
+  }
+  scanSkippedCode(source, outline, edits);
   modernize(source, outline, options.cLinkage, edits);
+  castAllocations(source, outline, edits);
   source.recordPositions(analysis.module);
 }
 
 ir::HostCode Compilation::hostCode(const std::string &outputFolder) const {
-  return {rewrite(source, edits, outputFolder),
-          headerTypes(source, outline, analysis, edits, outputFolder)};
+  ir::HostCode code{rewrite(source, edits, outputFolder),
+                    headerTypes(source, outline, analysis, edits, outputFolder)};
+  code.segments.back().text += agreementChecks(source, outline, analysis, edits);
+  for (const auto &[name, isStillMeant] : edits.yielded)
+    code.yielded.insert(name);
+  code.undefined = edits.undefined;
+  return code;
 }
 
 } // namespace brcc

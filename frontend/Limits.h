@@ -11,6 +11,8 @@ constexpr uint64_t sourceBytes = 64 << 20;
 constexpr uint64_t preprocessedTokens = 8'000'000;
 /// The same count for one macro call in a file, with all the calls inside it.
 constexpr uint64_t macroTokens = 500'000;
+/// System headers may take this many times as much of both.
+constexpr uint64_t systemFactor = 16;
 constexpr unsigned conditionTokens = 10'000;
 constexpr unsigned includeDepth = 100;
 /// Brackets, operators, statements and `else if` arms inside one another.

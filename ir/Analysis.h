@@ -12,6 +12,15 @@ bool overwrites(const Function &function, const Variable &output);
 /// `index`, if not 0, marks it and gives its turns.
 uint64_t expandedSize(const Block &block);
 
+/// A division or square root of floats, which OpenCL lets a device round in another way.
+bool isLooselyRounded(const Expr &expr);
+
+/// For x, y, z and w: how many positions a launch may have before the kernel would see instance()
+/// wrap.
+std::array<uint64_t, 4> positionLimits(const Function &kernel);
+/// Whether some element may write this scatter at a place that follows from its position alone.
+bool isPlacedByPosition(const Function &kernel, const Variable &scatter);
+
 struct OperatorFacts {
   /// Every member is combined with its counterpart by + * min max & | or ^.
   bool commutative = false;

@@ -8,6 +8,7 @@ add_library(brcc_ir STATIC
   Operator.cpp
   Overwrites.cpp
   Philox.cpp
+  Positions.cpp
   Print.cpp
   Text.cpp
   Type.cpp

@@ -15,6 +15,8 @@ void include(Effects &effects, const Effects &callee) {
   effects.reports |= callee.reports;
   effects.barrier |= callee.barrier;
   effects.atomics |= callee.atomics;
+  effects.usesRace |= callee.usesRace;
+  effects.looselyRounded |= callee.looselyRounded;
   effects.loops |= callee.loops;
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
@@ -30,11 +32,14 @@ Effects effectsOf(const Function &function) {
     if (parameter->isInput() || parameter->isOutput() || parameter->role == Role::Constant)
       effects.privateBytes += parameter->type.size();
   }
+  std::set<const Variable *> oldValues;
   forEachStmt(function.body, [&](const Stmt &stmt) {
     using enum Stmt::Kind;
     effects.reports |= stmt.kind == Print || stmt.kind == Report;
     effects.barrier |= stmt.kind == Barrier;
     effects.atomics |= stmt.kind == Atomic;
+    if (stmt.kind == Atomic && rootOf(stmt.operands[0]).variable->role != Role::VoutTickets)
+      oldValues.insert(stmt.variable);
     effects.loops |= stmt.kind == Loop && stmt.index == 0;
     if (stmt.kind == Declare)
       effects.privateBytes += stmt.variable->type.size();
@@ -43,6 +48,8 @@ Effects effectsOf(const Function &function) {
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
     effects.reports |= expr.op == Op::Claim;
+    effects.usesRace |= expr.variable && oldValues.contains(expr.variable);
+    effects.looselyRounded |= isLooselyRounded(expr);
     effects.approximate |= expr.intrinsic && expr.intrinsic->approximate;
     if (expr.variable && expr.variable->role == Role::Table)
       effects.tables.insert(expr.variable);
@@ -73,6 +80,11 @@ bool completes(const Stmt &stmt) {
 }
 
 } // namespace
+
+bool isLooselyRounded(const Expr &expr) {
+  return expr.type.scalar == Scalar::Float &&
+         (expr.op == Op::Divide || (expr.intrinsic && expr.intrinsic->name == "sqrt"));
+}
 
 uint64_t expandedSize(const Block &block) {
   uint64_t size = 0;

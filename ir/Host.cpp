@@ -22,15 +22,14 @@ bool isReservedInCxx(std::string_view name) {
   return words.contains(name);
 }
 
-std::string hostNameOf(const Function &kernel) {
+bool isAlwaysTaken(std::string_view name) {
   // No function can overload these types, variables and macros of the headers that host code gets.
   static const std::unordered_set<std::string_view> library = {
       "main",    "std",    "brook",  "assert", "alloca",   "offsetof", "errno",
       "signgam", "stdin",  "stdout", "stderr", "daylight", "timezone", "tzname",
       "uchar",   "ushort", "uint",   "ulong",  "size_t",   "time_t",   "clock_t",
       "va_list", "FILE",   "EOF",    "NULL",   "NAN",      "INFINITY"};
-  bool isTaken = isReservedInCxx(kernel.name) || library.contains(kernel.name);
-  return isTaken ? kernel.name + '_' : kernel.name;
+  return isReservedInCxx(name) || library.contains(name);
 }
 
 } // namespace brcc::ir

@@ -25,11 +25,15 @@ struct HostCode {
   std::vector<Segment> segments;
   /// The types that the header's users need, as C++.
   std::string headerTypes;
+  /// Names that the runtime's headers must leave to the program, and macros that they must.
+  std::set<std::string> yielded, undefined;
 };
 
 /// A name that C allows and C++ does not.
 bool isReservedInCxx(std::string_view name);
-/// The kernel's own name, with `_` after it if C++ reserves that.
-std::string hostNameOf(const Function &kernel);
+/// A name that no kernel's function gets, whatever the program includes.
+bool isAlwaysTaken(std::string_view name);
+/// What the runtime's headers call something whose name they yield.
+inline std::string yieldedName(std::string_view name) { return "brook_own_" + std::string(name); }
 
 } // namespace brcc::ir

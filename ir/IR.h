@@ -36,6 +36,7 @@ enum class Role : uint8_t {
   Shared,
   VoutCursor,
   VoutItems,
+  VoutTickets,
 };
 
 enum class Space : uint8_t { Private, Constant, Group };
@@ -125,7 +126,7 @@ struct Variable {
   /// The number of indices of a gather or scatter, and their extents if it declares them.
   unsigned rank = 0;
   std::vector<uint32_t> declaredExtents;
-  /// The parameter that an IndexOf, VoutCursor or VoutItems belongs to.
+  /// The parameter that an IndexOf, VoutCursor, VoutItems or VoutTickets belongs to.
   const Variable *source = nullptr;
   /// The value of a table, or of a constant that is known at compile time.
   std::optional<Expr> value;
@@ -179,9 +180,12 @@ struct Effects {
   bool reports = false;
   bool barrier = false;
   bool atomics = false;
+  /// It uses what one of the program's atomics returns, which depends on who wins a race.
+  bool usesRace = false;
   bool writes = false; ///< to anything that its caller can see
   bool loops = false;
   bool approximate = false;
+  bool looselyRounded = false;
   bool usesDouble = false;
   unsigned callDepth = 0;
   /// Nodes after inlining, saturating.
@@ -199,6 +203,8 @@ struct Function {
   Effects effects;
   /// brcc wrote it, so it has no place in the source.
   bool synthetic = false;
+  /// What C++ calls a kernel: its own name, with `_` after it if that is taken.
+  std::string hostName;
   /// Its parameters are too many or too wide to pass in a real call.
   bool inlined = false;
 
@@ -210,10 +216,19 @@ struct Function {
   }
 };
 
+/// What a launch must keep to, so that whole groups reach each barrier.
+struct GroupLayout {
+  /// No group may run on from one row into the next.
+  bool withinRows = false;
+  /// No group may straddle a multiple of this in x; 0 if any may.
+  uint64_t step = 0;
+};
+
 /// A function that host code can launch.
 struct Kernel {
   const Function *function;
   std::array<unsigned, 3> groupSize{};
+  GroupLayout groupLayout;
   bool notAssociative = false;
 };
 

@@ -12,7 +12,7 @@ namespace {
 constexpr const char *roleNames[] = {"local",  "table",   "constant", "input",           "iter",
                                      "out",    "gather",  "scatter",  "reduce",          "vout",
                                      "array",  "indexof", "instance", "instanceInGroup", "shared",
-                                     "cursor", "items"};
+                                     "cursor", "items",   "tickets"};
 constexpr const char *statementNames[] = {
     "let",    "set",   "do",    "if",      "loop",   "switch", "case",   "break", "continue",
     "return", "scope", "leave", "barrier", "atomic", "print",  "report", "store"};

@@ -91,6 +91,15 @@ uint64_t Type::size() const { return count() * (record ? record->size : width * 
 
 unsigned Type::alignment() const { return record ? record->alignment : sizeOf(scalar); }
 
+uint64_t Type::sizeOnDevice() const {
+  return count() *
+         (record ? roundUp(record->endOnDevice, alignmentOnDevice()) : alignmentOnDevice());
+}
+
+unsigned Type::alignmentOnDevice() const {
+  return record ? record->alignmentOnDevice : sizeOf(scalar) * std::bit_ceil(width);
+}
+
 bool Type::contains(Scalar wanted) const {
   return record ? record->scalars & bitOf(wanted) : kind == Kind::Numeric && scalar == wanted;
 }
@@ -113,6 +122,8 @@ void Record::add(std::string fieldName, Type type) {
   uint64_t offset = roundUp(end, type.alignment());
   alignment = std::max(alignment, type.alignment());
   size = roundUp(offset + type.size(), alignment);
+  endOnDevice = roundUp(endOnDevice, type.alignmentOnDevice()) + type.sizeOnDevice();
+  alignmentOnDevice = std::max(alignmentOnDevice, type.alignmentOnDevice());
   depth = std::max(depth, type.record ? type.record->depth + 1 : 1);
   scalars |= type.record ? type.record->scalars : bitOf(type.scalar);
   hasVectors |= type.record ? type.record->hasVectors : type.width > 1;

@@ -70,6 +70,10 @@ struct Type {
   /// As the host's C compiler lays it out: a vector is a struct of scalars.
   uint64_t size() const;
   unsigned alignment() const;
+  /// As OpenCL C lays it out in local and constant memory, where a vector is padded and aligned to
+  /// a power of two.
+  uint64_t sizeOnDevice() const;
+  unsigned alignmentOnDevice() const;
   bool contains(Scalar wanted) const;
   std::string name() const;
 };
@@ -87,6 +91,9 @@ struct Record {
   std::vector<Field> fields;
   uint64_t size = 0;
   unsigned alignment = 1;
+  /// Without the padding at its end.
+  uint64_t endOnDevice = 0;
+  unsigned alignmentOnDevice = 1;
   unsigned depth = 1;
   /// A bit for each Scalar that occurs in it.
   unsigned scalars = 0;

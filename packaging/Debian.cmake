@@ -19,4 +19,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm19, libclang-common-19-dev, g++")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf, libstb-dev")
 
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/DebianFiles.cmake")
+
 include(CPack)

@@ -24,7 +24,9 @@ set(sources
   src/launch/execute.cpp
   src/launch/indexed_operators.cpp
   src/launch/launch.cpp
+  src/launch/tickets.cpp
   src/launch/vout.cpp
+  src/launch/warnings.cpp
   src/library/operation.cpp
   src/library/reorder.cpp
   src/library/scan.cpp
@@ -36,6 +38,7 @@ set(sources
   src/opencl/dispatcher.cpp
   src/opencl/library/library.cpp
   src/opencl/library/sort.cpp
+  src/opencl/limits.cpp
   src/opencl/map.cpp
   src/opencl/pool.cpp
   src/opencl/program.cpp
@@ -80,7 +83,7 @@ target_link_libraries(brook PUBLIC Threads::Threads
   PRIVATE "$<BUILD_INTERFACE:OpenCL::OpenCL>" "$<INSTALL_INTERFACE:-l:libOpenCL.so.1>")
 brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
-  src/opencl/library/move.cl src/opencl/library/sort.cl)
+  src/opencl/library/move.cl src/opencl/library/sort.cl src/opencl/library/turns.cl)
 
 add_executable(brook-devices tools/devices.cpp)
 target_link_libraries(brook-devices PRIVATE brook)

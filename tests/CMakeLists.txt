@@ -1,5 +1,3 @@
-set(BROOK_MORE_TESTS "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
-  "A folder with further programs/ and errors/ to test, if there is one")
 set(BROOK_TEST_CACHE "BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
 
 set(brcc_on_path "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")

@@ -6,17 +6,21 @@
 #include "ir/Analysis.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace brcc {
 namespace {
 
 using ir::Role;
 
-std::string hostType(const ir::Type &type) {
+using Names = std::set<std::string>;
+
+/// `yielded` is that of ir::HostCode.
+std::string hostType(const ir::Type &type, const Names &yielded = {}) {
   if (type.record)
     return type.record->hostName;
   if (type.width > 1 || ir::isFixed(type.scalar))
-    return "::" + type.name();
+    return "::" + (yielded.contains(type.name()) ? ir::yieldedName(type.name()) : type.name());
   return type.scalar == ir::Scalar::Char ? "char" : cxxNameOf(type.scalar);
 }
 
@@ -33,7 +37,8 @@ struct Convention {
   const char *result = "const ::brook::stream &";
 };
 
-std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &convention) {
+std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &convention,
+                                  const Names &yielded = {}) {
   bool takesArrays = std::ranges::any_of(kernel.parameters, [](auto *each) {
     return each->role == Role::Gather && !each->declaredExtents.empty();
   });
@@ -47,9 +52,10 @@ std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &
         std::string name = cat("brook_", overload.parameters.size()), type = convention.stream,
                     argument = cat("{&", name, ", nullptr}");
         if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
-          type = each->role == Role::Reduce    ? hostType(each->type) + " &"
-                 : convention.constantsByValue ? hostType(each->type) + ' '
-                                               : cat("const ", hostType(each->type), " &");
+          std::string value = hostType(each->type, yielded);
+          type = each->role == Role::Reduce    ? value + " &"
+                 : convention.constantsByValue ? value + ' '
+                                               : cat("const ", value, " &");
           argument = cat("{nullptr, &", name, '}');
         } else if (each->role == Role::Iterator) {
           type = convention.iterator;
@@ -87,34 +93,83 @@ std::string descriptorName(const ir::Function &kernel) { return "kernel_" + kern
 
 /// The other signatures that a hand-written declaration may have. As friends they exist for the
 /// linker, and no call in this file sees them.
-std::string oldSignatures(const ir::Function &kernel, const std::string &descriptor) {
+std::string oldSignatures(const ir::Function &kernel, const std::string &descriptor,
+                          const Names &yielded) {
   std::set<std::vector<std::string>> written;
-  for (const Overload &overload : overloadsOf(kernel, {}))
+  for (const Overload &overload : overloadsOf(kernel, {}, yielded))
     written.insert(overload.parameters);
   std::string text;
   for (bool byValue : {false, true})
-    for (const Overload &overload : overloadsOf(kernel, {.constantsByValue = byValue,
-                                                         .iterator = "const ::brook::iter &",
-                                                         .result = "::brook::stream "}))
+    for (const Overload &overload : overloadsOf(kernel,
+                                                {.constantsByValue = byValue,
+                                                 .iterator = "const ::brook::iter &",
+                                                 .result = "::brook::stream "},
+                                                yielded))
       if (written.insert(overload.parameters).second)
-        text += cat("__attribute__((used)) friend void ", ir::hostNameOf(kernel), '(',
+        text += cat("__attribute__((used)) friend void ", kernel.hostName, '(',
                     join(overload.parameters), ") ", launchBody(overload, descriptor), ' ');
   return text.empty() ? "" : cat("struct brook_old_", kernel.name, " { ", text, "}; ");
 }
 
-std::string stubs(const ir::Hole &hole, const std::string &descriptor) {
+std::string stubs(const ir::Hole &hole, const std::string &descriptor, const Names &yielded) {
   if (hole.kind == ir::Hole::Kind::Controls)
     return cat("::brook::KernelInterface(", descriptor, ')');
   bool defines = hole.kind == ir::Hole::Kind::Stubs;
   std::string text = defines ? layoutChecks(*hole.kernel) : "";
-  for (const Overload &overload : overloadsOf(*hole.kernel, {}))
-    text += cat(hole.isStatic ? "[[maybe_unused]] static " : "", "void ",
-                ir::hostNameOf(*hole.kernel), '(', join(overload.parameters), ')',
+  for (const Overload &overload : overloadsOf(*hole.kernel, {}, yielded))
+    text += cat(hole.isStatic ? "[[maybe_unused]] static " : "", "void ", hole.kernel->hostName,
+                '(', join(overload.parameters), ')',
                 defines ? ' ' + launchBody(overload, descriptor) : ";", ' ');
   if (hole.isStatic)
     return text;
-  return cat("extern \"C++\" { ", text, defines ? oldSignatures(*hole.kernel, descriptor) : "",
-             '}');
+  return cat("extern \"C++\" { ", text,
+             defines ? oldSignatures(*hole.kernel, descriptor, yielded) : "", '}');
+}
+
+/// An operator() that takes the call if a vector constant is given a scalar, and warns of that.
+std::string scalarWarning(const ir::Function &kernel) {
+  std::vector<std::string> types, parameters, arguments, vectors;
+  for (const ir::Variable *each : kernel.parameters) {
+    if (each->isHidden())
+      continue;
+    std::string name = cat("brook_", types.size()), type = cat("Brook", types.size());
+    types.push_back("class " + type);
+    parameters.push_back(cat(type, " &&", name));
+    arguments.push_back(cat("static_cast<", type, " &&>(", name, ')'));
+    if (each->role != Role::Constant || !each->type.isVector())
+      continue;
+    vectors.push_back(cat("::std::decay_t<", type, '>'));
+    arguments.back() = cat("static_cast<", hostType(each->type), ">(", name, ')');
+  }
+  if (vectors.empty())
+    return "";
+  return cat("template <", join(types), ", class = ::brook::detail::IfAnyScalar<", join(vectors),
+             ">> BROOK_SCALAR_FOR_VECTOR void operator()(", join(parameters), ") const { (*this)(",
+             join(arguments), "); }");
+}
+
+/// Includes one of the runtime's headers, without the names that the program has taken.
+std::string runtimeInclude(const char *header, const ir::HostCode &host) {
+  std::string before, after;
+  for (const std::string &name : host.yielded) {
+    before += cat("#define ", name, ' ', ir::yieldedName(name), '\n');
+    after += cat("#undef ", name, '\n');
+  }
+  for (const std::string &name : host.undefined)
+    after += cat("#undef ", name, '\n');
+  return cat(before, "#include <brook/", header, ">\n", after);
+}
+
+/// A macro whose name changes with anything that the kernel does, and not with its place in a file.
+std::string guardOf(const ir::Module &module, const ir::Kernel &kernel, bool fastMath) {
+  opencl::Program program(module);
+  unsigned piece = program.need("kernel", [&] { return program.functionName(*kernel.function); });
+  std::istringstream lines(program.text({piece}));
+  std::string identity =
+      cat(fastMath, kernel.groupSize[0], ' ', kernel.groupSize[1], ' ', kernel.groupSize[2]);
+  for (std::string line; std::getline(lines, line);)
+    identity += line.starts_with("//") ? "" : line;
+  return cat("BROOK_KERNEL_", std::hash<std::string>()(identity));
 }
 
 std::string banner(const OutputOptions &options) {
@@ -125,7 +180,7 @@ std::string banner(const OutputOptions &options) {
 
 // It changes with the kernels, so a stale header fails to link.
 std::string Generator::namespaceName(const OutputOptions &options) const {
-  std::string identity = options.sourcePath.substr(options.sourcePath.rfind('/') + 1);
+  std::string identity = options.sourcePath;
   for (const Compiled &each : compiled)
     identity += ir::print(module, *each.kernel.function);
   return cat("brook_", std::hash<std::string>()(identity));
@@ -135,6 +190,9 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
   std::string space = namespaceName(options), out = banner(options);
   // A file may include its own header, whose objects would clash with the functions here.
   out += cat("#define ", space, "_h\n");
+  // So would those of another file's header, for a kernel that both include.
+  for (const Compiled &each : compiled)
+    out += cat("#define ", guardOf(module, each.kernel, options.fastMath), '\n');
   if (!compiled.empty()) {
     std::vector<const ir::Function *> bodies;
     bodies.reserve(compiled.size());
@@ -166,27 +224,28 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
                  kernelDescriptor(i), ";\n");
     out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
   }
-  out +=
-      cat("\n#define BROOK_LEAN\n#include <brook/brook.h>\n\n// What C allows and C++ does not.\n"
-          "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
-          "\"-Wnarrowing\"\n"
-          "#pragma GCC diagnostic ignored \"-Wregister\"\n",
-          options.macros);
+  out += cat("\n#define BROOK_LEAN\n", runtimeInclude("brook.h", host),
+             "\n// What C allows and C++ does not.\n"
+             "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
+             "\"-Wnarrowing\"\n"
+             "#pragma GCC diagnostic ignored \"-Wregister\"\n",
+             options.macros);
   for (const ir::HostCode::Segment &segment : host.segments) {
     out += segment.text;
     if (segment.hole.kernel)
-      out += stubs(segment.hole, cat("::", space, "::", descriptorName(*segment.hole.kernel)));
+      out += stubs(segment.hole, cat("::", space, "::", descriptorName(*segment.hole.kernel)),
+                   host.yielded);
   }
   return out;
 }
 
 std::string Generator::prototypeFile(const ir::HostCode &host, const OutputOptions &options) {
   std::string out =
-      cat(banner(options), "#pragma once\n\n#include <brook/brook.hpp>\n", options.macros);
+      cat(banner(options), "#pragma once\n\n", runtimeInclude("brook.hpp", host), options.macros);
   for (const ir::HostCode::Segment &segment : host.segments) {
     out += segment.text;
     if (segment.hole.kernel && !segment.hole.isStatic)
-      out += stubs({ir::Hole::Kind::Prototypes, segment.hole.kernel}, "");
+      out += stubs({ir::Hole::Kind::Prototypes, segment.hole.kernel}, "", host.yielded);
   }
   return out;
 }
@@ -208,14 +267,19 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
     for (const ir::Variable *parameter : kernel.parameters)
       if (!parameter->isHidden())
         names.push_back(commentText(parameter->name));
+    // Each file that includes a kernel has its own. If they are the same, C++ may use any.
+    std::string guard = guardOf(module, each.kernel, options.fastMath);
     out.line("\n// ", commentText(kernel.name), '(', join(names), ')');
+    out.line("#ifndef ", guard, "\n#define ", guard);
     out.open("struct ", type, " : ::brook::KernelInterface");
     out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
     for (const Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true}))
       out.line("void operator()(", join(overload.parameters), ") const ",
                launchBody(overload, descriptor));
+    if (std::string warning = scalarWarning(kernel); !warning.empty())
+      out.line(warning);
     out.close("; ", layoutChecks(kernel));
-    out.line("inline constexpr ", type, ' ', ir::hostNameOf(kernel), ';');
+    out.line("inline constexpr ", type, ' ', kernel.hostName, ";\n#endif");
   }
   out.line("}\n#endif\n#endif");
   return out.text();

@@ -1,5 +1,6 @@
 // The constants that describe a file's kernels to the runtime. brook/abi.h defines them.
 #include "codegen/Generator.h"
+#include "ir/Analysis.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -45,6 +46,7 @@ const char *abiName(ir::Role role) {
   case Shared: return "Shared";
   case VoutCursor: return "VoutCursor";
   case VoutItems: return "VoutItems";
+  case VoutTickets: return "VoutTickets";
   case Local:
   case Table:
   case Array: break; // no launch sees these
@@ -130,6 +132,27 @@ std::pair<int64_t, int64_t> sitesOf(const ir::Function &function,
   return range;
 }
 
+/// An abi::Demands.
+std::string demandsOf(const ir::Kernel &kernel, const ir::Function &tuned) {
+  // A loop that is marked for unrolling counts as its turns.
+  constexpr uint64_t briefSize = 20'000;
+  const ir::Function &function = *kernel.function;
+  uint64_t localBytes = 0, tableBytes = 0;
+  for (const ir::Variable *each : function.parameters)
+    if (each->role == ir::Role::Shared)
+      localBytes =
+          ir::roundUp(localBytes, each->type.alignmentOnDevice()) + each->type.sizeOnDevice();
+  for (const ir::Variable *table : function.effects.tables)
+    tableBytes += table->type.sizeOnDevice();
+  std::vector<std::string> positions;
+  for (uint64_t limit : ir::positionLimits(function))
+    positions.push_back(cat(limit, "ULL"));
+  return cat(
+      "{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ", tableBytes,
+      ", ", function.effects.tables.size(), ", ", truth(kernel.groupLayout.withinRows), ", ",
+      truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize), '}');
+}
+
 } // namespace
 
 std::string Generator::moduleTables(const OutputOptions &options) const {
@@ -180,12 +203,13 @@ std::string Generator::kernelTables(size_t index) const {
     // The position of the launch has itself as its source.
     size_t source = std::ranges::find(function.parameters, each->source ? each->source : each) -
                     function.parameters.begin();
-    parameters.push_back(cat('{', stringLiteral(each->name), ", abi::Role::", abiName(each->role),
-                             ", {", stringLiteral(type.name()), ", ",
-                             type.record ? "abi::Scalar::Struct" : scalarText(type.scalar), ", ",
-                             type.width, ", ", type.size(), ", ", runs, "}, ", each->rank, ", {",
-                             join(extents), "}, ", source, ", ", layout.offsets[parameters.size()],
-                             ", ", truth(each->overwritten), '}'));
+    parameters.push_back(cat(
+        '{', stringLiteral(each->name), ", abi::Role::", abiName(each->role), ", {",
+        stringLiteral(type.name()), ", ",
+        type.record ? "abi::Scalar::Struct" : scalarText(type.scalar), ", ", type.width, ", ",
+        type.size(), ", ", runs, "}, ", each->rank, ", {", join(extents), "}, ", source, ", ",
+        layout.offsets[parameters.size()], ", ", truth(each->overwritten), ", ",
+        truth(each->role == ir::Role::Scatter && ir::isPlacedByPosition(function, *each)), '}'));
   }
   for (const opencl::Entry &entry : compiled[index].entries)
     entries.push_back(cat("{abi::EntryKind::", entry.kind, ", \"", entry.name, "\", ", entry.piece,
@@ -209,9 +233,11 @@ std::string Generator::kernelDescriptor(size_t index) const {
       layout.arguments.size, ", ", truth(layout.arguments.inBuffer), "}, {", layout.views.size,
       ", ", truth(layout.views.inBuffer), "}, {", kernel.groupSize[0], ", ", kernel.groupSize[1],
       ", ", kernel.groupSize[2], "}, ", std::min(firstSite, endSite), ", ", endSite, ",\n  ",
+      demandsOf(kernel, *compiled[index].bodies.tuned), ",\n  ",
       join({truth(layout.usesPosition), truth(effects.usesDouble), truth(effects.barrier),
-            truth(effects.atomics), truth(effects.approximate),
-            truth(!compiled[index].bodies.tuned->effects.loops), truth(kernel.notAssociative)}),
+            truth(effects.atomics), truth(effects.usesRace), truth(effects.approximate),
+            truth(effects.looselyRounded), truth(!compiled[index].bodies.tuned->effects.loops),
+            truth(kernel.notAssociative)}),
       '}');
 }
 

@@ -1,5 +1,6 @@
-// Control flow in lanes. No operation can trap, so lanes that are not live simply compute on; only
-// assignments that they could later see, and scatters, are masked.
+// Control flow in lanes. Lanes that are not live compute on, so their assignments and scatters are
+// masked. What a pass proved of an element does not hold for them: they keep every guard, and load
+// from the start of an array.
 #include "codegen/lanes/Widener.h"
 #include "ir/Analysis.h"
 #include "ir/Build.h"

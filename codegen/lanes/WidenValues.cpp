@@ -37,7 +37,10 @@ Expr least(Expr lanes, Expr bound) {
 
 // Each type is clamped in the narrowest type that holds it, since that decides the speed.
 Expr clampLanes(Expr index, const Expr &extent) {
+  // A scatter may be empty.
   Expr last = binary(Op::Subtract, extent, indexLiteral(1));
+  if (extent.op == Op::Extent && extent.variable->writable)
+    last = ir::apply("$max", {last, indexLiteral(0)});
   Scalar scalar = index.type.scalar == Scalar::Int ? Scalar::Index : index.type.scalar;
   if (scalar == Scalar::UInt)
     last = ir::apply("$min",
@@ -77,16 +80,23 @@ Expr Widener::saved(const char *name, Expr first) {
 
 Expr Widener::wide(const Expr &expr) { return splat(value(expr), count); }
 
+Expr Widener::index(const Expr &expr) {
+  Expr lanes = value(expr);
+  if (level == 0 || lanes.type.width == 1 || expr.op == Op::Clamp)
+    return lanes;
+  Expr start = zero(lanes.type);
+  return select(live, std::move(lanes), std::move(start));
+}
+
 // An array of vectors holds element i of lane k at i * count + k.
 Expr Widener::arrayPlace(const Expr &element) {
   const Variable &array = widened(*element.operands[0].variable);
-  Expr index = value(element.operands[1]);
-  if (index.type.width == 1)
-    return ir::element(read(array), std::move(index));
+  Expr at = index(element.operands[1]);
+  if (at.type.width == 1)
+    return ir::element(read(array), std::move(at));
   if (array.type.width > 1)
-    index =
-        binary(Op::Add, mixed(Op::Multiply, std::move(index), indexLiteral(count)), laneNumbers());
-  Expr place = load(element, count, std::move(index), indexLiteral(0));
+    at = binary(Op::Add, mixed(Op::Multiply, std::move(at), indexLiteral(count)), laneNumbers());
+  Expr place = load(element, count, std::move(at), indexLiteral(0));
   place.variable = &array;
   return place;
 }
@@ -95,7 +105,7 @@ Expr Widener::elementOffset(const Expr &load, Expr column) {
   for (unsigned i = 0, rank = load.variable->rank; i + 1 < rank; ++i) {
     Expr stride = extent(*load.variable, rank - 1 - i);
     stride.op = Op::Stride;
-    column = mixed(Op::Add, mixed(Op::Multiply, value(load.operands[i]), std::move(stride)),
+    column = mixed(Op::Add, mixed(Op::Multiply, index(load.operands[i]), std::move(stride)),
                    std::move(column));
   }
   return column;
@@ -107,8 +117,8 @@ Expr Widener::value(const Expr &expr) {
   if (expr.op == Op::Element && expr.operands[0].op == Op::Variable)
     return arrayPlace(expr);
   if (expr.op == Op::Load) {
-    Expr elements = elementOffset(expr, value(expr.operands[expr.variable->rank - 1])),
-         bytes = value(expr.operands.back());
+    Expr elements = elementOffset(expr, index(expr.operands[expr.variable->rank - 1])),
+         bytes = index(expr.operands.back());
     unsigned width = std::max(elements.type.width, bytes.type.width);
     return load(expr, width, splat(std::move(elements), width), std::move(bytes));
   }
@@ -134,7 +144,7 @@ Expr Widener::value(const Expr &expr) {
   // A uniform condition still chooses whole vectors.
   for (size_t i = expr.op == Op::Select; i < result.operands.size(); ++i)
     result.operands[i] = splat(std::move(result.operands[i]), count);
-  result.safe = expr.safe;
+  result.safe = expr.safe && level == 0;
   result.intrinsic = expr.intrinsic;
   return result;
 }
@@ -165,8 +175,8 @@ void Widener::guessInterior(std::span<const Stmt> declarations, const Expr &colu
                                               each.operands[0].operands.back())));
 }
 
-// Two lanes tell all: i ^ d fills one aligned vector if i does, and keeps its order if it starts
-// it.
+// The first and last lanes decide: i ^ d fills one aligned vector if i does, and is in order if its
+// first lane starts that vector.
 std::vector<Widener::Shortcut> Widener::butterfly(const Expr &model, const Expr &column) {
   Expr lanes = convert(value(column), Scalar::UInt), spread = integer(Scalar::UInt, count - 1);
   Expr first = saved("first", component(lanes, 0));
@@ -220,10 +230,10 @@ void Widener::loads(std::span<const Stmt> declarations) {
     if (!permutes)
       shortcuts.resize(1);
     Block *outer = std::exchange(out, &result);
-    elements = saved("offsets", elementOffset(model, value(column)));
+    elements = saved("offsets", elementOffset(model, index(column)));
     out = outer;
   } else {
-    Expr columns = saved("columns", value(column));
+    Expr columns = saved("columns", index(column));
     elements = saved("offsets", elementOffset(model, columns));
     Expr start = component(elements, 0);
     shortcuts.push_back({allEqual(elements, mixed(Op::Add, start, laneNumbers())), start});

@@ -26,6 +26,8 @@ private:
   /// A scalar if it is uniform.
   ir::Expr value(const ir::Expr &expr);
   ir::Expr wide(const ir::Expr &expr);
+  /// The value of an index, which lanes that are not live may also load from.
+  ir::Expr index(const ir::Expr &expr);
   ir::Expr elementOffset(const ir::Expr &load, ir::Expr column);
   ir::Expr arrayPlace(const ir::Expr &element);
   void guessInterior(std::span<const ir::Stmt> declarations, const ir::Expr &column);

@@ -15,7 +15,7 @@ std::vector<Entry> writeEntries(Program &program, const ir::Kernel &kernel, cons
   // The other entries do not say which element they are at, so they cannot print or assert.
   if (writer.layout.isReduction && !bodies.tuned->effects.reports) {
     // A group keeps 256 elements in local memory, of which OpenCL promises 32 KiB.
-    if (kernel.function->find(Role::Reduce)->type.size() <= 64)
+    if (kernel.function->find(Role::Reduce)->type.sizeOnDevice() <= 64)
       entries.push_back(writer.foldRows(*bodies.tuned));
     entries.push_back(writer.foldColumns(*bodies.tuned));
     if (bodies.lanes) {
@@ -80,18 +80,28 @@ std::string EntryWriter::blockType(bool isViews) {
       program.needSection("domain");
       out.line("brook_domain domain;");
     }
-    size_t empty = out.text().size();
+    uint64_t end = isViews ? 0 : Layout::domainBytes;
+    // Not every driver counts padding that is left unsaid.
+    auto padTo = [&](uint64_t offset) {
+      if (offset > end)
+        out.line("uchar padding_", end, '[', offset - end, "];");
+    };
     for (const Slot &slot : slots) {
       const ir::Variable &each = slot.variable;
-      if (isViews ? each.isInput() || each.isOutput() : each.isIndexed()) {
+      bool isView = isViews ? each.isInput() || each.isOutput() : each.isIndexed();
+      if (!isView && (isViews || each.role != Role::Constant))
+        continue;
+      uint64_t offset = layout.offsets[&slot - slots.data()];
+      padTo(offset);
+      end = offset + Layout::bytesOf(each);
+      if (isView) {
         program.needSection(each.isInput() ? "input_view" : "view");
         out.line(each.isInput() ? "brook_input_view " : "brook_view ", slot.name, ';');
-      } else if (!isViews && each.role == Role::Constant) {
+      } else {
         out.line(program.packedName(each.type), ' ', slot.name, ';');
       }
     }
-    if (isViews && out.text().size() == empty)
-      out.line("ulong unused;");
+    padTo((isViews ? layout.views : layout.arguments).size);
     out.close(' ', name, ";\n");
     return out.text();
   });
@@ -106,7 +116,13 @@ std::string EntryWriter::bufferOf(const Slot &slot) {
              each.role == Role::Gather || layout.isReduction ? " *restrict " : " *", slot.name);
 }
 
-std::string EntryWriter::signature(const std::string &name, bool takesViews, bool logs) {
+std::string EntryWriter::watchParameter() {
+  program.needSection("watch");
+  return " BROOK_WATCHED";
+}
+
+std::string EntryWriter::signature(const std::string &name, bool takesViews, bool logs,
+                                   bool isGeneral) {
   std::vector<std::string> parameters{blockType(false)};
   if (layout.isReduction) {
     program.needSection("fold");
@@ -122,7 +138,8 @@ std::string EntryWriter::signature(const std::string &name, bool takesViews, boo
   auto [x, y, z] = kernel.groupSize;
   return cat("kernel ",
              x == 0 ? "" : cat("__attribute__((reqd_work_group_size(", x, ", ", y, ", ", z, "))) "),
-             "void ", name, "(\n    ", join(parameters, ",\n    "), ')');
+             "void ", name, "(\n    ", join(parameters, ",\n    "),
+             isGeneral ? watchParameter() : "", ')');
 }
 
 std::string EntryWriter::uniformArgument(const Slot &slot) {

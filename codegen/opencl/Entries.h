@@ -64,7 +64,10 @@ private:
 
   Entry entry(const char *kind, const std::string &suffix, bool logs,
               const std::function<std::string(const std::string &)> &write);
-  std::string signature(const std::string &name, bool takesViews, bool logs);
+  /// An entry point that takes any launch also watches for loops that the driver cuts short.
+  std::string signature(const std::string &name, bool takesViews, bool logs,
+                        bool isGeneral = false);
+  std::string watchParameter();
   std::string blockType(bool isViews);
   std::string arguments() const { return layout.arguments.inBuffer ? "args->" : "args."; }
   std::string views() const { return layout.views.inBuffer ? "views->" : "views."; }

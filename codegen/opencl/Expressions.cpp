@@ -175,19 +175,6 @@ Code Writer::invocation(const Expr &expr) {
   return cat(program.functionName(*expr.callee), '(', join(arguments), ')');
 }
 
-std::string Writer::elementwise(const Expr &call) {
-  static constexpr std::pair<std::string_view, const char *> builtins[] = {
-      {"$min", "min"},    {"$max", "max"},  {"fabs", "abs"},
-      {"floor", "floor"}, {"ceil", "ceil"}, {"trunc", "trunc"}};
-  for (auto [intrinsic, builtin] : builtins)
-    if (call.type.width == lanes::count && call.intrinsic->name == intrinsic) {
-      std::string standard(intrinsic.substr(intrinsic.starts_with('$')));
-      return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
-                                 {{"builtin", builtin}, {"standard", standard}});
-    }
-  return "";
-}
-
 Code Writer::code(const Expr &expr) {
   if (ir::isUnary(expr.op) || ir::isBinary(expr.op))
     return operation(expr);
@@ -228,28 +215,14 @@ Code Writer::code(const Expr &expr) {
     return cat("brook_fma_lanes(", join(operands), ')');
   }
   case Op::Select: return selection(expr);
-  case Op::Intrinsic: {
-    if (std::string_view name = expr.intrinsic->name;
-        expr.type.scalar == Scalar::Float && (name == "exp" || name == "log"))
-      return helperCall(name == "exp" ? "exponential" : "logarithm", expr);
-    std::vector<std::string> arguments = texts(expr.operands);
-    // An index literal is an int, which would make an overloaded call ambiguous.
-    for (size_t i = 0; i < arguments.size(); ++i)
-      if (expr.operands[i].op == Op::Literal && expr.operands[i].type.scalar == Scalar::Index)
-        arguments[i] = cast(Scalar::Index, code(expr.operands[i])).text;
-    if (std::string name = elementwise(expr); !name.empty())
-      return cat(name, '(', join(arguments), ')');
-    arguments.resize(3);
-    typeName(expr.type);
-    return fill(expr.intrinsic->opencl, {{"0", arguments[0]},
-                                         {"1", arguments[1]},
-                                         {"2", arguments[2]},
-                                         {"T", typeName(expr.operands[0].type)},
-                                         {"N", widthSuffix(expr.type.width)}});
-  }
+  case Op::Intrinsic: return intrinsic(expr);
   case Op::Word: return cat("as_uint(", code(expr.operands[0]).text, ')');
   case Op::Call: return invocation(expr);
-  case Op::TurnLimit: return Code(cat("(ulong)", log, ".words[", expr.index, ']'), Code::Unary);
+  case Op::TurnLimit:
+    // Other elements may be changing the first word.
+    return Code(expr.index == 0 ? cat("(ulong)atomic_or(", log, ".words, 0u)")
+                                : cat("(ulong)", log, ".words[1]"),
+                Code::Unary);
   case Op::Claim:
     program.needSection("claim");
     return cat("brook_claim(", log, ", ", expr.index, ", ", shapes.at(expr.variable), ", ",

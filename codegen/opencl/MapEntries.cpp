@@ -212,7 +212,7 @@ Entry EntryWriter::any(const char *kind, const ir::Function &body) {
   return entry(kind, suffix, body.effects.reports, [&](const std::string &name) {
     Printer out;
     out.line("// For any shapes and views.");
-    out.open(signature(name, true, body.effects.reports));
+    out.open(signature(name, true, body.effects.reports, true));
     startGroup(out);
     out.line("brook_domain domain = ", arguments(), "domain;");
     out.line("brook_index width = domain.extent[0], height = domain.extent[1], depth = "
@@ -242,6 +242,7 @@ Entry EntryWriter::any(const char *kind, const ir::Function &body) {
                "* (at[2] + domain.shape[2] * at[3]))};");
     }
     runElement(out, body, locate(out, slots, "at"), true);
+    out.line("brook_watch();");
     out.close('\n');
     return out.text();
   });

@@ -81,7 +81,7 @@ Entry EntryWriter::fold(const char *kind, const std::string &section, const ir::
       std::string opening = fill(sectionOf(skeletons, "columns_opening"), values);
       values.emplace_back("opening", opening.substr(0, opening.size() - 1));
     }
-    values.emplace_back("signature", signature(name, true, logs));
+    values.emplace_back("signature", signature(name, true, logs, section == "any"));
     return fill(sectionOf(skeletons, section), values) + '\n';
   });
 }

@@ -25,7 +25,7 @@ std::vector<Entry> EntryWriter::scans(const Bodies &bodies) {
   plain.kind = "ScanPlain";
   checked.kind = "ScanChecked";
   std::vector<Entry> entries{any, plain, checked};
-  if (!bodies.tuned->effects.reports && slots[0].variable.type.size() <= 64)
+  if (!bodies.tuned->effects.reports && slots[0].variable.type.sizeOnDevice() <= 64)
     entries.push_back(scanTiles(*bodies.tuned));
   if (bodies.lanes)
     entries.push_back(scanLanes(bodies));
@@ -46,7 +46,8 @@ Entry EntryWriter::scan(const char *kind, const std::string &suffix, const std::
       parameters.emplace_back("global uint *log_words");
     Values values = foldValues(body, more());
     values.emplace_back("signature",
-                        cat("kernel void ", name, "(\n    ", join(parameters, ",\n    "), ')'));
+                        cat("kernel void ", name, "(\n    ", join(parameters, ",\n    "),
+                            section == "runs" ? watchParameter() : "", ')'));
     return fill(sectionOf(skeletons, section), values) + '\n';
   });
 }
@@ -61,12 +62,11 @@ Entry EntryWriter::scanRuns(const char *kind, const char *suffix, const ir::Func
 
 Entry EntryWriter::scanTiles(const ir::Function &body) {
   const ir::Type &type = slots[0].variable.type;
-  // A struct may be twice as large in local memory, where a group keeps 264 for each batch.
+  // A group keeps 264 elements in local memory for each batch.
   uint64_t count = 1, depth = 1;
   if (isSmall(body)) {
     count = batchSize(64);
-    depth = std::min(
-        {(type.isNumeric() ? 64 : 32) / type.size(), 128 / (count * type.size()), 32 / count});
+    depth = std::min({64 / type.sizeOnDevice(), 128 / (count * type.size()), 32 / count});
     depth = std::bit_floor(std::clamp<uint64_t>(depth, 1, 8));
   }
   // A pass must shrink its input even with a team of one.

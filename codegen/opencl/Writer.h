@@ -37,9 +37,17 @@ private:
   Code operation(const ir::Expr &expr);
   Code selection(const ir::Expr &expr);
   Code invocation(const ir::Expr &expr);
+
+  Code helperCall(const std::string &section, const ir::Expr &expr);
+
+  // Intrinsics.cpp
+  Code intrinsic(const ir::Expr &call);
   /// The name of Clang's own form of an intrinsic in lanes; empty if it has none.
   std::string elementwise(const ir::Expr &call);
-  Code helperCall(const std::string &section, const ir::Expr &expr);
+  /// The name of brcc's own form of a math function; empty if it has none.
+  std::string ownMath(const ir::Expr &call);
+  /// The name of a function that gives each component to the driver's scalar function.
+  std::string byComponent(const ir::Expr &call);
 
   // LaneMemory.cpp
   Code laneOperation(const ir::Expr &expr);

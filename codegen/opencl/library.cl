@@ -18,6 +18,17 @@ typedef int brook_index;
 #define BROOK_CPU
 #endif
 
+//: watch
+// Some drivers end a work-item's loops when these have taken too many turns in all. A last loop
+// then ends early too, which reveals it. Both words start as zero.
+#ifdef BROOK_LIMITED_TURNS
+#define BROOK_WATCHED , volatile global uint *cut_short
+#define brook_watch() { uint turn = 0; while (turn < 2 + cut_short[1]) { ++turn; } if (turn < 2) { cut_short[0] = 1; } }
+#else
+#define BROOK_WATCHED
+#define brook_watch()
+#endif
+
 //: double
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -151,7 +162,7 @@ static brook_index $name($T i, brook_index size) {
 }
 
 //: clamp_wide
-static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i < (ulong)size ? (brook_index)i : size - 1; }
+static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i < (ulong)size ? (brook_index)i : max(size - 1, (brook_index)0); }
 
 //: inside
 static bool $name($T i, brook_index size) { return (ulong)i < (ulong)size; }
@@ -277,7 +288,7 @@ static __attribute__((always_inline)) $T $name($T x) {
   $U biased = as_$U(shifted) - (0x4b400000u - 254u), first = biased >> 1;
   return series * as_$T(first << 23) * as_$T((biased - first) << 23);
 #else
-  return exp(x);
+  return $library(x);
 #endif
 }
 
@@ -293,8 +304,43 @@ static __attribute__((always_inline)) $T $name($T x) {
   $T result = fma(e, ($T)0x1.62e4p-1f, fma(e, ($T)0x1.7f7d1cp-20f, s * (rest - f)) + f);
   return x > 0.0f && x < INFINITY ? result : x == 0.0f ? ($T)-INFINITY : x < 0.0f ? ($T)NAN : x;
 #else
-  return log(x);
+  return $library(x);
 #endif
+}
+
+//: sine
+//+ vectors
+// sin(x + $quarters pi / 2), from x = n pi / 2 + r with |r| <= pi / 4 and Taylor's series.
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  $T shifted = fma(x, ($T)0x1.45f306p-1f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
+  $T r = fma(n, ($T)0x1.ee59dap-50f, fma(n, ($T)0x1.777a5cp-25f, fma(n, ($T)-0x1.921fb6p0f, x))), z = r * r;
+  $T odd = fma(fma(fma(z, ($T)(1.0f / 362880), ($T)(-1.0f / 5040)), z, ($T)(1.0f / 120)), z, ($T)(-1.0f / 6));
+  $T even = fma(fma(fma(z, ($T)(-1.0f / 3628800), ($T)(1.0f / 40320)), z, ($T)(-1.0f / 720)), z, ($T)(1.0f / 24));
+  $U quadrant = as_$U(shifted) + $quarters;
+  $T series = (quadrant & 1) != 0 ? fma(fma(even, z, ($T)-0.5f), z, ($T)1.0f) : x == 0.0f ? x : fma(r * z, odd, r);
+  $T result = as_$T(as_$U(series) ^ (quadrant & 2) << 30);
+  // Three floats hold too little of pi for large angles.
+  if ($any(x > 65536.0f || x < -65536.0f)) {
+    result = x > 65536.0f || x < -65536.0f ? $library(x) : result;
+  }
+  return result;
+#else
+  return $library(x);
+#endif
+}
+
+//: by_component
+// In a driver's vector math, one component can spoil another.
+static $T $name($parameters) {
+  $S parts[2][$N];
+  vstore$N(x, 0, parts[0]);
+  vstore$N($second, 0, parts[1]);
+#pragma unroll $unroll
+  for (int i = 0; i < $N; ++i) {
+    parts[0][i] = $call;
+  }
+  return vload$N(0, parts[0]);
 }
 
 //: flip_sign

@@ -26,6 +26,7 @@ $signature {
     total = $step(total, $load($input[brook_offset(fold.input, at)])$extra);
   }
   $results[result] = $store(total);
+  brook_watch();
 }
 
 //: rows

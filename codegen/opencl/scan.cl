@@ -31,6 +31,7 @@ $signature {
   if (pass.totals) {
     *to = $store(total);
   }
+  brook_watch();
 }
 
 //: vectors

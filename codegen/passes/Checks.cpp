@@ -166,16 +166,26 @@ private:
       inStep |= stmt.kind == Kind::Barrier || (!stmt.operands.empty() && stmt.operands[0].callee &&
                                                stmt.operands[0].callee->effects.barrier);
     });
-    Expr turns = read(variable("turns", Scalar::ULong, Role::Local)),
-         limit = node(Op::TurnLimit, Scalar::ULong);
-    limit.index = inStep;
+    auto limitOf = [](bool isFixed) {
+      Expr limit = node(Op::TurnLimit, Scalar::ULong);
+      limit.index = isFixed;
+      return limit;
+    };
+    Expr turns = read(variable("turns", Scalar::ULong, Role::Local)), limit = limitOf(inStep);
     before.push_back(declare(*turns.variable, zero(Scalar::ULong)));
     uint32_t site = module.add(Site{SiteKind::EndlessLoop, loop.range, "loop", {Scalar::ULong}});
     Stmt report = reportIf(convert(limit, Scalar::Bool), {integer(Scalar::UInt, site), limit});
     report.body[0].index = 1;
+    Expr stops = binary(Op::Greater, turns, limitOf(true));
+    // Asking whether another loop was stopped takes an atomic, so only some turns do.
+    if (!inStep) {
+      Expr asks = binary(Op::Equal, binary(Op::BitAnd, turns, integer(Scalar::ULong, 255)),
+                         integer(Scalar::ULong, 2));
+      stops = binary(Op::Or, stops, binary(Op::And, asks, binary(Op::Greater, turns, limit)));
+    }
     loop.body.insert(loop.body.begin(),
                      {assign(turns, binary(Op::Add, turns, integer(Scalar::ULong, 1))),
-                      branch(binary(Op::Greater, turns, limit), {report, statement(Kind::Break)})});
+                      branch(stops, {report, statement(Kind::Break)})});
   }
 
   void checkBlock(Block &block) {

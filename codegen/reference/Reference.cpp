@@ -1,5 +1,6 @@
 #include "codegen/reference/Reference.h"
 #include "codegen/FunctionWriter.h"
+#include "ir/Analysis.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
@@ -40,10 +41,11 @@ public:
     for (const ir::Variable *each : function.parameters) {
       std::string type = typeName(each->type.base());
       const std::string &name = declare(*each);
-      parameters.push_back(each->isIndexed()      ? cat("ref::Indexed<", type, "> ", name)
-                           : each->type.isArray() ? cat(each->writable ? "" : "const ", type, " (&",
-                                                        name, ')', extentsOf(each->type))
-                                                  : cat(type, each->writable ? " &" : " ", name));
+      parameters.push_back(
+          each->isIndexed() ? cat("ref::Indexed<", type, ", ", each->rank, "> ", name)
+          : each->type.isArray()
+              ? cat(each->writable ? "" : "const ", type, " (&", name, ')', extentsOf(each->type))
+              : cat(type, each->writable ? " &" : " ", name));
     }
     beforeStatement(function.range);
     out.open(function.synthetic ? "inline " : "", typeName(function.result), ' ',
@@ -129,6 +131,10 @@ private:
   }
 
   Code code(const Expr &expr) override {
+    return ir::isLooselyRounded(expr) ? cat("ref::loose(", exact(expr).text, ')') : exact(expr);
+  }
+
+  Code exact(const Expr &expr) {
     if (ir::isUnary(expr.op) || ir::isBinary(expr.op))
       return operation(expr);
     auto whole = [&] { return code(expr.operands[0]).within(Code::Primary); };

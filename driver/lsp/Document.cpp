@@ -9,13 +9,6 @@ namespace {
 using json::Array;
 using json::Object;
 
-Object rangeOf(const Span &span) {
-  auto positionOf = [&](Span::Point point) {
-    return Object{{"line", point.line - 1}, {"character", unitsBefore(span, point)}};
-  };
-  return Object{{"start", positionOf(span.begin)}, {"end", positionOf(span.end)}};
-}
-
 std::string titleOf(const std::vector<Replacement> &fix) {
   std::vector<std::string> steps;
   for (const auto &[span, text] : fix) {
@@ -29,9 +22,31 @@ std::string titleOf(const std::vector<Replacement> &fix) {
 
 } // namespace
 
-Document::Document(std::string uri, const FrontendOptions &options)
-    : uri(std::move(uri)), path(options.source.path), text(*options.source.contents),
-      compilation(options), found(compilation.diagnostics.sorted()) {}
+std::string canonicalPath(const std::string &path) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+}
+
+Document::Document(std::string uri, const FrontendOptions &options, Client client)
+    : uri(std::move(uri)), path(options.source.path), text(options.source.contents.value_or("")),
+      client(client), compilation(options), found(compilation.diagnostics.sorted()) {
+  for (const auto &[file, contents] : options.source.unsaved)
+    open.insert(file);
+}
+
+bool Document::includes(const std::string &file) const {
+  return std::ranges::any_of(compilation.source.files, [&](const SourceFile &each) {
+    return canonicalPath(each.path) == file;
+  });
+}
+
+Object Document::rangeOf(const Span &span) const {
+  bool isOpen = span.path == path || open.contains(canonicalPath(span.path));
+  auto positionOf = [&](Span::Point point) {
+    return Object{{"line", point.line - 1}, {"character", unitsBefore(span, point, isOpen)}};
+  };
+  return Object{{"start", positionOf(span.begin)}, {"end", positionOf(span.end)}};
+}
 
 uint32_t Document::offsetOf(const Object *position) const {
   return position ? offsetAt(text, position->getInteger("line").value_or(0),
@@ -63,20 +78,25 @@ Object Document::describe(const Diagnostic &diagnostic) const {
   if (std::optional<Span> own = spanOf(compilation.source, diagnostic);
       own && own->path != path && !own->path.starts_with('<')) {
     relate(*own, message);
-    message = "in an included file: " + message;
+    message = client.relatedInformation
+                  ? "in an included file: " + message
+                  : cat("in ", own->path, ':', own->begin.line, ": ", message);
   }
   for (const Diagnostic &note : diagnostic.notes) {
-    if (std::optional<Span> span = spanOf(compilation.source, note))
+    if (std::optional<Span> span = spanOf(compilation.source, note);
+        span && client.relatedInformation)
       relate(*span, note.message());
     else
       message += '\n' + note.message();
   }
-  return Object{{"range", rangeOf(placeOf(diagnostic))},
-                {"severity", diagnostic.severity == Severity::Error ? 1 : 2},
-                {"code", jsonText(diagnostic.code())},
-                {"source", "brcc"},
-                {"message", jsonText(message)},
-                {"relatedInformation", std::move(related)}};
+  Object described{{"range", rangeOf(placeOf(diagnostic))},
+                   {"severity", diagnostic.severity == Severity::Error ? 1 : 2},
+                   {"code", jsonText(diagnostic.code())},
+                   {"source", "brcc"},
+                   {"message", jsonText(message)}};
+  if (client.relatedInformation)
+    described["relatedInformation"] = std::move(related);
+  return described;
 }
 
 Array Document::diagnostics() const {
@@ -92,7 +112,7 @@ Array Document::quickFixes(const Object *range) const {
            end = offsetOf(range ? range->getObject("end") : nullptr);
   for (const Diagnostic &diagnostic : found) {
     std::vector<Replacement> fix = replacementsOf(compilation.source, diagnostic);
-    // An included file may be open with other text than the one that was read.
+    // An edit to another file would come as a surprise.
     if (fix.empty() || fix[0].span.path != path)
       continue;
     if (Span place = placeOf(diagnostic); place.end.offset < begin || end < place.begin.offset)
@@ -102,9 +122,11 @@ Array Document::quickFixes(const Object *range) const {
       edits.push_back(Object{{"range", rangeOf(each.span)}, {"newText", jsonText(each.text)}});
     actions.push_back(Object{{"title", jsonText(titleOf(fix))},
                              {"kind", "quickfix"},
-                             {"isPreferred", true},
+
                              {"diagnostics", Array{describe(diagnostic)}},
                              {"edit", Object{{"changes", Object{{uri, std::move(edits)}}}}}});
+    if (client.preferredActions)
+      (*actions.back().getAsObject())["isPreferred"] = true;
   }
   return actions;
 }
@@ -113,8 +135,11 @@ json::Value Document::hover(const Object *position) const {
   std::optional<Meaning> meaning = meaningAt(compilation, offsetOf(position));
   if (!meaning || meaning->declaration.empty())
     return nullptr;
-  std::string markdown = cat("```brook\n", meaning->declaration, "\n```\n", meaning->summary);
-  return Object{{"contents", Object{{"kind", "markdown"}, {"value", jsonText(markdown)}}},
+  std::string shown = client.markdown
+                          ? cat("```brook\n", meaning->declaration, "\n```\n", meaning->summary)
+                          : cat(meaning->declaration, '\n', meaning->summary);
+  return Object{{"contents", Object{{"kind", client.markdown ? "markdown" : "plaintext"},
+                                    {"value", jsonText(shown)}}},
                 {"range", rangeOf(meaning->name)}};
 }
 

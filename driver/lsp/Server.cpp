@@ -15,13 +15,49 @@ enum ErrorCode : int {
   ServerNotInitialized = -32002,
 };
 
-Object capabilities() {
+/// The value at a path of keys, or null.
+const json::Value *memberAt(const Object &root, std::initializer_list<llvm::StringRef> keys) {
+  const Object *object = &root;
+  const json::Value *value = nullptr;
+  for (llvm::StringRef key : keys) {
+    value = object ? object->get(key) : nullptr;
+    object = value ? value->getAsObject() : nullptr;
+  }
+  return value;
+}
+
+Client clientOf(const Object &parameters) {
+  auto feature = [&](llvm::StringRef group, llvm::StringRef name) {
+    const json::Value *value = memberAt(parameters, {"capabilities", "textDocument", group, name});
+    return value ? *value : nullptr;
+  };
+  json::Value formats = feature("hover", "contentFormat");
+  return {.markdown = formats.getAsArray() && !formats.getAsArray()->empty() &&
+                      formats.getAsArray()->front() == "markdown",
+          .relatedInformation = feature("publishDiagnostics", "relatedInformation") == true,
+          .codeActions = feature("codeAction", "codeActionLiteralSupport").getAsObject() != nullptr,
+          .preferredActions = feature("codeAction", "isPreferredSupport") == true,
+          .versions = feature("publishDiagnostics", "versionSupport") == true};
+}
+
+bool asksForQuickFixes(const Object &parameters) {
+  const json::Value *only = memberAt(parameters, {"context", "only"});
+  return !only || !only->getAsArray() ||
+         llvm::any_of(*only->getAsArray(),
+                      [](const json::Value &kind) { return kind == "quickfix" || kind == ""; });
+}
+
+Object capabilities(const Client &client) {
+  // Without them, an action could only be a command for the server to run.
+  json::Value actions = false;
+  if (client.codeActions)
+    actions = Object{{"codeActionKinds", json::Array{"quickfix"}}};
   // A change of the kind 1 brings the whole text.
   return Object{{"positionEncoding", "utf-16"},
                 {"textDocumentSync", Object{{"openClose", true}, {"change", 1}, {"save", true}}},
                 {"hoverProvider", true},
                 {"definitionProvider", true},
-                {"codeActionProvider", Object{{"codeActionKinds", json::Array{"quickfix"}}}}};
+                {"codeActionProvider", std::move(actions)}};
 }
 
 class Server {
@@ -79,8 +115,9 @@ private:
       return refuse(id, InvalidRequest, "this request comes too late");
     if (method == "initialize") {
       phase = Phase::Serving;
+      client = clientOf(parameters);
       return answer(id,
-                    Object{{"capabilities", capabilities()},
+                    Object{{"capabilities", capabilities(client)},
                            {"serverInfo", Object{{"name", "brcc"}, {"version", BROOK_VERSION}}}});
     }
     if (phase == Phase::Starting)
@@ -102,7 +139,8 @@ private:
     else if (method == "textDocument/definition")
       answer(id, document.definitions(parameters.getObject("position")));
     else
-      answer(id, document.quickFixes(parameters.getObject("range")));
+      answer(id, asksForQuickFixes(parameters) ? document.quickFixes(parameters.getObject("range"))
+                                               : json::Array());
   }
 
   void notification(llvm::StringRef method, const Object &parameters, const Object &file) {
@@ -120,6 +158,7 @@ private:
         open.document.reset();
     } else if (method == "textDocument/didClose") {
       files.erase(uri);
+      forgetIncluders(uri);
       publish(uri, {}, {});
     }
   }
@@ -131,6 +170,14 @@ private:
     open.text = *content->getString("text");
     open.version = file.getInteger("version");
     open.document.reset();
+    forgetIncluders(uri);
+  }
+
+  void forgetIncluders(const std::string &uri) {
+    std::string path = canonicalPath(pathOf(uri));
+    for (auto &[other, open] : files)
+      if (open.document && open.document->includes(path))
+        open.document.reset();
   }
 
   void analyzeChanged() {
@@ -140,14 +187,17 @@ private:
       FrontendOptions own = options;
       own.source.path = pathOf(uri);
       own.source.contents = open.text;
+      for (const auto &[other, file] : files)
+        if (other != uri && other.starts_with("file:"))
+          own.source.unsaved[canonicalPath(pathOf(other))] = file.text;
       own.language.recordUses = true;
-      publish(uri, open.version, open.document.emplace(uri, own).diagnostics());
+      publish(uri, open.version, open.document.emplace(uri, own, client).diagnostics());
     }
   }
 
   void publish(const std::string &uri, std::optional<int64_t> version, json::Array diagnostics) {
     Object parameters{{"uri", uri}, {"diagnostics", std::move(diagnostics)}};
-    if (version)
+    if (version && client.versions)
       parameters["version"] = *version;
     channel.send(
         Object{{"method", "textDocument/publishDiagnostics"}, {"params", std::move(parameters)}});
@@ -163,6 +213,7 @@ private:
 
   const FrontendOptions &options;
   Channel channel;
+  Client client;
   std::map<std::string, OpenFile> files;
   Phase phase = Phase::Starting;
   bool wasShutDown = false;

@@ -1,22 +1,21 @@
 #include "frontend/host/Declaration.h"
+
 #include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Context.h"
+
+#include <algorithm>
 
 namespace brcc {
 namespace {
 
 using Declarator = HostDeclaration::Declarator;
 
-bool isName(const Token &token) {
-  return token.isWord() && !isKeyword(token.text) &&
-         !token.isOneOf("new", "delete", "throw", "class", "typename", "template", "using",
-                        "namespace", "operator", "friend", "virtual", "explicit", "constexpr",
-                        "and", "or", "not", "xor", "co_return", "co_await", "co_yield", "requires",
-                        "concept", "public", "private", "protected");
-}
-
-bool readSpecifiers(const Source &source, uint32_t i, HostDeclaration &result) {
-  for (; source[i + 1].isWord(); ++i) {
-    bool hasType = source[i + 2].isWord() || (source[i + 2] == "(" && source[i + 3] == "*");
+/// Returns the token after the words that may stand before a type, or after it.
+uint32_t readQualifiers(const Source &source, uint32_t i, bool beforeType,
+                        HostDeclaration &result) {
+  for (; source[i + 1].isWord() || source[i + 1] == "::"; ++i) {
+    bool hasType =
+        beforeType && (source[i + 2].isWord() || (source[i + 2] == "(" && source[i + 3] == "*"));
     if (source[i].isOneOf("static", "extern", "typedef", "inline", "mutable", "thread_local"))
       result.storage += cat(source[i].text, ' ');
     else if (source[i].isOneOf("const", "volatile", "register", "constexpr"))
@@ -28,49 +27,72 @@ bool readSpecifiers(const Source &source, uint32_t i, HostDeclaration &result) {
     else
       break;
   }
-  result.type.first = i;
+  return i;
+}
+
+/// The token after a type such as `::a::B<int>::c`, or 0.
+uint32_t skipNamedType(const Source &source, uint32_t i) {
+  for (i += source[i] == "::";; i += 1 + (source[i + 1] == "template")) {
+    const SystemName &system = source.system(source[i].text);
+    if (source[i] == "decltype" && source[i + 1] == "(")
+      i = source.skip(i + 1);
+    else if ((!isName(source[i]) && source[i] != "bool") || (system.isMacro && !system.isTypeMacro))
+      return 0;
+    else if (source[++i] == "<")
+      i = skipAngles(source, i);
+    if (source[i] != "::")
+      return i;
+  }
+}
+
+bool readSpecifiers(const Source &source, uint32_t i, HostDeclaration &result) {
+  result.type.first = i = readQualifiers(source, i, true, result);
   if (isTypeKeyword(source[i].text)) {
     while (isTypeKeyword(source[i + 1].text) ||
            (source[i] == "unsigned" && builtinType(source[i + 1].text) && source[i + 2].isWord()))
       ++i;
-  } else {
-    i += source[i] == "struct";
-    if (!isName(source[i]))
-      return false;
-    while (source[i + 1] == "::" && source[i + 2].isWord())
-      i += 2;
+    ++i;
+  } else if ((i = skipNamedType(
+                  source, i + source[i].isOneOf("struct", "enum", "class", "typename"))) == 0) {
+    return false;
   }
-  result.specifiers.last = result.type.last = i;
-  result.typeName = source.spelling(result.type);
-  if (source[result.type.first] == "unsigned")
-    result.typeName = result.typeName == "unsigned" ? "uint" : "u" + result.typeName.substr(9);
+  result.type.last = i - 1;
+  if (source[i] == "{" && source[result.type.first].isOneOf("struct", "class"))
+    result.body = (i = source.skip(i)) - 1;
+  result.specifiers.last = readQualifiers(source, i, false, result) - 1;
   return true;
 }
 
-uint32_t closingAngle(const Source &source, uint32_t open) {
+uint32_t closingAngle(const Source &source, const Outline &outline, uint32_t open) {
   // Extents are short, and a long list of comparisons must not be read again for each one.
   unsigned steps = 0;
   for (uint32_t i = open + 1; ++steps < 1000 && !source[i].isOneOf("", ";", ")", "{", "}", "=");
-       i = source.skip(i))
-    if (source[i] == ">" && source[i + 1].isOneOf(";", ",", ")", "=", "["))
+       i = source.skip(i)) {
+    if (source[i] == "<" && outline.templates.contains(source[i - 1].text) && skipAngles(source, i))
+      i = skipAngles(source, i) - 1;
+    else if (source[i].isOneOf(">", ">>") && source[i + 1].isOneOf(";", ",", ")", "=", "[", ":"))
       return i;
+  }
   return 0;
 }
 
-std::optional<Declarator> readDeclarator(const Source &source, uint32_t i,
+std::optional<Declarator> readDeclarator(const Source &source, const Outline &outline, uint32_t i,
                                          const HostDeclaration &declaration) {
   Declarator result{i};
   bool wrapped =
       source[i] == "(" && source[i + 1].isOneOf("*", "&") && source[source.skip(i)] == "<";
   for (i += wrapped; source[i].isOneOf("*", "&", "const"); ++i)
     result.indirect |= source[i] != "const";
+  while (isName(source[i]) && source[i + 1] == "::" && !result.indirect)
+    i += 2;
   if (isName(source[i]))
     result.name = i++;
-  else if (!declaration.isParameter || !builtinType(declaration.typeName))
+  else if (!declaration.isParameter || !builtinType(source.spelling(declaration.type)))
     return {};
-  i += wrapped;
+  for (i += wrapped; source[i] == "["; i = source.skip(i))
+    result.isArray = true;
   if (source[i] == "<") {
-    result.mark = {i, closingAngle(source, i)};
+    result.mark = {i, closingAngle(source, outline, i)};
     if (result.mark.last == 0)
       return {};
     i = result.mark.last + 1;
@@ -78,7 +100,9 @@ std::optional<Declarator> readDeclarator(const Source &source, uint32_t i,
   // A list of declarators may also hold `v(1, 2)`, `v{}` or a function.
   bool isListed = !declaration.isParameter && source[i].isOneOf("(", "{") &&
                   (!declaration.declarators.empty() || source[source.skip(i)] == ",");
-  if (!source[i].isOneOf(";", ",", ")", "=", "[") && (!isListed || result.isStream()))
+  bool startsRange = source[i] == ":" && source[source.openerAround(i) - 1] == "for";
+  if (!source[i].isOneOf(";", ",", ")", "=", "[") && !startsRange &&
+      (!isListed || result.isStream()))
     return {};
   while (!source[i].isOneOf("", ";", ",", ")", "}"))
     i = source.skip(i);
@@ -86,86 +110,55 @@ std::optional<Declarator> readDeclarator(const Source &source, uint32_t i,
   return result;
 }
 
-bool isFraction(const Token &token) {
-  size_t point = token.text.find('.');
-  return token.kind == Token::Kind::Number && point != std::string_view::npos &&
-         token.text.find_first_not_of(".0fF", point) != std::string_view::npos &&
-         token.text.find_first_of("eE") == std::string_view::npos;
+/// Whether C++ could read what looks like a stream: as `a * pi<double>`, or after a `template` that
+/// a macro hides.
+bool mayBeCxx(const Source &source, const Outline &outline, const HostDeclaration &declaration,
+              const Declarator &stream) {
+  auto [open, close] = stream.mark;
+  if (source[open + 1].isOneOf("const", "typename") ||
+      (isTypeKeyword(source[open + 1].text) && source[open + 2] != "("))
+    return true;
+  const Token &type = source[declaration.type.last];
+  bool mayBeOperands =
+      (declaration.declarators[0].indirect && !isTypeKeyword(type.text)) || type.isOneOf(">", ">>");
+  if (!mayBeOperands)
+    return false;
+  std::string_view name = source[stream.name].text;
+  bool isKnownType = builtinType(type.text) || outline.declares(type.text, FileName::Kind::Type);
+  return outline.templates.contains(name) ||
+         (!isKnownType &&
+          (!source.system(name).spaces.empty() || (stream.indirect && open + 1 != close)));
 }
-
-struct StreamRewriter {
-  const Source &source;
-  const HostDeclaration &declaration;
-  Diagnostics &diagnostics;
-  Edits &edits;
-
-  void checkExtents(const Declarator &stream, const std::vector<ir::Range> &extents) const {
-    auto refuse = [&](ir::Range range, const std::string &why) {
-      diagnostics.report(diag::BadExtents, range) << source[stream.name].text << why;
-    };
-    if (extents.empty())
-      refuse(stream.mark, "needs its extents, as in '<100>'");
-    if (extents.size() > 4)
-      refuse(stream.mark, cat("has ", extents.size(), " extents, but at most 4 are possible"));
-    for (ir::Range extent : extents) {
-      const Token &last = source[extent.last];
-      if (extent.first > extent.last)
-        refuse(stream.mark, "lacks one of its extents");
-      else if (last.kind == Token::Kind::Number && extent.first + 1 == extent.last &&
-               source[extent.first] == "-" && last != "0")
-        refuse(extent, "cannot have a negative extent");
-      else if (extent.first == extent.last &&
-               (last.kind == Token::Kind::String || isFraction(last)))
-        refuse(extent, "needs whole numbers as its extents");
-    }
-  }
-
-  void rewrite(const Declarator &stream, const std::string &create) const {
-    uint32_t after = stream.mark.last + 1;
-    std::vector<ir::Range> extents = source.split(stream.mark.first + 1, stream.mark.last);
-    bool isTypedef = declaration.storage.find("typedef") != std::string::npos;
-    if (declaration.isParameter || declaration.storage.find("extern") != std::string::npos ||
-        (extents.empty() && (stream.indirect || isTypedef || source[after] == "=")))
-      return edits.replace(stream.mark, " ");
-    if (stream.indirect || isTypedef || source[after] == "[")
-      diagnostics.report(diag::BadStream, {stream.first, stream.end - 1})
-          << (isTypedef ? "a typedef of a stream takes no extents; write '<>'"
-                        : "a stream's elements cannot be pointers or arrays; put them in a struct");
-    checkExtents(stream, extents);
-    if (!declaration.iter) {
-      if (source[after] == "=")
-        diagnostics.report(diag::StreamInitializer, {after, stream.end - 1})
-            << source[stream.name].text;
-      edits.replace(at(stream.mark.first), " = " + create);
-      return edits.replace(at(stream.mark.last), ")");
-    }
-    if (source[after] != "=" || source[after + 1] != "iter" ||
-        source.skip(after + 2) != stream.end ||
-        source.split(after + 3, stream.end - 1).size() != 2) {
-      diagnostics.report(diag::BadStream, at(stream.name))
-          << "an iterator stream needs its range, as in '= iter(0, 1)'";
-      return;
-    }
-    edits.replace(stream.mark, "");
-    edits.replace(at(after + 1), create + "::brook::range");
-    edits[stream.end - 1].after +=
-        cat(", ", source.spelling({stream.mark.first + 1, stream.mark.last - 1}), ')');
-  }
-};
 
 } // namespace
 
-HostDeclaration readDeclaration(const Source &source, uint32_t first, bool isParameter) {
-  HostDeclaration result{.specifiers = at(first), .isParameter = isParameter};
+bool HostDeclaration::hasStreams() const {
+  return std::ranges::any_of(declarators, &Declarator::isStream);
+}
+
+HostDeclaration readDeclaration(const Source &source, const Outline &outline, uint32_t first) {
+  HostDeclaration result{.specifiers = at(first)};
   if (!readSpecifiers(source, first, result))
     return result;
+  result.isParameter = source[source.openerAround(first)] == "(" &&
+                       enclosureOf(source, first) == Enclosure::Parameters;
   for (uint32_t i = result.specifiers.last + 1;
-       std::optional<Declarator> next = readDeclarator(source, i, result);) {
+       std::optional<Declarator> next = readDeclarator(source, outline, i, result);) {
     result.declarators.push_back(*next);
-    if (isParameter || source[next->end] != ",")
+    if (result.isParameter || source[next->end] != ",")
       break;
     i = next->end + 1;
   }
+  if (result.hasStreams() && (followsTemplate(source, first) ||
+                              std::ranges::any_of(result.declarators, [&](const Declarator &each) {
+                                return each.isStream() && mayBeCxx(source, outline, result, each);
+                              })))
+    result.declarators.clear();
+  if (result.declarators.empty())
+    return result;
+  result.typeName = source.spelling(result.type);
+  if (source[result.type.first] == "unsigned")
+    result.typeName = result.typeName == "unsigned" ? "uint" : "u" + result.typeName.substr(9);
   return result;
 }
 
@@ -185,28 +178,6 @@ uint32_t braceAfterOldParameters(const Source &source, uint32_t closer) {
       break;
   }
   return 0;
-}
-
-void rewriteStreams(const Source &source, const HostDeclaration &declaration,
-                    Diagnostics &diagnostics, Edits &edits) {
-  bool isVector = builtinType(declaration.typeName).value_or(ir::Type()).isVector();
-  std::string element = isVector ? declaration.typeName : source.spelling(declaration.type);
-  if (element == "void" || element == "bool" || element == "long double")
-    diagnostics.report(diag::BadElement, declaration.type) << "a stream" << element;
-  const char *handle = declaration.iter ? "::brook::iter" : "::brook::stream";
-  std::string previous;
-  for (const Declarator &each : declaration.declarators) {
-    std::string type =
-        cat(declaration.storage, each.isStream() ? handle : declaration.qualifiers + element);
-    if (previous.empty())
-      edits.replace(declaration.specifiers, type + (each.name == each.first ? "" : " "));
-    else if (type != previous)
-      edits.replace(at(each.first - 1), cat("; ", type, ' '));
-    previous = type;
-    if (each.isStream())
-      StreamRewriter{source, declaration, diagnostics, edits}.rewrite(
-          each, cat(handle, "::create<", element, ">("));
-  }
 }
 
 } // namespace brcc

@@ -1,5 +1,5 @@
-// Simple declarations in host code. A stream's is a type, a name and `<...>`, followed by `;` `,`
-// `)` or `=`; no C++ expression or declaration has that form.
+// Simple declarations in host code. A stream's is a type, a name and `<...>`. In C++ that form
+// declares only a specialisation of a template, and `template` then comes before it.
 #pragma once
 
 #include "frontend/host/Host.h"
@@ -13,7 +13,7 @@ struct HostDeclaration {
     ir::Range mark;
     /// The token after its initializer.
     uint32_t end = 0;
-    bool indirect = false;
+    bool indirect = false, isArray = false;
 
     bool isStream() const { return mark.first != 0; }
   };
@@ -21,14 +21,19 @@ struct HostDeclaration {
   ir::Range specifiers, type;
   /// The type's name as kernels would spell it.
   std::string typeName;
+  /// The closing brace, if it defines its type.
+  uint32_t body = 0;
   uint32_t iter = 0, role = 0;
   std::string storage, qualifiers;
   bool isParameter = false;
   std::vector<Declarator> declarators;
+
+  bool hasStreams() const;
 };
 
-/// Has no declarators if no simple declaration starts at this token.
-HostDeclaration readDeclaration(const Source &source, uint32_t first, bool isParameter);
+/// Has no declarators if no simple declaration starts at this token, and no streams if C++ could
+/// read it.
+HostDeclaration readDeclaration(const Source &source, const Outline &outline, uint32_t first);
 
 /// The brace after `f(a, b) float a; char *b;`, given its `)`; 0 if no such declarations follow.
 uint32_t braceAfterOldParameters(const Source &source, uint32_t closer);

@@ -1,5 +1,5 @@
-// Host code is any C or C++, so brcc does not parse it. It finds the few constructs that are
-// Brook's by their tokens, and replaces only those.
+// Host code is any C or C++, so brcc does not parse it. It changes or refuses only what its tokens
+// show cannot be C++: Brook's own constructs, and a few forms of old C.
 #pragma once
 
 #include "frontend/sema/Analysis.h"
@@ -21,18 +21,46 @@ struct Edits : std::map<uint32_t, Edit> {
       (*this)[token].replacement = "";
     (*this)[range.first].replacement = std::move(text);
   }
+
+  /// Puts tokens inside a call, which is harmless wherever else a macro spells them.
+  void wrap(const Source &source, ir::Range range, const std::string &callee);
+
+  /// Text to add at a byte of one of Source::files, inside a macro's definition or argument.
+  std::map<std::pair<uint32_t, uint32_t>, std::string> insertions;
+  /// The names that the runtime's headers leave to the program, and whether streams still mean the
+  /// runtime's type by them.
+  std::map<std::string, bool, std::less<>> yielded;
+  /// Macros of those headers that the program declares as something else.
+  std::set<std::string> undefined;
+  /// Skipped branches that hold part of a kernel, as places in Source::conditionals.
+  std::set<size_t> skipsKernels;
 };
+
+/// Finds the names that the program and the runtime's headers would both declare.
+void yieldNames(const Source &source, const Outline &outline, Edits &edits);
 
 /// Replaces kernels and stream declarations, and checks the calls of kernels.
 void scanHostCode(const Source &source, const Outline &outline, const Analysis &analysis,
                   Diagnostics &diagnostics, Edits &edits);
 
+/// Readies the branches that brcc skipped for a host compiler that takes them.
+void scanSkippedCode(const Source &source, const Outline &outline, Edits &edits);
+
 /// Mends what old C allows and C++ does not.
 void modernize(const Source &source, const Outline &outline, bool cLinkage, Edits &edits);
+/// The same, for memory that is assigned without a cast.
+void castAllocations(const Source &source, const Outline &outline, Edits &edits);
 
 /// The source with its edits, for a C++ file in `outputFolder`.
 std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &edits,
                                            const std::string &outputFolder);
+
+/// Whether a macro call must be written out expanded to take its edits.
+bool isWrittenOut(const Edits &edits, ir::Range call);
+
+/// Ends the C++ file, and stops a host compiler that has not read the kernels' text as brcc did.
+std::string agreementChecks(const Source &source, const Outline &outline, const Analysis &analysis,
+                            const Edits &edits);
 
 /// The declarations of the structs that host code passes to kernels.
 std::string headerTypes(const Source &source, const Outline &outline, const Analysis &analysis,

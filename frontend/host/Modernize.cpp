@@ -1,5 +1,6 @@
 #include "frontend/host/Declaration.h"
 #include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Context.h"
 
 #include <algorithm>
 
@@ -14,12 +15,14 @@ public:
   void run(const Outline &outline) {
     for (ir::Range range : outline.hostDeclarations)
       functionHead(range);
-    for (ir::Range range : outline.hostDeclarations)
+    for (ir::Range range : outline.hostDeclarations) {
+      bool isPlainC = hasPlainHead(range);
       for (uint32_t i = range.first; i <= range.last; ++i)
-        if (source[i].isWord() && source[i + 1] == "(")
-          callOrPrototype(i);
+        if (isName(source[i]) && source[i + 1] == "(")
+          callOrPrototype(i, isPlainC);
+    }
     for (auto [first, name] : emptyPrototypes)
-      completePrototype(first, name);
+      completePrototype(outline, first, name);
   }
 
 private:
@@ -34,14 +37,23 @@ private:
     return text;
   }
 
+  /// No template, class or member of one, where a call might find other functions.
+  bool hasPlainHead(ir::Range range) const {
+    for (uint32_t i = range.first; i <= range.last && source[i] != "{"; i = source.skip(i))
+      if (source[i] == "template" || (source[i] == "::" && source[i + 2] == "("))
+        return false;
+    return source.openerAround(range.first) == 0 && source[range.last] == "}";
+  }
+
   void functionHead(ir::Range range) {
     uint32_t open = range.first;
     while (source[open].isWord() || source[open] == "*")
       ++open;
     uint32_t name = open - 1, body = source.skip(open);
-    if (open == range.first || source[open] != "(" || !source[name].isWord() || body <= open + 1)
+    if (open == range.first || source[open] != "(" || !isName(source[name]) ||
+        source.system(source[name].text).isMacro || body <= open + 1)
       return;
-    // A name in capitals with a body is likelier a macro of some system header.
+    // A name in capitals with a body is likelier a macro of some header that was not found.
     bool lacksType =
         (name == range.first || source[name - 1].isOneOf("static", "extern")) &&
         std::ranges::any_of(source[name].text, [](char c) { return c >= 'a' && c <= 'z'; });
@@ -50,7 +62,7 @@ private:
       parameters = oldParameters(open, body).value_or(*parameters);
     else if (source[body] != "{")
       parameters = oldParameters(open, body);
-    if (source[name] == "main" && source[name - 1] == "void") {
+    if (source[name] == "main" && source[name - 1] == "void" && !isInNamespace(name)) {
       edits.replace(at(name - 1), "int");
       if (parameters)
         returnZero(body);
@@ -67,6 +79,11 @@ private:
     definitions[source[name].text] = *parameters;
     if (lacksType)
       edits[name].before += "int ";
+  }
+
+  bool isInNamespace(uint32_t token) const {
+    uint32_t brace = source.openerAround(token);
+    return brace != 0 && source[brace - 1].kind != Token::Kind::String;
   }
 
   /// `f(a, b) float a; char *b; {`. Moves `body` on to the brace.
@@ -122,31 +139,42 @@ private:
     }
   }
 
-  void callOrPrototype(uint32_t name) {
+  void callOrPrototype(uint32_t name, bool isPlainC) {
     uint32_t end = source.skip(name + 1), first = name;
     while (first + 8 > name && (source[first - 1].isWord() || source[first - 1] == "*"))
       --first;
     bool declares = first < name && (isTypeKeyword(source[first].text) ||
                                      source[first].isOneOf("extern", "static"));
     bool isEmpty = source[name + 2] == ")";
-    if (declares && isEmpty && source[end] == ";")
-      emptyPrototypes.emplace_back(first, name);
-    else if (!source[name - 1].isOneOf(".", "->", "::"))
-      (isEmpty ? usedBare : usedWithArguments).insert(source[name].text);
-
-    if (source[name].isOneOf("malloc", "calloc", "realloc", "alloca", "valloc", "memalign",
-                             "aligned_alloc", "brmalloc", "brcalloc", "brrealloc") &&
-        source[name - 1].isOneOf("=", "return") && source[end].isOneOf(";", ",", ")") &&
-        source[name - 3] != "auto" && source[name - 4] != "auto") {
-      edits[name].before += "::brook::untyped(";
-      edits[end - 1].after += ')';
+    if (declares && isEmpty && source[end] == ";") {
+      if (enclosureOf(source, name) != Enclosure::Class && !followsTemplate(source, first))
+        emptyPrototypes.emplace_back(first, name);
+    } else if (!source[name - 1].isOneOf(".", "->", "::")) {
+      if (isEmpty)
+        usedBare.insert(source[name].text);
+      else if (isPlainC && !declares && source.openerAround(name) != 0)
+        callsWithArguments[source[name].text].push_back(name);
     }
   }
 
-  /// In C, `void f();` says nothing of the parameters. In C++ it says that there are none.
-  void completePrototype(uint32_t first, uint32_t name) {
+  /// In C, `void f();` says nothing of the parameters. In C++ it says that there are none, and the
+  /// definition is an overload. That is wrong only where a call sees nothing else.
+  void completePrototype(const Outline &outline, uint32_t first, uint32_t name) {
     std::string_view text = source[name].text;
-    if (usedBare.contains(text) || !usedWithArguments.contains(text))
+    const std::vector<uint32_t> &calls = callsWithArguments[text];
+    auto call = std::ranges::upper_bound(calls, name);
+    if (usedBare.contains(text) || call == calls.end())
+      return;
+    auto isOverload = [&](const FileName &other) {
+      return other.token < *call && source[other.token + 2] != ")";
+    };
+    auto others = outline.hostFunctions.find(text);
+    bool seesOthers =
+        source.system(text).isFunction ||
+        (others != outline.hostFunctions.end() && std::ranges::any_of(others->second, isOverload));
+    bool isLocal = enclosureOf(source, name) == Enclosure::Block;
+    if (isLocal ? *call > source.closerOf(source.openerAround(name))
+                : seesOthers && source[first] != "static" && !cLinkage)
       return;
     auto definition = definitions.find(text);
     if (definition != definitions.end() && definition->second.find('=') == std::string::npos)
@@ -159,7 +187,8 @@ private:
   bool cLinkage;
   Edits &edits;
   std::unordered_map<std::string_view, std::string> definitions;
-  std::set<std::string_view> usedBare, usedWithArguments;
+  std::set<std::string_view> usedBare;
+  std::unordered_map<std::string_view, std::vector<uint32_t>> callsWithArguments;
   std::vector<std::pair<uint32_t, uint32_t>> emptyPrototypes;
 };
 

@@ -1,6 +1,6 @@
 // Applies edits to the bytes of the source. Comments, directives and line breaks all stay, so every
-// line keeps its number. A macro call that holds an edit is written out expanded, and an included
-// file that holds one is written in place of its #include.
+// line keeps its number. A macro call with an edit inside it is written out expanded, and an
+// included file that holds an edit is written in place of its #include.
 #include "frontend/host/Host.h"
 
 #include <algorithm>
@@ -18,11 +18,11 @@ fs::path resolved(const fs::path &path) {
 }
 
 /// No directive can name a file whose path holds a quote, except in angle brackets.
-std::string includeDirective(const fs::path &file, const fs::path &folder) {
+std::string headerName(const fs::path &file, const fs::path &folder) {
   std::string relative = resolved(file).lexically_relative(resolved(folder));
   if (relative.find('"') == std::string::npos)
-    return cat("#include \"", relative, '"');
-  return cat("#include <", resolved(file).string(), '>');
+    return cat('"', relative, '"');
+  return cat('<', resolved(file).string(), '>');
 }
 
 /// The files that hold an edit, or include one that does.
@@ -30,10 +30,13 @@ std::set<fs::path> editedFiles(const Source &source, const Edits &edits) {
   std::set<uint32_t> visits;
   for (const auto &[token, edit] : edits)
     visits.insert(source[token].file);
+  for (const auto &[place, text] : edits.insertions)
+    visits.insert(place.first);
   std::map<fs::path, std::vector<uint32_t>> includers;
   for (uint32_t i = 0; i < source.files.size(); ++i)
     for (const Inclusion &inclusion : source.files[i].inclusions)
-      includers[resolved(inclusion.path)].push_back(i);
+      if (!inclusion.isName)
+        includers[resolved(inclusion.path)].push_back(i);
   std::set<fs::path> edited;
   for (std::vector<uint32_t> pending(visits.begin(), visits.end()); !pending.empty();) {
     fs::path path = resolved(source.files[pending.back()].path);
@@ -60,6 +63,9 @@ std::string assumedIncludes(const Source &source) {
   std::string text;
   for (std::string_view header : needed)
     text += cat("#include <", header, ">\n");
+  if (std::ranges::any_of(source.files,
+                          [](const SourceFile &file) { return !file.counterSteps.empty(); }))
+    text += "#define BROOK_COUNT(step) BROOK_DROP(step)\n#define BROOK_DROP(step)\n";
   return text;
 }
 
@@ -72,9 +78,15 @@ public:
     for (const auto &[token, edit] : edits)
       if (token > done)
         done = addPatch(token);
-    for (uint32_t file = 0; file < source.files.size(); ++file)
+    for (const auto &[place, text] : edits.insertions)
+      patches[place.first].emplace(place.second, Patch{.end = place.second, .text = text});
+    for (uint32_t file = 0; file < source.files.size(); ++file) {
       for (const Inclusion &inclusion : source.files[file].inclusions)
-        patches[file][inclusion.begin] = {inclusion.end, {}, &inclusion};
+        patches[file].emplace(inclusion.begin, Patch{inclusion.end, {}, &inclusion});
+      // It has done its work, and the host compiler warns of it in a main file.
+      for (auto [begin, end] : source.files[file].onceDirectives)
+        patches[file].emplace(begin, Patch{end});
+    }
   }
 
   std::vector<ir::HostCode::Segment> run() {
@@ -88,30 +100,33 @@ private:
     uint32_t end;
     ir::Range tokens;
     const Inclusion *inclusion = nullptr;
+    /// What it writes if it has neither tokens nor an inclusion.
+    std::string text;
   };
 
   uint32_t addPatch(uint32_t token) {
-    auto overlaps = [&](uint32_t left) {
-      return source[left].fromMacro && source[left + 1].fromMacro &&
-             source[left].file == source[left + 1].file &&
-             source[left + 1].begin < source[left].end;
-    };
-    ir::Range range = at(token);
-    while (overlaps(range.first - 1))
-      --range.first;
-    while (overlaps(range.last))
-      ++range.last;
-    patches[source[token].file][source[range.first].begin] = {source[range.last].end, range};
+    ir::Range range = source.callOf(token);
+    patches[source[token].file].emplace(source[range.first].begin,
+                                        Patch{source[range.last].end, range});
     return range.last;
   }
 
   std::string &out() { return segments.back().text; }
 
+  const Edit &editOf(uint32_t token) const {
+    static const Edit none;
+    auto found = edits.find(token);
+    return found == edits.end() ? none : found->second;
+  }
+
   void writeTokens(ir::Range range) {
+    // The host compiler's counter must still take the call's steps.
+    const std::vector<uint32_t> &steps = source.files[source[range.first].file].counterSteps;
+    for (auto step = std::ranges::lower_bound(steps, source[range.first].begin);
+         step != steps.end() && *step < source[range.last].end; ++step)
+      out() += " BROOK_COUNT(__COUNTER__) ";
     for (uint32_t token = range.first; token <= range.last; ++token) {
-      static const Edit none;
-      auto found = edits.find(token);
-      const Edit &edit = found == edits.end() ? none : found->second;
+      const Edit &edit = editOf(token);
       out() += cat(edit.before, edit.replacement.value_or(std::string(source[token].text)));
       if (edit.hole.kind != ir::Hole::Kind::None) {
         segments.back().hole = edit.hole;
@@ -127,14 +142,17 @@ private:
   bool writeInclusion(const Inclusion &inclusion, const SourceFile &includer,
                       std::string_view directive) {
     fs::path path = resolved(inclusion.path);
-    if (edited.contains(path)) {
+    if (edited.contains(path) && !inclusion.isName) {
       if (inclusion.entered != 0)
         writeFile(inclusion.entered);
       return inclusion.entered != 0;
     }
     // The host compiler looks first beside the generated file, where brcc's headers also are.
     bool moved = resolved(includer.path).parent_path() != folder;
-    out() += !inclusion.angled && moved ? includeDirective(path, folder) : directive;
+    if (inclusion.angled || !moved)
+      out() += directive;
+    else
+      out() += inclusion.isName ? headerName(path, folder) : "#include " + headerName(path, folder);
     return false;
   }
 
@@ -147,20 +165,13 @@ private:
       line += std::ranges::count(passed, '\n');
       return passed;
     };
-    auto copy = [&](size_t end) {
-      std::string passed(advance(end));
-      // It has done its work, and the host compiler warns of it in a main file.
-      if (size_t once = passed.find("#pragma once");
-          once == 0 || (once != std::string::npos && passed[once - 1] == '\n'))
-        passed.erase(once, 12);
-      out() += passed;
-    };
+    auto copy = [&](size_t end) { out() += advance(end); };
     out() += cat("\n#line 1 ", stringLiteral(file.path), '\n');
     bool removing = false;
     for (const auto &[begin, patch] : patches[index]) {
       if (begin < done)
         continue;
-      bool removes = !patch.inclusion && patch.tokens.first == patch.tokens.last &&
+      bool removes = patch.tokens.first != 0 && patch.tokens.first == patch.tokens.last &&
                      edits.at(patch.tokens.first).replacement == "";
       if (std::exchange(removing, removes) && removes &&
           file.text.find_first_not_of(" \t", done) == begin)
@@ -168,8 +179,12 @@ private:
       copy(begin);
       size_t lineBefore = line;
       std::string_view replaced = advance(patch.end);
-      if (!patch.inclusion) {
-        writeTokens(patch.tokens);
+      if (patch.tokens.first != 0 && !isWrittenOut(edits, patch.tokens)) {
+        out() += cat(editOf(patch.tokens.first).before, replaced, editOf(patch.tokens.last).after);
+      } else if (!patch.inclusion) {
+        out() += patch.text;
+        if (patch.tokens.first != 0)
+          writeTokens(patch.tokens);
         out().append(line - lineBefore, '\n');
       } else if (writeInclusion(*patch.inclusion, file, replaced)) {
         out() += cat("\n#line ", line, ' ', stringLiteral(file.path), '\n');
@@ -184,11 +199,39 @@ private:
   const Edits &edits;
   fs::path folder;
   std::set<fs::path> edited;
-  std::vector<std::map<uint32_t, Patch>> patches;
+  std::vector<std::multimap<uint32_t, Patch>> patches;
   std::vector<ir::HostCode::Segment> segments{1};
 };
 
 } // namespace
+
+bool isWrittenOut(const Edits &edits, ir::Range call) {
+  return std::any_of(edits.lower_bound(call.first), edits.upper_bound(call.last),
+                     [&](const auto &each) {
+                       const auto &[token, edit] = each;
+                       return edit.replacement || (!edit.before.empty() && token != call.first) ||
+                              (!edit.after.empty() && token != call.last);
+                     });
+}
+
+void Edits::wrap(const Source &source, ir::Range range, const std::string &callee) {
+  bool isWhole = source.callOf(range.first).first == range.first &&
+                 source.callOf(range.last).last == range.last;
+  std::optional<Token> first = source.asSpelled(range.first), last = source.asSpelled(range.last);
+  if (!isWhole && first && last && first->file == last->file && first->begin <= last->begin) {
+    // Both ends must lie in one definition or one argument, as a line that is spelled alike shows.
+    std::string_view text =
+        source.files[first->file].text.substr(first->begin, last->end - first->begin);
+    if (text.find('\n') == std::string_view::npos &&
+        std::ranges::count(text, '(') == std::ranges::count(text, ')')) {
+      insertions[{first->file, first->begin}] = callee + '(';
+      insertions[{last->file, last->end}] = ")";
+      return;
+    }
+  }
+  (*this)[range.first].before += callee + '(';
+  (*this)[range.last].after += ')';
+}
 
 std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &edits,
                                            const std::string &outputFolder) {
@@ -219,11 +262,16 @@ std::string headerTypes(const Source &source, const Outline &outline, const Anal
     const std::string &path = source.files[source[first].file].path;
     if (source[first].file != 0 && !edited.contains(resolved(path))) {
       if (included.insert(resolved(path)).second)
-        text += includeDirective(path, outputFolder) + '\n';
+        text += cat("#include ", headerName(path, outputFolder), '\n');
       continue;
     }
     // Several .br files may each declare the same struct.
     std::string declaration = source.spelling(name->range);
+    // The variables that follow a struct's braces are not the header's.
+    if (uint32_t brace = name->token + 1;
+        source[brace] == "{" && source[name->range.first] != "typedef" &&
+        source[source.skip(brace)].isWord() && source[source.skip(brace)] != "__attribute__")
+      declaration = source.spelling({name->token - 1, source.closerOf(brace)}) + ';';
     std::string guard = cat("BROOK_DECLARED_", std::hash<std::string>()(declaration));
     text += cat("#ifndef ", guard, "\n#define ", guard, '\n', declaration, "\n#endif\n");
   }

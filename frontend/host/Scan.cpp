@@ -20,9 +20,6 @@ public:
     for (const ir::Record &record : analysis.module.records)
       if (!record.hostName.empty())
         records[record.name] = records[record.hostName] = ir::Type(record);
-    for (ir::Range range : outline.hostDeclarations)
-      for (uint32_t i = range.first; i <= range.last; ++i)
-        calls.mayOverload |= source[i].isOneOf("using", "class", "namespace", "template", "::");
   }
 
   void run() {
@@ -31,7 +28,7 @@ public:
       if (kernel != outline.kernels.end() && i == kernel->range.first) {
         replaceKernel(*kernel);
         i = kernel++->range.last;
-      } else if (source[i].isWord()) {
+      } else if (source[i].isWord() || source[i] == "::") {
         word(i);
       } else if (source[i].kind == Token::Kind::Number) {
         number(i);
@@ -94,11 +91,10 @@ private:
     const Token &token = source[i], &previous = source[i - 1];
     if (token == "kernel" && source[i + 1] == "void" && isKernelKeyword(source, i))
       diagnostics.report(diag::NestedKernel, at(i));
-    bool inParentheses = !brackets.empty() && source[brackets.back()] == "(";
-    bool inFor = inParentheses && source[brackets.back() - 1] == "for";
-    if (inParentheses ? previous == "(" || (previous == "," && !inFor)
-                      : previous.isOneOf("", ";", "{", "}", ":"))
-      declaration(readDeclaration(source, i, inParentheses && !inFor), inFor);
+    if (i > specifiersEnd && !previous.isOneOf(".", "->", "::"))
+      declaration(readDeclaration(source, outline, i));
+    if (token == "::")
+      return;
     if (declared.erase(i) || previous.isOneOf(".", "->", "::"))
       return;
     // Any other way to declare this name hides what was known of it.
@@ -117,17 +113,17 @@ private:
 
   void mention(uint32_t i) {
     bool isCall = source[i + 1] == "(" && !brackets.empty();
-    if (isCall && source[i].isOneOf("streamRead", "streamWrite"))
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.isHosts(source[i].text))
       calls.checkTransfer(i);
     auto kernel = analysis.kernels.find(source[i].text);
     if (kernel == analysis.kernels.end() || !kernel->second.function)
       return;
-    if (isCall && !outline.hostFunctions.contains(source[i].text))
+    if (isCall && !outer.isHosts(source[i].text))
       calls.checkKernelCall(i, kernel->second);
     if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
-        ir::hostNameOf(*kernel->second.function) != source[i].text &&
+        !outer.isHosts(source[i].text) && kernel->second.function->hostName != source[i].text &&
         kernel->second.notLaunchable.empty())
-      edits.replace(at(i), ir::hostNameOf(*kernel->second.function));
+      edits.replace(at(i), kernel->second.function->hostName);
     bool isOperator = !brackets.empty() &&
                       source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
                                                           "inclusiveScan", "exclusiveScan") &&
@@ -150,15 +146,20 @@ private:
     return outline.names.contains(name) ? ir::Type() : builtinType(name).value_or(ir::Type());
   }
 
-  void declaration(const HostDeclaration &found, bool inFor) {
-    // `f(a * b < c, d > e)` only looks like one.
-    if (found.declarators.empty() ||
+  void declaration(const HostDeclaration &found) {
+    // Only a stream's declaration is certain wherever it stands: `a * b` may be a product.
+    uint32_t first = found.specifiers.first;
+    bool inFor = source[source.openerAround(first) - 1] == "for";
+    bool startsStatement = source[first - 1].isOneOf("", ";", "{", "}", ":", "(") ||
+                           (found.isParameter && source[first - 1] == ",");
+    if (found.declarators.empty() || (!startsStatement && !found.hasStreams()) ||
         (found.declarators[0].indirect && scopes.find(found.typeName) &&
          !typeNamed(found.typeName).record))
       return;
+    specifiersEnd = found.body ? found.type.last : found.specifiers.last;
     ir::Type type = typeNamed(found.typeName);
     for (const HostDeclaration::Declarator &each : found.declarators) {
-      bool isArray = source[std::max(each.name, each.mark.last) + 1] == "[";
+      bool isArray = each.isArray || source[each.mark.last + 1] == "[";
       Kind kind = each.isStream()  ? (each.indirect || isArray ? Kind::Unknown : Kind::Stream)
                   : type.isError() ? Kind::Unknown
                   : each.indirect
@@ -170,8 +171,7 @@ private:
       declared.insert(each.name);
       scopes.declare(source[each.name].text, {inFor ? Kind::Unknown : kind, each.name, type});
     }
-    if (found.type.first < oldBody ||
-        std::ranges::none_of(found.declarators, &HostDeclaration::Declarator::isStream))
+    if (found.type.first < oldBody || !found.hasStreams())
       return;
     if (found.role && found.isParameter)
       reportMissingKernel(found.role, brackets.back() - 1);
@@ -197,13 +197,14 @@ private:
   Diagnostics &diagnostics;
   Edits &edits;
   HostScopes scopes;
-  CallChecker calls{source, scopes, diagnostics, false};
+  OuterNames outer{source, outline};
+  CallChecker calls{source, scopes, outer, diagnostics, edits};
   std::unordered_map<std::string, ir::Type> records;
   std::set<std::string_view> prototyped;
   /// Names ahead that a declaration has already accounted for.
   std::set<uint32_t> declared;
   std::vector<uint32_t> brackets;
-  uint32_t lastUnmarked = 0;
+  uint32_t lastUnmarked = 0, specifiersEnd = 0;
   bool bodyFollows = false;
   /// The brace that ends the old-style parameter declarations being read, which modernize()
   /// rewrites.

@@ -1,4 +1,6 @@
 #include "frontend/host/Variables.h"
+#include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Context.h"
 #include "ir/Intrinsics.h"
 
 #include <algorithm>
@@ -6,6 +8,10 @@
 namespace brcc {
 
 using Kind = HostVariable::Kind;
+
+static bool holdsFloats(const ir::Type &type) {
+  return type.isNumeric() && type.scalar == ir::Scalar::Float;
+}
 
 void HostScopes::close() {
   if (scopes.size() == 1)
@@ -25,6 +31,24 @@ const HostVariable *HostScopes::find(std::string_view name) const {
   return found == names.end() || found->second.empty() ? nullptr : &found->second.back();
 }
 
+OuterNames::OuterNames(const Source &source, const Outline &outline) {
+  for (ir::Range range : outline.hostDeclarations)
+    for (uint32_t i = range.first; i <= range.last; ++i) {
+      const Token &previous = source[i - 1];
+      bool followsType = isName(previous) || isTypeKeyword(previous.text) ||
+                         previous.isOneOf("*", "&", "&&", ">", ">>", "::", ",", "}", "auto", "bool",
+                                          "const", "struct", "class");
+      if (!isName(source[i]) || !followsType ||
+          !source[i + 1].isOneOf("(", ";", ",", "=", "[", "<", "{", ":"))
+        continue;
+      Enclosure enclosure = enclosureOf(source, i);
+      // A using-declaration may also stand in a block.
+      if (enclosure == Enclosure::Namespace || enclosure == Enclosure::Class ||
+          (previous == "::" && source[startOfStatement(source, i)] == "using"))
+        ++counts[source[i].text];
+    }
+}
+
 const HostVariable *CallChecker::variableOf(ir::Range argument) const {
   static const HostVariable literal{Kind::Value};
   uint32_t first = argument.first;
@@ -34,7 +58,35 @@ const HostVariable *CallChecker::variableOf(ir::Range argument) const {
                 source.skip(first + 3) == argument.last + 1;
   const HostVariable *variable =
       first == argument.last || isView ? scopes.find(source[first].text) : nullptr;
-  return variable && variable->kind != Kind::Unknown ? variable : nullptr;
+  if (!variable || variable->kind == Kind::Unknown)
+    return nullptr;
+  bool isGlobal = enclosureOf(source, variable->token) == Enclosure::Namespace;
+  return isGlobal && outer.isContested(source[first].text) ? nullptr : variable;
+}
+
+bool CallChecker::isScalar(ir::Range argument) const {
+  for (uint32_t i = argument.first; i <= argument.last; ++i) {
+    const HostVariable *variable = variableOf(at(i));
+    bool isOperand = variable && variable->kind == Kind::Value &&
+                     (variable->token == 0 || variable->type.isScalar());
+    if (!isOperand && !isTypeKeyword(source[i].text) &&
+        !source[i].isOneOf("+", "-", "*", "/", "(", ")"))
+      return false;
+  }
+  return true;
+}
+
+// Where the tokens do not tell the argument's type, the host compiler does the warning.
+void CallChecker::checkVectorConstant(const ir::Variable &parameter, ir::Range argument) const {
+  const Token &first = source[argument.first];
+  if (isScalar(argument)) {
+    if (argument.first != argument.last ||
+        first.text.find_first_not_of("0.fF") != std::string_view::npos)
+      diagnostics.report(diag::ScalarForVector, argument) << parameter.type;
+  } else if (!variableOf(argument) && first != "{" && source[argument.last] != "..." &&
+             !builtinType(first.text) && !first.fromMacro && !source[argument.last].fromMacro) {
+    edits.wrap(source, argument, "::brook::detail::asVector");
+  }
 }
 
 void CallChecker::refuse(uint32_t callee, const std::string &wanted, std::string_view parameter,
@@ -61,8 +113,9 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
   bool passesStream = std::ranges::any_of(arguments, [&](ir::Range argument) {
     return variableOf(argument) && variableOf(argument)->kind == Kind::Stream;
   });
-  if (closer == source.size() ||
-      (!passesStream && (mayOverload || ir::findIntrinsic(source[name].text))))
+  if (closer == source.size() || (!passesStream && (source.system(source[name].text).isFunction ||
+                                                    source.system(source[name].text).mayBeType ||
+                                                    ir::findIntrinsic(source[name].text))))
     return;
   const ir::Function &function = *kernel.function;
   if (!kernel.notLaunchable.empty()) {
@@ -82,18 +135,27 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
         << function.name;
     return;
   }
+  bool hasTemplates = false;
+  for (uint32_t token = name + 2; token < closer; token = source.skip(token))
+    hasTemplates |= source[token] == "<";
   for (size_t i = 0; i < arguments.size(); ++i) {
     const ir::Variable &parameter = *function.parameters[i];
     const HostVariable *given = variableOf(arguments[i]);
+    if (parameter.role == ir::Role::Constant && parameter.type.isVector() && !hasTemplates)
+      checkVectorConstant(parameter, arguments[i]);
     if (!given)
       continue;
     std::string type = cat("'", parameter.type.name(), "'"), wanted = "a stream of " + type;
     bool sameType = given->type.isError() || given->type == parameter.type;
-    bool fits = given->kind == Kind::Stream && sameType;
+    // The runtime warns of these.
+    bool changesWidth = (parameter.isInput() || parameter.role == ir::Role::Gather) &&
+                        holdsFloats(given->type) && holdsFloats(parameter.type);
+    bool fits = given->kind == Kind::Stream && (sameType || changesWidth);
     if (parameter.role == ir::Role::Constant) {
       wanted = "a single " + type;
       fits = given->kind == Kind::Value &&
-             (sameType || (given->type.isScalar() && parameter.type.isScalar()));
+             (sameType || (given->type.isNumeric() && parameter.type.isNumeric() &&
+                           (given->type.width == 1 || given->type.width == parameter.type.width)));
     } else if (parameter.role == ir::Role::Reduce) {
       wanted = "a variable or a stream of " + type;
       fits |= given->kind == Kind::Value && given->token != 0 && sameType;
@@ -114,7 +176,8 @@ void CallChecker::checkTransfer(uint32_t name) const {
   const HostVariable *stream = variableOf(arguments[0]), *memory = variableOf(arguments[1]);
   if (stream && stream->kind != Kind::Stream)
     refuse(name, "a stream", "stream", arguments[0], *stream);
-  else if (memory && (memory->kind == Kind::Stream || memory->kind == Kind::Value))
+  else if (memory && (memory->kind == Kind::Stream ||
+                      (memory->kind == Kind::Value && !memory->type.isVector())))
     refuse(name, "an address in host memory", "data", arguments[1], *memory);
 }
 

@@ -25,12 +25,26 @@ private:
   std::vector<std::vector<std::string_view>> scopes{1};
 };
 
+/// The names that host code declares outside functions, in any class or namespace.
+class OuterNames {
+public:
+  OuterNames(const Source &source, const Outline &outline);
+
+  /// Whether host code may mean something of its own by the name of a kernel.
+  bool isHosts(std::string_view name) const { return counts.contains(name); }
+  /// Whether a member or a name in another namespace may hide a global of this name.
+  bool isContested(std::string_view name) const { return isHosts(name) && counts.at(name) > 1; }
+
+private:
+  std::unordered_map<std::string_view, unsigned> counts;
+};
+
 struct CallChecker {
   const Source &source;
   const HostScopes &scopes;
+  const OuterNames &outer;
   Diagnostics &diagnostics;
-  /// The file uses C++ in ways that could give a kernel's name another meaning.
-  bool mayOverload;
+  Edits &edits;
 
   void checkKernelCall(uint32_t name, const KernelInfo &kernel) const;
   /// streamRead and streamWrite.
@@ -38,6 +52,8 @@ struct CallChecker {
 
 private:
   const HostVariable *variableOf(ir::Range argument) const;
+  bool isScalar(ir::Range argument) const;
+  void checkVectorConstant(const ir::Variable &parameter, ir::Range argument) const;
   void refuse(uint32_t callee, const std::string &wanted, std::string_view parameter,
               ir::Range argument, const HostVariable &given) const;
 };

@@ -35,10 +35,12 @@ struct Symbol {
   size_t depth = 0;
 };
 
-/// What the caller binds to one array parameter, if it is not a stream.
+/// What the caller binds to one array parameter, if it is not a stream; or to a vout, if the caller
+/// pushes in another way than the callee would by itself.
 struct ArrayBinding {
   ir::Type type;
   ir::Space space = ir::Space::Private;
+  bool takesTickets = false;
   bool operator==(const ArrayBinding &) const = default;
 };
 using Bindings = std::vector<std::optional<ArrayBinding>>;
@@ -60,6 +62,9 @@ private:
     const syntax::Function *syntax = nullptr;
     std::array<unsigned, 3> groupSize{};
     bool isReduction = false;
+    /// Its pushes take tickets, as abi::Role::VoutTickets describes.
+    bool takesTickets = false;
+    ir::GroupLayout groupLayout;
     ir::Block *block = &function.body;
     std::unordered_map<std::string_view, std::vector<Symbol>> names, tags;
     std::vector<std::vector<std::vector<Symbol> *>> scopes;
@@ -98,6 +103,7 @@ private:
   const Symbol *lookup(uint32_t token, bool isTag = false);
   void resolveAtFileScope(const FileName &name, uint32_t use);
   std::vector<std::string_view> visibleNames() const;
+  std::optional<Value> systemConstant(uint32_t token);
   void reportUnknown(uint32_t token);
   void recordUse(uint32_t token, uint32_t declaration,
                  const std::function<std::string()> &describe);
@@ -224,6 +230,7 @@ private:
   Value instance(const Expression &expression);
   Value syncGroup(const Expression &expression);
   Value push(const Expression &expression);
+  ir::Expr takeTicket(const ir::Variable &vout, Range range);
   Value atomic(const Expression &expression);
   Value philox(const Expression &expression);
   Value sincos(const Expression &expression);
@@ -246,7 +253,10 @@ private:
 
   Context *context = nullptr;
   std::unordered_map<std::string_view, Definition> definitions;
-  std::unordered_map<std::string_view, Symbol> globals, globalTags;
+  /// What file-scope declarations have bound, by the token of each name; and the last for each
+  /// name.
+  std::unordered_map<uint32_t, Symbol> globals;
+  std::unordered_map<std::string_view, uint32_t> lastGlobals, lastTags;
   /// By their first token: false while a file-scope declaration is being analysed, then true.
   std::unordered_map<uint32_t, bool> resolved;
   std::unordered_map<std::string, const ir::Function *> composites;

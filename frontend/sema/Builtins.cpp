@@ -104,6 +104,34 @@ Value Analyzer::syncGroup(const Expression &expression) {
   return noValue();
 }
 
+namespace {
+
+Expr placeIn(const ir::Variable &scatter, Expr index) {
+  Expr place =
+      ir::node(Op::Access, scatter.type, {ir::clamp(std::move(index), ir::extent(scatter, 0))});
+  place.variable = &scatter;
+  return place;
+}
+
+} // namespace
+
+// The words are laid out as brook/abi.h says.
+Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
+  const ir::Variable &tickets = hidden(Role::VoutTickets, &vout);
+  auto word = [](int64_t value) { return ir::integer(Scalar::UInt, value); };
+  Expr ticket = spill(word(0));
+  ir::Stmt take = ir::statement(Ir::Atomic, {placeIn(tickets, word(0)), word(1)});
+  take.index = static_cast<uint32_t>(ir::Atomic::Add);
+  take.variable = ticket.variable;
+  emit(std::move(take), range);
+  emit(ir::branch(ir::binary(Op::Equal, ticket, word(UINT32_MAX - 1)),
+                  {ir::assign(placeIn(tickets, word(1)), word(1))}),
+       range);
+  Expr owner = ir::binary(Op::Add, ir::convert(ticket, Scalar::Long), ir::integer(Scalar::Long, 2));
+  store(placeIn(tickets, std::move(owner)), ir::read(hidden(Role::VoutCursor, &vout)), range);
+  return ticket;
+}
+
 Value Analyzer::push(const Expression &expression) {
   Value pushed = this->expression(expression.operands[0]);
   if (pushed.failed())
@@ -113,13 +141,13 @@ Value Analyzer::push(const Expression &expression) {
         << "push" << "a 'vout' parameter" << "v" << quotedName(pushed.shownType());
     return {};
   }
-  const ir::Variable &items = hidden(Role::VoutItems, pushed.expr.variable);
-  Expr cursor = ir::read(hidden(Role::VoutCursor, pushed.expr.variable));
-  Expr slot = ir::node(Op::Access, items.type, {ir::clamp(cursor, ir::extent(items, 0))});
-  slot.variable = &items;
-  store(std::move(slot), std::move(pushed.expr), expression.range);
-  emit(ir::assign(cursor, ir::binary(Op::Add, cursor, ir::integer(Scalar::UInt, 1))),
-       expression.range);
+  const ir::Variable &vout = *pushed.expr.variable;
+  Expr slot = context->takesTickets ? takeTicket(vout, expression.range)
+                                    : ir::read(hidden(Role::VoutCursor, &vout));
+  store(placeIn(hidden(Role::VoutItems, &vout), slot), std::move(pushed.expr), expression.range);
+  if (!context->takesTickets)
+    emit(ir::assign(slot, ir::binary(Op::Add, slot, ir::integer(Scalar::UInt, 1))),
+         expression.range);
   return noValue();
 }
 

@@ -133,7 +133,7 @@ bool Analyzer::bindArray(const ir::Variable &parameter, const Value &argument,
 
 Expr Analyzer::hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument,
                               Range range) {
-  if (parameter.role == Role::VoutCursor || parameter.role == Role::VoutItems)
+  if (parameter.source && parameter.source->role == Role::Vout)
     return ir::read(hidden(parameter.role, argument));
   if (parameter.role != Role::Shared)
     return position(parameter.role, argument, range);
@@ -187,6 +187,11 @@ Value Analyzer::kernelCall(Definition &callee, const Expression &expression) {
     failed |= argument.failed();
     return argument;
   });
+  bool differs = std::ranges::any_of(bindings, &std::optional<ArrayBinding>::has_value) ||
+                 (function->find(Role::VoutTickets) != nullptr) != context->takesTickets;
+  for (size_t i = 0; i < arity && differs; ++i)
+    if (function->parameters[i]->role == Role::Vout)
+      bindings[i] = {.takesTickets = context->takesTickets};
   if (!failed && std::ranges::any_of(bindings, &std::optional<ArrayBinding>::has_value))
     function = lowered(callee, bindings, expression.range);
   if (failed || !function)

@@ -66,6 +66,10 @@ Expr Analyzer::settled(Value value) {
 Expr Analyzer::asScalar(Value value, Scalar scalar) {
   if (value.flexible && scalar == Scalar::Double)
     return std::move(value.expr);
+  // A float on the way would turn 1e12 into another integer than C makes of it.
+  if (value.flexible && ir::isInteger(scalar))
+    if (std::optional<Expr> constant = ir::constantValue(ir::convert(value.expr, scalar)))
+      return std::move(*constant);
   if (ir::isFixed(scalar))
     return quantized(asScalar(std::move(value), Scalar::Float), scalar);
   return ir::convert(settled(std::move(value)), scalar);
@@ -115,6 +119,9 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   }
   if (!isCast && ir::isInteger(type.scalar) && type.scalar != Scalar::Bool && !isWhole(value.expr))
     report(diag::DropsFraction, range) << from << type;
+  if (!context->syntax && from.width < type.width && from.width == 1 &&
+      (value.expr.op != Op::Literal || value.expr.integer != 0 || value.expr.real != 0))
+    report(diag::ScalarForVector, range) << type;
   Expr result = ir::splat(asScalar(std::move(value), type.scalar), type.width);
   if (result.range.first == 0)
     result.range = range;

@@ -32,6 +32,9 @@ void Analyzer::declaration(const syntax::Declaration &declaration) {
 
   for (const syntax::Declarator &declarator : declaration.declarators) {
     if (!declaration.alias && !qualifier(specifiers, "typedef")) {
+      // Host code may declare a stream along with a struct.
+      if (context->scopes.empty() && declarator.isStream())
+        continue;
       variable(specifiers, declaredType(base, declarator, "a variable"), declarator);
       continue;
     }

@@ -32,6 +32,8 @@ Value Analyzer::expression(const Expression &expression) {
   Value result = dispatch(expression);
   if (result.failed())
     return {};
+  // Host code reads a file-scope declaration too, and there a literal is always a double.
+  result.flexible &= context->syntax != nullptr;
   if (expression.kind != Kind::Group)
     result.expr.range = expression.range;
   bool isPlace = ir::isPartOfOperand(result.expr) || result.expr.op == Op::Access;

@@ -7,9 +7,16 @@
 
 namespace brcc {
 
-/// A missing `return`, a divergent `syncGroup()`, and the limits on size.
-void checkFlow(const ir::Function &function, uint32_t closingBrace,
-               std::array<unsigned, 3> groupSize, Diagnostics &diagnostics);
+/// A missing `return`, and the limits on size. Returns whether it is within those.
+bool checkFlow(const ir::Function &function, uint32_t closingBrace, Diagnostics &diagnostics);
+
+/// Refuses a `syncGroup()` that only part of a group may reach. Returns what that took for granted.
+ir::GroupLayout checkBarriers(const ir::Function &kernel, unsigned groupWidth,
+                              Diagnostics &diagnostics);
+
+/// The reads of shared variables and scatters that another element's write may race with, and the
+/// calls that hold one.
+std::unordered_set<const ir::Expr *> findRacingReads(const ir::Function &kernel);
 
 /// Comparisons and loops that cannot do what they seem to.
 void warnAboutValues(const ir::Function &function, const Source &source, Diagnostics &diagnostics);

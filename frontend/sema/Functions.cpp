@@ -4,6 +4,7 @@
 #include "frontend/sema/Flow.h"
 #include "frontend/syntax/Parse.h"
 #include "ir/Analysis.h"
+#include "ir/Host.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -131,6 +132,9 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   own.syntax = &function;
   own.function.name = text(function.name);
   own.function.range = at(function.name);
+  const SystemName &system = source.system(own.function.name);
+  bool isTaken = ir::isAlwaysTaken(own.function.name) || system.isMacro || system.isGlobalObject;
+  own.function.hostName = own.function.name + (isTaken ? "_" : "");
   own.isReduction = qualifier(function.specifiers, "reduce") != 0;
   for (Range dropped : function.dropped)
     for (uint32_t token = dropped.first; token <= dropped.last; ++token)
@@ -146,10 +150,18 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
     checkReduction();
   bool signatureHolds = errors == diagnostics.errorCount() && !own.function.result.isError() &&
                         std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
+  // Where elements can race, a run that only counts the pushes might count other ones.
+  own.takesTickets = own.groupSize[0] != 0 ||
+                     std::ranges::count(own.parameters, Role::Scatter, &ir::Variable::role) > 0;
+  for (size_t i = 0; i < std::min(bindings.size(), own.parameters.size()); ++i)
+    if (bindings[i] && own.parameters[i]->role == Role::Vout)
+      own.takesTickets = bindings[i]->takesTickets;
   for (size_t i = 0, count = own.parameters.size(); i < count; ++i)
     if (own.parameters[i]->role == Role::Vout) {
       hidden(Role::VoutCursor, own.parameters[i]);
       hidden(Role::VoutItems, own.parameters[i]);
+      if (own.takesTickets)
+        hidden(Role::VoutTickets, own.parameters[i]);
     }
   if (function.body)
     for (const syntax::Statement &child : function.body->children)
@@ -166,7 +178,8 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   if (bodyHolds && function.body) {
     for (ir::Variable *each : own.parameters)
       each->overwritten = each->role == Role::Output && ir::overwrites(*result, *each);
-    checkFlow(*result, function.body->range.last, own.groupSize, diagnostics);
+    if (checkFlow(*result, function.body->range.last, diagnostics) && own.groupSize[0] != 0)
+      own.groupLayout = checkBarriers(*result, own.groupSize[0], diagnostics);
     // A faulty callee has lost its body, which would make its callers look wrong.
     if (bindings.empty() && diagnostics.errorCount() == 0)
       warnAbout(*result, own.used, source, diagnostics);
@@ -267,7 +280,7 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
            [this, use] { report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'"); });
   if (!reason.empty() || !context->syntax->body)
     return;
-  ir::Kernel kernel{&function, context->groupSize};
+  ir::Kernel kernel{&function, context->groupSize, context->groupLayout};
   if (context->isReduction) {
     ir::OperatorFacts facts = ir::classifyOperator(function);
     kernel.notAssociative = facts.notAssociative.has_value();

@@ -4,6 +4,7 @@
 #include "frontend/syntax/Classify.h"
 #include "frontend/syntax/Parse.h"
 
+#include <algorithm>
 #include <cfloat>
 #include <climits>
 #include <cmath>
@@ -14,7 +15,7 @@ namespace {
 
 using ir::Scalar;
 
-/// What <limits.h>, <float.h> and <math.h> define, since brcc does not read system headers.
+/// What <limits.h>, <float.h> and <math.h> define, which kernels have even without those headers.
 const std::map<std::string_view, Value> &libraryConstants() {
 #define WHOLE(name, scalar) {#name, ir::integer(Scalar::scalar, static_cast<int64_t>(name))}
 #define REAL(name, scalar) {#name, ir::real(Scalar::scalar, name)}
@@ -88,7 +89,8 @@ void Analyzer::bind(uint32_t token, Symbol symbol, bool isTag) {
   recordUse(token, token,
             [&] { return symbol.variable ? declarationOf(*symbol.variable) : symbol.type.name(); });
   if (context->scopes.empty()) {
-    (isTag ? globalTags : globals).insert_or_assign(text(token), std::move(symbol));
+    globals.insert_or_assign(token, std::move(symbol));
+    (isTag ? lastTags : lastGlobals)[text(token)] = token;
     return;
   }
   std::vector<Symbol> &meanings = (isTag ? context->tags : context->names)[text(token)];
@@ -105,17 +107,36 @@ const Symbol *Analyzer::lookup(uint32_t token, bool isTag) {
   auto &locals = isTag ? context->tags : context->names;
   if (auto local = locals.find(text(token)); local != locals.end() && !local->second.empty())
     return &local->second.back();
-  auto &known = isTag ? globalTags : globals;
-  if (!known.contains(text(token))) {
-    const auto &declared = isTag ? outline.tags : outline.names;
-    auto found = declared.find(text(token));
-    if (found == declared.end() || (found->second.kind != FileName::Kind::Type &&
-                                    found->second.kind != FileName::Kind::Constant))
-      return nullptr;
-    resolveAtFileScope(found->second, token);
+  const FileName *found = outline.find(text(token), token, isTag);
+  if (!found) {
+    auto rivals = outline.rivals.find(text(token));
+    if (rivals != outline.rivals.end() &&
+        std::ranges::count(rivals->second, isTag, &FileName::isTag) > 0) {
+      report(diag::AmbiguousName, at(token)) << text(token);
+      return &globals[0];
+    }
+    // The outline does not see what a struct declares inside itself.
+    const auto &last = isTag ? lastTags : lastGlobals;
+    return last.contains(text(token)) ? &globals[last.at(text(token))] : nullptr;
   }
+  if (found->kind == FileName::Kind::Variable)
+    return nullptr;
+  if (!globals.contains(found->token))
+    resolveAtFileScope(*found, token);
   // A name whose declaration failed has the error type.
-  return &known[text(token)];
+  return &globals[found->token];
+}
+
+std::optional<Value> Analyzer::systemConstant(uint32_t token) {
+  if (auto constant = libraryConstants().find(text(token)); constant != libraryConstants().end())
+    return constant->second;
+  Diagnostics ignored;
+  Range tokens = source.system(text(token)).constant;
+  auto parsed =
+      tokens.first != 0 ? parseDeclaration(source, outline, tokens, ignored) : std::nullopt;
+  if (!parsed || ignored.failed())
+    return {};
+  return value(parsed->declarators[0].initializer);
 }
 
 void Analyzer::resolveAtFileScope(const FileName &name, uint32_t use) {
@@ -166,12 +187,10 @@ void Analyzer::reportUnknown(uint32_t token) {
   // Each unknown name is reported once in a function.
   if (!context->poisoned.insert(text(token)).second || diagnostics.full())
     return;
-  auto global = outline.names.find(text(token));
-  if (global != outline.names.end() && global->second.kind == FileName::Kind::Variable)
-    (report(diag::HostGlobal, at(token)) << text(token))
-            .note(diag::DeclaredHere, at(global->second.token))
+  if (const FileName *global = outline.find(text(token), token, false))
+    (report(diag::HostGlobal, at(token)) << text(token)).note(diag::DeclaredHere, at(global->token))
         << text(token);
-  else if (global != outline.names.end() || ir::findIntrinsic(text(token)) ||
+  else if (outline.names.contains(text(token)) || ir::findIntrinsic(text(token)) ||
            text(token) == "instance")
     report(diag::NotAValue, at(token)) << text(token) << "a function";
   else if (builtinType(text(token)))
@@ -193,9 +212,8 @@ void Analyzer::recordUse(uint32_t token, uint32_t declaration,
 Value Analyzer::name(const Expression &expression) {
   const Symbol *symbol = lookup(expression.token);
   if (!symbol) {
-    if (auto constant = libraryConstants().find(text(expression.token));
-        constant != libraryConstants().end())
-      return constant->second;
+    if (std::optional<Value> constant = systemConstant(expression.token))
+      return std::move(*constant);
     reportUnknown(expression.token);
     return {};
   }

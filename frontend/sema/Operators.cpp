@@ -10,6 +10,18 @@ using ir::Type;
 
 namespace {
 
+/// In `n < 1e9`, floats would round both sides. C's doubles do not, and neither do longs.
+void keepWhole(Value &literal, const Value &other) {
+  const Expr &number = literal.expr;
+  if (literal.flexible && number.op == Op::Literal && ir::isInteger(other.type().scalar) &&
+      number.real >= 0x1p24 && number.real < 0x1p63 &&
+      number.real == static_cast<double>(static_cast<int64_t>(number.real))) {
+    Expr whole = ir::integer(Scalar::Long, static_cast<int64_t>(number.real));
+    whole.range = number.range;
+    literal = whole;
+  }
+}
+
 Expr contracted(Op op, Expr left, Expr right) {
   bool productFirst = left.op == Op::Multiply;
   if (!productFirst && right.op != Op::Multiply)
@@ -52,6 +64,10 @@ Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range
     return {};
   if (op == Op::ShiftLeft || op == Op::ShiftRight)
     right.expr = ir::convert(std::move(right.expr), std::max(left.type().scalar, Scalar::Int));
+  if (ir::isComparison(op)) {
+    keepWhole(left, right);
+    keepWhole(right, left);
+  }
   std::vector<Value> operands = ir::listOf(std::move(left), std::move(right));
   if (!unify(operands, Scalar::Int, range))
     return {};
@@ -63,9 +79,10 @@ Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range
   bool isReal = ir::isReal(a.type.scalar);
   if (!isReal && (op == Op::Divide || op == Op::Remainder) && b.op == Op::Literal && b.integer == 0)
     report(diag::DivisionByZero, range).caret = token;
-  Expr result = options.contract && isReal && (op == Op::Add || op == Op::Subtract)
-                    ? contracted(op, std::move(a), std::move(b))
-                    : ir::binary(op, std::move(a), std::move(b));
+  Expr result =
+      options.contract && context->syntax && isReal && (op == Op::Add || op == Op::Subtract)
+          ? contracted(op, std::move(a), std::move(b))
+          : ir::binary(op, std::move(a), std::move(b));
   result.range = range;
   return {std::move(result), flexible};
 }

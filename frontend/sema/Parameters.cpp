@@ -68,7 +68,7 @@ void Analyzer::parameter(const syntax::Declaration &declaration,
     indexedParameter(variable, declarator);
   if (errors != diagnostics.errorCount())
     variable.type = {};
-  if (binding) {
+  if (binding && variable.role != Role::Vout) {
     variable.role = Role::Array;
     variable.rank = 0;
     variable.type = binding->type;
@@ -135,10 +135,10 @@ ir::Variable &Analyzer::hidden(Role role, const ir::Variable *of) {
     variable.name = of ? "indexof_" + of->name : "indexof";
     variable.type = Type(Scalar::Float, 4);
   } else if (of) {
-    bool isItems = role == Role::VoutItems;
-    variable.name = of->name + (isItems ? "_items" : "_pushed");
+    bool isItems = role == Role::VoutItems, isCursor = role == Role::VoutCursor;
+    variable.name = of->name + (isItems ? "_items" : isCursor ? "_pushed" : "_tickets");
     variable.type = isItems ? of->type : Scalar::UInt;
-    variable.rank = isItems;
+    variable.rank = !isCursor;
     variable.writable = true;
   } else {
     variable.name = role == Role::Instance ? "instance" : "instance_in_group";

@@ -21,6 +21,9 @@ struct ClangState {
 
   /// Those that the main file spells.
   std::vector<MacroUse> macroUses;
+  /// The place in Source::files of each visit to one of the program's own files.
+  llvm::DenseMap<clang::FileID, uint32_t> indices;
+
   clang::FileManager files;
   clang::IgnoringDiagConsumer ignoring;
   clang::DiagnosticsEngine engine{new clang::DiagnosticIDs, new clang::DiagnosticOptions, &ignoring,

@@ -1,8 +1,7 @@
-// Runs Clang's preprocessor. System headers are left to the host compiler: a file that is neither
-// beside its includer nor in an -I folder is skipped.
-#include "frontend/Limits.h"
-#include "frontend/source/ClangState.h"
-#include "frontend/source/Source.h"
+// Runs Clang's preprocessor, with the host compiler's macros and folders. The program's own files
+// are those beside their includer or in an -I folder; all others are system headers.
+#include "frontend/source/Guesses.h"
+#include "frontend/source/Watcher.h"
 
 #include <clang/Basic/CodeGenOptions.h>
 #include <clang/Basic/TargetInfo.h>
@@ -16,9 +15,11 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/PCHContainerOperations.h>
-#include <llvm/Support/Path.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
+
+#include <filesystem>
 
 namespace brcc {
 namespace {
@@ -26,16 +27,23 @@ namespace {
 /// Keeps the preprocessor away from devices and pipes, which could feed it for ever.
 class RegularFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  RegularFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+  explicit RegularFiles(const std::map<std::string, std::string> &unsavedTexts)
+      : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
+    for (const auto &[path, text] : unsavedTexts)
+      unsaved.addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+    hasUnsaved = !unsavedTexts.empty();
+  }
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
   openFileForRead(const llvm::Twine &path) override {
+    if (std::error_code ignored; hasUnsaved)
+      if (auto file =
+              unsaved.openFileForRead(std::filesystem::weakly_canonical(
+                                          std::filesystem::absolute(path.str(), ignored), ignored)
+                                          .string()))
+        return llvm::vfs::File::getWithPath(std::move(file), path);
     llvm::ErrorOr<llvm::vfs::Status> found = status(path);
-    // The runtime's headers are system headers, even when -I points to them.
-    llvm::SmallString<128> spelled;
-    llvm::StringRef folder = llvm::sys::path::parent_path(path.toStringRef(spelled));
-    if (llvm::sys::path::filename(folder) == "brook" && exists(folder + "/abi.h"))
-      return std::errc::no_such_file_or_directory;
+
     if (found && found->isOther())
       return std::errc::not_supported;
     if (found && found->isDirectory())
@@ -44,171 +52,14 @@ public:
       return std::errc::file_too_large;
     return ProxyFileSystem::openFileForRead(path);
   }
+
+private:
+  llvm::vfs::InMemoryFileSystem unsaved;
+  bool hasUnsaved;
 };
 
 constexpr unsigned wantedWarnings[] = {clang::diag::ext_multi_line_line_comment,
                                        clang::diag::ext_pp_macro_redef};
-
-class Forwarder : public clang::DiagnosticConsumer {
-public:
-  explicit Forwarder(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
-
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic &info) override {
-    bool isError = level >= clang::DiagnosticsEngine::Error;
-    unsigned id = info.getID();
-    if (muted || (!isError && id != clang::diag::pp_hash_warning &&
-                  std::ranges::count(wantedWarnings, id) == 0))
-      return;
-    // These may rest on a system header's macros; the host compiler sees them too, and knows.
-    if (id == clang::diag::err_pp_expr_bad_token_lparen ||
-        (id == clang::diag::err_pp_hash_error &&
-         !info.getSourceManager().isInMainFile(info.getLocation())))
-      return;
-    badCharacter |= id == clang::diag::err_character_not_allowed ||
-                    id == clang::diag::err_character_not_allowed_identifier ||
-                    id == clang::diag::err_invalid_utf8 ||
-                    id == clang::diag::err_unterminated_block_comment;
-    llvm::SmallString<128> text;
-    info.FormatDiagnostic(text);
-    Diagnostic &diagnostic =
-        diagnostics.report(isError ? diag::Preprocessor : diag::PreprocessorWarning);
-    diagnostic.location = info.getLocation().getRawEncoding();
-    diagnostic << std::string_view(text.str());
-  }
-
-  bool muted = false;
-  /// Set until the next token has been read.
-  bool badCharacter = false;
-
-private:
-  Diagnostics &diagnostics;
-};
-
-/// Records files and inclusions, and enforces the limits on size.
-class Watcher : public clang::PPCallbacks {
-public:
-  Watcher(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
-          Forwarder &forwarder, Diagnostics &diagnostics)
-      : preprocessor(preprocessor), sources(clang.sources), macroUses(clang.macroUses),
-        files(files), forwarder(forwarder), diagnostics(diagnostics) {}
-
-  bool FileNotFound(llvm::StringRef) override { return true; }
-
-  void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
-                        clang::SrcMgr::CharacteristicKind, clang::FileID includer,
-                        clang::SourceLocation where) override {
-    if (reason == LexedFileChangeReason::ExitFile && includer != preprocessor.getPredefinesFileID())
-      --depth;
-    if (reason != LexedFileChangeReason::EnterFile || id == preprocessor.getPredefinesFileID())
-      return;
-    if (depth == 1)
-      outermostInclude = sources.getIncludeLoc(id);
-    if (depth++ > limits::includeDepth)
-      stop(outermostInclude, "the nesting of included files", cat(limits::includeDepth));
-    if (indices.contains(includer) && !files[indices[includer]].inclusions.empty())
-      files[indices[includer]].inclusions.back().entered = files.size();
-    indices[id] = files.size();
-    files.push_back(
-        {sources.getBufferName(sources.getLocForStartOfFile(id)).str(), sources.getBufferData(id)});
-    // The extra bytes bound the visits to tiny files too.
-    if ((bytes += files.back().text.size() + 256) > limits::sourceBytes + 256)
-      stop(where, "the size of this file with all that it includes", "64 MiB");
-  }
-
-  void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef spelled,
-                          bool angled, clang::CharSourceRange name,
-                          clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef,
-                          const clang::Module *, bool, clang::SrcMgr::CharacteristicKind) override {
-    auto [id, begin] = sources.getDecomposedLoc(hash);
-    if (!file && !angled && !spelled.starts_with("brook/")) {
-      Diagnostic note{.id = diag::IncludeNotFound, .location = name.getBegin().getRawEncoding()};
-      diagnostics.blameUnknownNamesOn(note << std::string_view(spelled));
-    }
-    if (!file || !indices.contains(id))
-      return;
-    if (stopped)
-      preprocessor.getHeaderSearchInfo().MarkFileIncludeOnce(*file);
-    uint32_t end = name.getBegin().isMacroID() ? bytesOf(name.getBegin()).second
-                                               : sources.getFileOffset(name.getEnd());
-    files[indices[id]].inclusions.push_back({begin, end, file->getName().str(), angled});
-  }
-
-  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
-                    clang::SourceRange, const clang::MacroArgs *) override {
-    clang::SourceLocation location = name.getLocation();
-    if (location.isFileID() && preprocessor.getCurrentLexer())
-      call = location;
-    const clang::MacroInfo &macro = *definition.getMacroInfo();
-    if (location.isFileID() && sources.isWrittenInMainFile(location))
-      macroUses.push_back({location.getRawEncoding(), macro.getDefinitionLoc().getRawEncoding(),
-                           macro.getDefinitionEndLoc().getRawEncoding()});
-    // A macro that yields nothing takes time too.
-    spend(1, location);
-  }
-
-  void count(const clang::Token &token) {
-    conditionTokens = preprocessor.isParsingIfOrElifDirective() ? conditionTokens + 1 : 0;
-    if (conditionTokens > limits::conditionTokens)
-      stop(token.getLocation(), "the length of this condition",
-           cat(limits::conditionTokens, " tokens"));
-    // Pasting can double a token's length again and again.
-    spend(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
-    // Clang reads a condition recursively, and gives up at a token that it does not know.
-    if (stopped && conditionTokens > 0 && token.isNot(clang::tok::eod))
-      const_cast<clang::Token &>(token).setKind(clang::tok::unknown);
-  }
-
-  /// The bytes of a token, or of the macro call that made it.
-  std::pair<uint32_t, uint32_t> bytesOf(clang::SourceLocation location) const {
-    clang::CharSourceRange range = sources.getExpansionRange(location);
-    return {
-        sources.getFileOffset(range.getBegin()),
-        sources.getFileOffset(range.getEnd()) +
-            clang::Lexer::MeasureTokenLength(range.getEnd(), sources, preprocessor.getLangOpts())};
-  }
-
-  llvm::DenseMap<clang::FileID, uint32_t> indices;
-  bool stopped = false;
-
-private:
-  void spend(uint64_t amount, clang::SourceLocation where) {
-    tokens += amount;
-    if (preprocessor.getCurrentLexer())
-      callStart = tokens;
-    if (tokens - callStart > limits::macroTokens)
-      stop(call, "the expansion of this macro", cat(limits::macroTokens, " tokens"));
-    if (tokens > limits::preprocessedTokens)
-      stop(where, "the number of tokens after macro expansion", cat(limits::preprocessedTokens));
-  }
-
-  // Clang cannot be interrupted inside an expansion, so the macros are emptied and it runs dry.
-  void stop(clang::SourceLocation where, const char *what, const std::string &limit) {
-    if (std::exchange(stopped, true))
-      return;
-    forwarder.muted = true;
-    (diagnostics.report(diag::Limit) << what << limit).location =
-        sources.getExpansionLoc(where).getRawEncoding();
-    for (const auto &[name, state] : preprocessor.macros())
-      if (clang::MacroInfo *macro = preprocessor.getMacroInfo(name))
-        for (const clang::Token &each : macro->tokens()) {
-          auto *token = const_cast<clang::Token *>(&each);
-          clang::SourceLocation location = token->getLocation();
-          token->startToken();
-          token->setKind(clang::tok::semi);
-          token->setLocation(location);
-        }
-  }
-
-  clang::Preprocessor &preprocessor;
-  clang::SourceManager &sources;
-  std::vector<ClangState::MacroUse> &macroUses;
-  std::vector<SourceFile> &files;
-  Forwarder &forwarder;
-  Diagnostics &diagnostics;
-  uint64_t bytes = 0, tokens = 0, callStart = 0, conditionTokens = 0, depth = 0;
-  clang::SourceLocation call, outermostInclude;
-};
 
 Token::Kind kindOf(const clang::Token &token) {
   using namespace clang::tok;
@@ -220,7 +71,8 @@ Token::Kind kindOf(const clang::Token &token) {
     return Token::Kind::String;
   if (token.isLiteral() || token.is(unknown))
     return Token::Kind::Other;
-  return token.getIdentifierInfo() ? Token::Kind::Word : Token::Kind::Punctuator;
+  return token.is(raw_identifier) || token.getIdentifierInfo() ? Token::Kind::Word
+                                                               : Token::Kind::Punctuator;
 }
 
 bool openMainFile(const SourceOptions &options, ClangState &clang, Diagnostics &diagnostics) {
@@ -247,37 +99,222 @@ bool openMainFile(const SourceOptions &options, ClangState &clang, Diagnostics &
   return true;
 }
 
-void readTokens(clang::Preprocessor &preprocessor, Watcher &watcher, Forwarder &forwarder,
-                ClangState &clang, std::vector<Token> &tokens) {
-  preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher([&](const clang::Token &token) { watcher.count(token); });
-  preprocessor.EnterMainSourceFile();
-  llvm::SmallString<128> scratch;
-  clang::Token token;
-  for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && !watcher.stopped;
-       preprocessor.Lex(token)) {
-    if (token.isAnnotation())
-      continue;
+std::shared_ptr<clang::HeaderSearchOptions> searchOptionsOf(const SourceOptions &options) {
+  auto search = std::make_shared<clang::HeaderSearchOptions>();
+  search->UseBuiltinIncludes = false;
+  search->UseStandardSystemIncludes = false;
+  search->UseStandardCXXIncludes = false;
+  // Build systems pass on the C library's own folder.
+  std::vector<std::string> own = options.includeFolders;
+  std::erase_if(
+      own, [](const std::string &folder) { return llvm::sys::fs::exists(folder + "/stdio.h"); });
+  for (const std::string &folder : own)
+    search->AddPath(folder, clang::frontend::Angled, false, true);
+  if (!options.host)
+    return search;
+  for (const std::string &folder : options.host->includeFolders)
+    if (llvm::none_of(own, [&](const std::string &other) {
+          return llvm::sys::fs::equivalent(folder, other);
+        }))
+      search->AddPath(folder, clang::frontend::System, false, true);
+  return search;
+}
+
+/// Makes a file start as its generated C++ does. Returns where the options' macros start.
+size_t predefine(clang::Preprocessor &preprocessor, const SourceOptions &options) {
+  std::string text = preprocessor.getPredefines();
+  if (options.host) {
+    text = options.host->macros;
+    if (text.find("#define __clang__ ") == std::string::npos)
+      for (const char *clangs :
+           {"__has_feature", "__has_extension", "__has_warning", "__is_identifier"})
+        text += cat("#undef ", clangs, '\n');
+    text += "#define BROOK_LEAN\n#include <brook/brook.h>\n";
+  }
+  preprocessor.setPredefines(
+      cat(text, "# 1 \"<command line>\"\n#define __BRCC__ 1\n", macroDirectives(options.macros)));
+  return text.size();
+}
+
+} // namespace
+
+/// Fills a Source from a preprocessor, and passes on its diagnostics.
+class Reader : public clang::DiagnosticConsumer {
+public:
+  Reader(Source &source, clang::Preprocessor &preprocessor, size_t commandLine,
+         Diagnostics &diagnostics)
+      : source(source), clang(*source.clang), preprocessor(preprocessor), diagnostics(diagnostics),
+        system(*new SystemHeaders(preprocessor, commandLine)),
+        guesses(*new Guesses(preprocessor, system, source.tokens)),
+        watcher(*new Watcher(preprocessor, clang, source.files, system, diagnostics)) {
+    // The last is told first.
+    for (clang::PPCallbacks *each :
+         std::array<clang::PPCallbacks *, 3>{&watcher, &guesses, &system})
+      preprocessor.addPPCallbacks(std::unique_ptr<clang::PPCallbacks>(each));
+  }
+
+  void run() {
+    clang.engine.setClient(this, false);
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([&](const clang::Token &token) {
+      watcher.count(token);
+      system.watch(token);
+      guesses.watch(token);
+    });
+    preprocessor.EnterMainSourceFile();
+    readTokens();
+    clang.engine.setClient(&clang.ignoring, false);
+    if (watcher.stopped) {
+      source.tokens.resize(1);
+      return;
+    }
+    source.count = source.tokens.size();
+    guesses.finish();
+    source.conditionals = std::move(guesses.conditionals);
+    source.guessedMacros = std::move(guesses.macros);
+    for (const Guesses::Skipped &text : guesses.skipped)
+      addSkipped(text);
+    for (const auto &[name, token] : firstUses)
+      addSystemName(name, token);
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &info) override {
+    bool isError = level >= clang::DiagnosticsEngine::Error;
+    unsigned id = info.getID();
+    if (!isError && id != clang::diag::pp_hash_warning &&
+        std::ranges::count(wantedWarnings, id) == 0)
+      return;
+    if (isLeftToHost(info))
+      return;
+    badCharacter |= id == clang::diag::err_character_not_allowed ||
+                    id == clang::diag::err_character_not_allowed_identifier ||
+                    id == clang::diag::err_invalid_utf8 ||
+                    id == clang::diag::err_unterminated_block_comment;
+    llvm::SmallString<128> text;
+    info.FormatDiagnostic(text);
+    Diagnostic &diagnostic =
+        id == clang::diag::err_pp_hash_error && guesses.isInsideGuess()
+            ? source.guessedErrors.emplace_back(Diagnostic{.id = diag::Preprocessor})
+            : diagnostics.report(isError ? diag::Preprocessor : diag::PreprocessorWarning);
+    diagnostic.location = info.getLocation().getRawEncoding();
+    diagnostic << std::string_view(text.str());
+  }
+
+private:
+  /// The host compiler sees these too, and knows better.
+  bool isLeftToHost(const clang::Diagnostic &info) const {
+    unsigned id = info.getID();
+    return system.isInside() || clang.sources.isWrittenInBuiltinFile(info.getLocation()) ||
+           id == clang::diag::err_pp_expr_bad_token_lparen ||
+           (id == clang::diag::err_pp_hash_error &&
+            !clang.sources.isInMainFile(info.getLocation())) ||
+           (id == clang::diag::ext_pp_macro_redef &&
+            system.owns(preprocessor.getMacroInfo(info.getArgIdentifier(0))));
+  }
+
+  void add(const clang::Token &token) {
     clang::SourceLocation location = token.getLocation();
     auto [id, begin] = clang.sources.getDecomposedExpansionLoc(location);
     uint32_t end =
         location.isMacroID() ? watcher.bytesOf(location).second : begin + token.getLength();
-    tokens.push_back({clang.spellings.save(preprocessor.getSpelling(token, scratch)), kindOf(token),
-                      location.isMacroID(), token.isAtStartOfLine(), location.getRawEncoding(),
-                      watcher.indices.lookup(id), begin, end});
-    if (std::exchange(forwarder.badCharacter, false))
-      tokens.back().kind = Token::Kind::Faulty;
+    llvm::SmallString<128> scratch;
+    source.tokens.push_back({clang.spellings.save(preprocessor.getSpelling(token, scratch)),
+                             kindOf(token), location.isMacroID(), token.isAtStartOfLine(),
+                             location.getRawEncoding(), clang.indices.lookup(id), begin, end});
+    if (source.tokens.back().isWord())
+      firstUses.insert({token.is(clang::tok::raw_identifier)
+                            ? preprocessor.getIdentifierInfo(source.tokens.back().text)
+                            : token.getIdentifierInfo(),
+                        source.tokens.size() - 1});
   }
-  if (forwarder.badCharacter && tokens.size() > 1)
-    tokens.back().kind = Token::Kind::Faulty;
-  if (watcher.stopped)
-    tokens.resize(1);
-}
 
-void preprocess(const SourceOptions &options, ClangState &clang, std::vector<SourceFile> &files,
-                std::vector<Token> &tokens, Diagnostics &diagnostics) {
-  Forwarder forwarder(diagnostics);
-  clang.engine.setClient(&forwarder, false);
+  void readTokens() {
+    clang::Token token;
+    for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && !watcher.stopped;
+         preprocessor.Lex(token)) {
+      if (token.isAnnotation())
+        continue;
+      if (system.isInside()) {
+        system.learn(token);
+        continue;
+      }
+      add(token);
+      if (std::exchange(badCharacter, false))
+        source.tokens.back().kind = Token::Kind::Faulty;
+    }
+    if (badCharacter && source.tokens.size() > 1)
+      source.tokens.back().kind = Token::Kind::Faulty;
+  }
+
+  /// Returns the first token after a gap, which no look ahead crosses.
+  uint32_t startRun() {
+    source.tokens.resize(source.tokens.size() + 8);
+    return source.tokens.size();
+  }
+
+  void addSkipped(const Guesses::Skipped &text) {
+    for (const clang::Token &name : text.quotedIncludes) {
+      std::filesystem::path path = clang.sources.getBufferName(name.getLocation()).str();
+      path.replace_filename(
+          llvm::StringRef(preprocessor.getSpelling(name)).drop_front().drop_back().str());
+      if (llvm::sys::fs::is_regular_file(path.string()))
+        watcher.addName(name.getLocation(), path);
+    }
+    if (text.code.empty())
+      return;
+    uint32_t first = startRun();
+    for (const clang::Token &token : text.code)
+      add(token);
+    source.skipped.push_back({{first, static_cast<uint32_t>(source.tokens.size() - 1)},
+                              text.position,
+                              text.conditional});
+  }
+
+  void addSystemName(const clang::IdentifierInfo *word, uint32_t use) {
+    SystemName name = system.describe(word);
+    std::vector<clang::Token> value = system.expansionOf(word);
+    if (!value.empty() && value.back().getIdentifierInfo())
+      name.isTypeMacro = value.back().is(clang::tok::identifier) ||
+                         value.back().isSimpleTypeSpecifier(clang.language);
+    if (!value.empty() && llvm::none_of(value, [](const clang::Token &each) {
+          return each.getIdentifierInfo() || clang::tok::isStringLiteral(each.getKind());
+        })) {
+      name.constant.first = startRun();
+      auto append = [&](std::string_view text, Token::Kind kind) {
+        Token token = source.tokens[use];
+        token.text = clang.spellings.save(llvm::StringRef(text));
+        token.kind = kind;
+        source.tokens.push_back(token);
+      };
+      append("int", Token::Kind::Word);
+      append("value", Token::Kind::Word);
+      append("=", Token::Kind::Punctuator);
+      for (const clang::Token &each : value)
+        append(preprocessor.getSpelling(each), kindOf(each));
+      append(";", Token::Kind::Punctuator);
+      name.constant.last = source.tokens.size() - 1;
+    }
+    if (name.isMacro || name.isFunction || name.mayBeType || name.globalOwners != 0 ||
+        !name.spaces.empty())
+      source.systemNames[source.tokens[use].text] = std::move(name);
+  }
+
+  Source &source;
+  ClangState &clang;
+  clang::Preprocessor &preprocessor;
+  Diagnostics &diagnostics;
+  /// The preprocessor owns these three.
+  SystemHeaders &system;
+  Guesses &guesses;
+  Watcher &watcher;
+  llvm::MapVector<const clang::IdentifierInfo *, uint32_t> firstUses;
+  /// Set until the next token has been read.
+  bool badCharacter = false;
+};
+
+static void preprocess(const SourceOptions &options, Source &source, Diagnostics &diagnostics) {
+  ClangState &clang = *source.clang;
   for (unsigned id : wantedWarnings)
     clang.engine.setSeverity(id, clang::diag::Severity::Warning, {});
 
@@ -290,16 +327,10 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
                                       implicitIncludes, clang::LangStandard::lang_gnucxx17);
   clang.language.GNUCVersion = 40201;
   clang.language.Bool = true;
+  clang.language.CXXOperatorNames = true;
   clang.language.Digraphs = false;
 
-  auto searchOptions = std::make_shared<clang::HeaderSearchOptions>();
-  searchOptions->UseBuiltinIncludes = false;
-  searchOptions->UseStandardSystemIncludes = false;
-  searchOptions->UseStandardCXXIncludes = false;
-  // Build systems pass on the C library's own folder, whose headers need the host compiler's setup.
-  for (const std::string &folder : options.includeFolders)
-    if (!llvm::sys::fs::exists(folder + "/stdio.h"))
-      searchOptions->AddPath(folder, clang::frontend::Angled, false, true);
+  std::shared_ptr<clang::HeaderSearchOptions> searchOptions = searchOptionsOf(options);
   clang::HeaderSearch search(searchOptions, clang.sources, clang.engine, clang.language,
                              target.get());
   clang::ApplyHeaderSearchOptions(search, *searchOptions, clang.language, target->getTriple());
@@ -307,38 +338,51 @@ void preprocess(const SourceOptions &options, ClangState &clang, std::vector<Sou
   auto macros = std::make_shared<clang::PreprocessorOptions>();
   macros->DisablePragmaDebugCrash = true;
   macros->UsePredefines = options.predefinesMacros;
-  macros->addMacroDef("__BRCC__");
-  for (const MacroOption &macro : options.macros)
-    macros->Macros.emplace_back(macro.text, macro.undefines);
-
   clang::TrivialModuleLoader noModules;
   clang::Preprocessor preprocessor(macros, clang.engine, clang.language, clang.sources, search,
                                    noModules);
   preprocessor.Initialize(*target);
   clang::InitializePreprocessor(preprocessor, *macros, clang::RawPCHContainerReader(), {}, {});
   preprocessor.IgnorePragmas();
-  auto watcher = std::make_unique<Watcher>(preprocessor, clang, files, forwarder, diagnostics);
-  Watcher &borrowed = *watcher;
-  preprocessor.addPPCallbacks(std::move(watcher));
-  readTokens(preprocessor, borrowed, forwarder, clang, tokens);
-  clang.engine.setClient(&clang.ignoring, false);
+  Reader(source, preprocessor, predefine(preprocessor, options), diagnostics).run();
 }
 
-} // namespace
-
 Source::Source(const SourceOptions &options, Diagnostics &diagnostics)
-    : clang(std::make_unique<ClangState>(llvm::makeIntrusiveRefCnt<RegularFiles>())) {
+    : clang(
+          std::make_unique<ClangState>(llvm::makeIntrusiveRefCnt<RegularFiles>(options.unsaved))) {
   if (openMainFile(options, *clang, diagnostics))
-    preprocess(options, *clang, files, tokens, diagnostics);
+    preprocess(options, *this, diagnostics);
   matchBrackets();
 }
 
 Source::~Source() = default;
 
+std::optional<Token> Source::asSpelled(uint32_t token) const {
+  Token spelled = tokens[token];
+  auto [id, offset] = clang->sources.getDecomposedSpellingLoc(
+      clang::SourceLocation::getFromRawEncoding(spelled.location));
+  auto file = clang->indices.find(id);
+  if (file == clang->indices.end() ||
+      !files[file->second].text.substr(offset).starts_with(spelled.text))
+    return {};
+  spelled.file = file->second;
+  spelled.begin = offset;
+  spelled.end = offset + spelled.text.size();
+  return spelled;
+}
+
+std::string Source::lineDirective(uint32_t location) const {
+  clang::PresumedLoc place =
+      clang->sources.getPresumedLoc(clang::SourceLocation::getFromRawEncoding(location));
+  return cat("#line ", place.getLine(), ' ', stringLiteral(place.getFilename()), '\n');
+}
+
 void Source::recordPositions(ir::Module &module) const {
   llvm::StringMap<uint32_t> indices;
   module.positions.resize(tokens.size());
-  for (uint32_t i = 1; i < size(); ++i) {
+  for (uint32_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i].kind == Token::Kind::End)
+      continue;
     clang::PresumedLoc place = clang->sources.getPresumedLoc(
         clang->sources.getFileLoc(clang::SourceLocation::getFromRawEncoding(tokens[i].location)));
     auto [entry, added] = indices.try_emplace(place.getFilename(), module.files.size());

@@ -98,7 +98,9 @@ private:
     if (inHeader && token == "vout" && !followsType(i) && (next == "[" || next.isWord()))
       return WordClass::Vout;
     if (token.isOneOf("kernel", "reduce", "out", "iter", "shared", "constexpr") && next.isWord() &&
-        !namesType(token.text) && (inHeader || startsDeclaration(i)))
+        (!namesType(token.text) || isTypeKeyword(next.text) ||
+         (inHeader && source[i + 2].isWord())) &&
+        (inHeader || startsDeclaration(i)))
       return WordClass::Qualifier;
     if (token == "indexof" && !isDeclared(token.text) && !followsType(i) &&
         (next == "(" || next.isWord()))

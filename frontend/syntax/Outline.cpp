@@ -1,5 +1,9 @@
 #include "frontend/syntax/Outline.h"
 
+#include "frontend/syntax/Context.h"
+
+#include <algorithm>
+
 namespace brcc {
 namespace {
 
@@ -11,16 +15,24 @@ public:
       : source(source), diagnostics(diagnostics), outline(outline) {}
 
   void run() {
-    unsigned namespaces = 0;
+    for (uint32_t i = 1; i < source.size(); ++i)
+      if (source[i].isOneOf("kernel", "reduce") &&
+          source[i - 1].isOneOf("struct", "class", "union", "enum", "typename", "using"))
+        typeNames.insert(source[i].text);
+    std::vector<size_t> outer;
     for (uint32_t next = 1; next < source.size();) {
       if (uint32_t brace = namespaceBrace(next)) {
-        ++namespaces;
+        outer.push_back(scope);
+        enter(next, brace);
         next = brace + 1;
       } else if (source[next] == "}") {
-        if (namespaces > 0)
-          --namespaces;
-        else
+        // A system macro may have opened a brace.
+        if (outer.empty() && !hasMetMacro)
           diagnostics.report(diag::StrayBracket, at(next)) << "}";
+        if (!outer.empty()) {
+          outline.scopeFrom[next] = scope = outer.back();
+          outer.pop_back();
+        }
         ++next;
       } else {
         next = (startsKernel(next) ? kernel(next) : hostDeclaration(next)) + 1;
@@ -29,21 +41,52 @@ public:
   }
 
 private:
+  void enter(uint32_t first, uint32_t brace) {
+    while (isMacro(first))
+      first = afterMacro(first);
+    for (uint32_t i = first + 1; i < brace && source[first] == "namespace"; ++i)
+      if (isName(source[i]) && source[i - 1].isOneOf("namespace", "::")) {
+        auto [known, isNew] = children.try_emplace({scope, source[i].text}, outline.scopes.size());
+        if (isNew)
+          outline.scopes.push_back({source[i].text, scope});
+        scope = known->second;
+      }
+    outline.scopeFrom[brace] = scope;
+  }
+
+  bool isMacro(uint32_t i) const { return source.system(source[i].text).isMacro; }
+  uint32_t afterMacro(uint32_t i) const {
+    return source[i + 1] == "(" ? source.skip(i + 1) : i + 1;
+  }
+
   uint32_t namespaceBrace(uint32_t i) const {
+    while (isMacro(i))
+      i = afterMacro(i);
     if (source[i] == "extern" && source[i + 1].kind == Token::Kind::String)
       return source[i + 2] == "{" ? i + 2 : 0;
     i += source[i] == "inline";
     if (source[i] != "namespace")
       return 0;
-    for (++i; source[i].isWord() || source[i] == "::";)
-      ++i;
+    for (++i; source[i].isWord() || source[i].isOneOf("::", "(", "[");)
+      i = source.skip(i);
     return source[i] == "{" ? i : 0;
   }
 
   bool isAttribute(uint32_t i) const { return source[i] == "Attribute" && source[i + 1] == "["; }
 
+  /// `kernel make(int)` may be C++, but not with a further type after `kernel`.
   bool isKeywordHere(uint32_t i) const {
-    return isKernelKeyword(source, i) && !outline.declares(source[i].text, Kind::Type);
+    if (!isKernelKeyword(source, i))
+      return false;
+    std::string_view word = source[i].text;
+    if (!typeNames.contains(word) && !outline.declares(word, Kind::Type) &&
+        !source.system(word).mayBeType)
+      return true;
+    unsigned words = 0;
+    for (++i; source[i].isWord() && source[i] != "operator"; ++i)
+      words +=
+          !isMacro(i) && !source[i].isOneOf("const", "volatile", "static", "inline", "constexpr");
+    return words >= 2;
   }
 
   bool startsKernel(uint32_t first) const {
@@ -57,7 +100,7 @@ private:
   }
 
   bool interrupts(uint32_t i) const {
-    return source[i].startsLine && (isKeywordHere(i) || isAttribute(i));
+    return source[i].startsLine && (isKeywordHere(i) || (isAttribute(i) && source[i + 3] == "("));
   }
 
   /// `type name(...) {` cannot stand in a kernel.
@@ -111,6 +154,7 @@ private:
       if (i > first && (source[i] == "}" || interrupts(i)))
         break;
       last = source.skip(i) - 1;
+      hasMetMacro |= isMacro(i) && (i == first || !source[i - 1].isOneOf("=", ","));
       hasValue |= source[i] == "=" && source[i - 1] != "operator";
       hasParameters |= source[i] == "(" && !source[i - 1].isOneOf("__attribute__", "alignas");
       if (source[i] == ";" || (source[i] == "{" && (i == first || (hasParameters && !hasValue))))
@@ -122,13 +166,27 @@ private:
   }
 
   void add(Kind kind, uint32_t token, ir::Range range) {
-    if (kind == Kind::Function)
-      outline.hostFunctions[source[token].text].push_back({kind, token, range});
-    auto [entry, added] =
-        outline.names.try_emplace(source[token].text, FileName{kind, token, range});
+    FileName name{kind, token, range, scope};
+    (kind == Kind::Function ? outline.hostFunctions : outline.rivals)[source[token].text].push_back(
+        name);
+    auto [entry, added] = outline.names.try_emplace(source[token].text, name);
     // A definition takes the place of an `extern` declaration.
     if (!added && entry->second.kind == Kind::Variable)
-      entry->second = {kind, token, range};
+      entry->second = name;
+  }
+
+  /// `using namespace a;` or `using a::b;`
+  void collectUsing(ir::Range range) {
+    std::string_view last = source[range.last - 1].text;
+    if (source[range.first + 1] == "namespace")
+      return outline.scopes[scope].opened.push_back(last);
+    std::vector<FileName> &rivals = outline.rivals[last];
+    for (size_t i = 0, count = rivals.size(); i < count; ++i)
+      if (outline.scopes[rivals[i].scope].name == source[range.last - 3].text) {
+        FileName copy = rivals[i];
+        copy.scope = scope;
+        return rivals.push_back(copy);
+      }
   }
 
   /// Returns the last token of the struct, union, class or enum that starts here.
@@ -141,9 +199,12 @@ private:
         ++brace;
     if (source[brace] != "{" || source.closerOf(brace) > range.last)
       return std::max(keyword, tag);
-    if (tag != 0)
-      outline.tags.try_emplace(source[tag].text, FileName{Kind::Type, tag, range});
-    if (source[keyword] == "enum")
+    if (tag != 0) {
+      FileName name{Kind::Type, tag, range, scope, true};
+      outline.tags.try_emplace(source[tag].text, name);
+      outline.rivals[source[tag].text].push_back(name);
+    }
+    if (source[keyword] == "enum" && !source[keyword + 1].isOneOf("class", "struct"))
       for (ir::Range member : source.split(brace + 1, source.closerOf(brace)))
         if (source[member.first].isWord())
           add(Kind::Constant, member.first, range);
@@ -152,10 +213,23 @@ private:
 
   void collectNames(ir::Range range) {
     Kind kind = Kind::Variable;
-    bool named = false;
+    bool named = false, isTemplate = false;
+    if (source[range.first] == "using" &&
+        (source[range.first + 1] == "namespace" || source[range.last - 2] == "::") &&
+        source[range.first + 2] != "=")
+      return collectUsing(range);
     for (uint32_t i = range.first; i <= range.last; i = source.skip(i)) {
       const Token &token = source[i];
-      if (token.isOneOf("typedef", "using"))
+      uint32_t afterAngles = token.isWord() && source[i + 1] == "<" ? skipAngles(source, i + 1) : 0;
+      isTemplate |= token == "template";
+      if (isTemplate && !named && isName(token) && source[i + 1].isOneOf("=", ";", "{", "(", ":"))
+        outline.templates.insert(token.text);
+      if (isTemplate && token.isOneOf("struct", "class"))
+        outline.templates.insert(source[i + 1].text);
+      // A template's arguments declare nothing. A stream's extents end its declarator.
+      if (afterAngles != 0 && (token == "template" || !source[afterAngles].isOneOf(";", ",", "=")))
+        i = afterAngles - 1;
+      else if (token.isOneOf("typedef", "using"))
         kind = Kind::Type;
       else if (token.isOneOf("const", "constexpr") && kind == Kind::Variable && !named &&
                source[range.first] != "extern")
@@ -177,6 +251,11 @@ private:
   const Source &source;
   Diagnostics &diagnostics;
   Outline &outline;
+  size_t scope = 0;
+  std::map<std::pair<size_t, std::string_view>, size_t> children;
+  /// Which of Brook's keywords the program also declares as a type.
+  std::set<std::string_view> typeNames;
+  bool hasMetMacro = false;
 };
 
 } // namespace
@@ -194,6 +273,33 @@ bool isKernelKeyword(const Source &source, uint32_t token) {
 
 Outline::Outline(const Source &source, Diagnostics &diagnostics) {
   Scanner(source, diagnostics, *this).run();
+}
+
+const FileName *Outline::find(std::string_view name, uint32_t token, bool isTag) const {
+  auto found = rivals.find(name);
+  if (found == rivals.end())
+    return nullptr;
+  auto choose = [&](auto isEligible) {
+    const FileName *chosen = nullptr;
+    // A definition takes the place of an `extern` declaration.
+    for (const FileName &each : found->second)
+      if (each.isTag == isTag && isEligible(each) && (!chosen || chosen->kind == Kind::Variable))
+        chosen = &each;
+    return chosen;
+  };
+  const FileName *any = choose([](const FileName &) { return true; });
+  if (!any || !choose([&](const FileName &each) { return each.scope != any->scope; }))
+    return any;
+  for (size_t scope = std::prev(scopeFrom.upper_bound(token))->second;;
+       scope = scopes[scope].parent) {
+    const FileName *visible = choose([&](const FileName &each) {
+      return each.token <= token &&
+             (each.scope == scope ||
+              std::ranges::count(scopes[scope].opened, scopes[each.scope].name) > 0);
+    });
+    if (visible || scope == 0)
+      return visible ? visible : choose([](const FileName &each) { return each.scope == 0; });
+  }
 }
 
 bool Outline::declares(std::string_view name, FileName::Kind kind) const {

@@ -4,6 +4,7 @@
 #include "frontend/source/Source.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace brcc {
 
@@ -13,9 +14,19 @@ struct FileName {
   uint32_t token;
   /// The whole declaration.
   ir::Range range;
+  /// In Outline::scopes.
+  size_t scope = 0;
+  bool isTag = false;
 };
 
 struct Outline {
+  /// A namespace. One that is unnamed or inline counts as the one around it.
+  struct Scope {
+    std::string_view name;
+    size_t parent = 0;
+    /// The names in its using-directives.
+    std::vector<std::string_view> opened;
+  };
   struct Kernel {
     ir::Range range;
     uint32_t name;
@@ -25,12 +36,23 @@ struct Outline {
   Outline(const Source &source, Diagnostics &diagnostics);
   bool declares(std::string_view name, FileName::Kind kind) const;
 
+  /// Of the types, constants and variables with a name, the one that C++ would find from this
+  /// token; or else the only one, wherever it is. Null if there is none, or no such choice.
+  const FileName *find(std::string_view name, uint32_t token, bool isTag) const;
+
   /// Definitions and prototypes, in order.
   std::vector<Kernel> kernels;
   /// The other top-level declarations, in order.
   std::vector<ir::Range> hostDeclarations;
   std::unordered_map<std::string_view, FileName> names;
   std::unordered_map<std::string_view, FileName> tags;
+  /// All declarations of a name that are not functions, in order.
+  std::unordered_map<std::string_view, std::vector<FileName>> rivals;
+  std::unordered_set<std::string_view> templates;
+  /// The first is the global one.
+  std::vector<Scope> scopes{1};
+  /// From each of these tokens on, the scope.
+  std::map<uint32_t, size_t> scopeFrom{{0, 0}};
   /// Names of host functions, which may overload a kernel's.
   std::unordered_map<std::string_view, std::vector<FileName>> hostFunctions;
 };

@@ -1,5 +1,6 @@
 #include "frontend/syntax/Slips.h"
 #include "frontend/syntax/Classify.h"
+#include "ir/Intrinsics.h"
 
 namespace brcc {
 namespace {
@@ -52,6 +53,14 @@ private:
                : report(diag::StrayCharacter, at(here), text);
   }
 
+  static std::string insteadOfMethod(std::string_view name) {
+    if (ir::findIntrinsic(name))
+      return cat("pass the value as an argument, as in '", name, "(v)'");
+    if (Token{name}.isOneOf("size", "extent", "count", "width", "height", "rank"))
+      return "pass the size as a parameter";
+    return "write a kernel that takes the value as an argument";
+  }
+
   bool otherLanguage() {
     const Token &token = source[here], &previous = source[here - 1];
     if (token == "::" && previous == "std")
@@ -65,7 +74,7 @@ private:
                       "write a cast as in C: '(float)x'");
     if (token == "(" && source[here - 2] == ".")
       return report(diag::OtherLanguage, {here - 2, here - 1}, "methods",
-                    cat("pass the value as an argument, as in '", previous.text, "(v)'"));
+                    insteadOfMethod(previous.text));
     if (token == "=" && inParameters())
       return report(diag::OtherLanguage, at(here), "default arguments",
                     "pass the value in each call");

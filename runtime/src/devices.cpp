@@ -31,6 +31,8 @@ bool meansReference(const std::string &type) {
   return is("cpu");
 }
 
+bool isUsable(const Device &device) { return device.entry().info->shortcoming.empty(); }
+
 DeviceEntry &namedDevice(const std::string &wanted) {
   const std::vector<Device> &devices = openclDevices();
   const bool isNumber = wanted.find_first_not_of("0123456789") == std::string::npos;
@@ -51,17 +53,21 @@ DeviceEntry &chooseDevice(const std::string &type) {
   if (!type.empty() && meansReference(type))
     return referenceDevice();
   const std::vector<Device> &devices = openclDevices();
-  if (devices.empty()) {
-    if (!type.empty() || !settings().device.empty())
-      fail("no OpenCL device was found; ", installAdvice, ", or set BRT_RUNTIME=cpu");
-    say(text("no OpenCL device was found, so kernels run on the slow reference back end; ",
-             installAdvice));
-    return referenceDevice();
-  }
-  if (!settings().device.empty())
+  if (!devices.empty() && !settings().device.empty())
     return namedDevice(settings().device);
   const auto strength = [](const Device &device) { return device.entry().info->strength(); };
-  return std::ranges::max_element(devices, {}, strength)->entry();
+  const auto best = std::ranges::max_element(devices, {}, strength);
+  if (best != devices.end() && isUsable(*best))
+    return best->entry();
+
+  std::string absence = "no OpenCL device was found";
+  if (best != devices.end())
+    absence += text(" that can run kernels (", best->getName(), ": ",
+                    best->entry().info->shortcoming, ")");
+  if (!type.empty() || !settings().device.empty())
+    fail(absence, "; ", installAdvice, ", or set BRT_RUNTIME=cpu");
+  say(text(absence, ", so kernels run on the slow reference back end; ", installAdvice));
+  return referenceDevice();
 }
 
 DeviceEntry &currentDevice() {
@@ -74,7 +80,9 @@ DeviceEntry &currentDevice() {
 std::vector<Device> &gpus() {
   static auto &devices = []() -> auto & {
     auto &list = *new std::vector<Device>(openclDevices());
-    std::erase_if(list, [](const Device &device) { return !device.entry().info->isGpu(); });
+    std::erase_if(list, [](const Device &device) {
+      return !device.entry().info->isGpu() || !isUsable(device);
+    });
     return list;
   }();
   return devices;

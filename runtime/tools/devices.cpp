@@ -22,6 +22,8 @@ int main() {
                 &device.entry() == chosen ? '*' : ' ', number++, info.name.c_str(), info.kind(),
                 info.computeUnits, formatBytes(info.memory).c_str(), info.platformName.c_str(),
                 info.driverVersion.c_str());
+    if (!info.shortcoming.empty())
+      std::printf("       cannot be used: %s\n", info.shortcoming.c_str());
   }
   std::printf("%c cpu  %s\n", &referenceDevice() == chosen ? '*' : ' ',
               referenceDevice().handle.getName());

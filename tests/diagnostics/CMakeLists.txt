@@ -5,7 +5,7 @@ foreach(script IN ITEMS coverage explanations golden)
   brook_add_shell_test(diagnostics.${script} ${script})
 endforeach()
 
-file(GLOB described CONFIGURE_DEPENDS "${BROOK_MORE_TESTS}/errors/*.br")
+file(GLOB described CONFIGURE_DEPENDS reported/*.br)
 foreach(source IN LISTS described)
   cmake_path(GET source STEM name)
   brook_add_shell_test(diagnostics.described.${name} described "${source}")

@@ -1,6 +1,6 @@
 # Each NAME.br must print NAME.out: on the reference back end, on OpenCL with lanes off and on, and
 # under Oclgrind, which reports bad accesses and races.
-file(GLOB programs CONFIGURE_DEPENDS *.br "${BROOK_MORE_TESTS}/programs/*.br")
+file(GLOB programs CONFIGURE_DEPENDS *.br)
 find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
@@ -10,10 +10,13 @@ set(oclgrind "${BROOK_OCLGRIND}" --data-races --build-options "-cl-opt-disable -
 set(oclgrind_scalar ${scalar} ${oclgrind})
 set(oclgrind_lanes ${lanes} ${oclgrind})
 
+add_custom_target(test-programs)
+
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   cmake_path(REPLACE_EXTENSION source .out OUTPUT_VARIABLE expected)
   add_executable(program_${name})
+  add_dependencies(test-programs program_${name})
   brook_add_sources(program_${name} "${source}" OPTIONS -w)
   target_compile_options(program_${name} PRIVATE -O1 -Wno-implicit-fallthrough)
   set_target_properties(program_${name} PROPERTIES

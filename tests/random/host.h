@@ -1,16 +1,20 @@
 // The host side of every random program: fills memory from a seed, and prints it bit for bit.
 // A layout has a letter for each scalar (b, h, i, l by size; f, d) and a dot for a byte of padding.
+// F and D are results of math functions, which back ends may round differently.
 #include <brook/brook.h>
 
+#include <algorithm>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <vector>
 
 /// Sums of whole floats are exact, and none is a NaN or a negative zero.
 enum Floats { AnyFloats, WholeFloats };
 
 inline int bytesOf(char letter) {
-  return strchr("ld", letter) ? 8 : strchr("if", letter) ? 4 : letter == 'h' ? 2 : 1;
+  return strchr("ldD", letter) ? 8 : strchr("ifF", letter) ? 4 : letter == 'h' ? 2 : 1;
 }
 
 inline unsigned long nextBits(unsigned long &state) {
@@ -28,6 +32,8 @@ inline double nextReal(unsigned long &state, Floats floats) {
     return static_cast<int>(bits % 61) - 30;
   if (kind == 0)
     return special[bits % (sizeof special / sizeof *special)];
+  if (kind < 3)
+    return ldexp(static_cast<long>(bits) * 0x1p-63, static_cast<int>(nextBits(state) % 290) - 155);
   return kind < 7 ? (static_cast<int>(bits % 65) - 24) / 4.0 : static_cast<long>(bits) * 0x1p-59;
 }
 
@@ -41,10 +47,10 @@ inline unsigned long nextInteger(unsigned long &state, int bytes) {
 inline void fill(void *memory, size_t size, const char *layout, unsigned long seed, Floats floats) {
   for (char *at = static_cast<char *>(memory), *end = at + size; at < end;)
     for (const char *letter = layout; *letter; at += bytesOf(*letter++)) {
-      if (*letter == 'f') {
+      if (strchr("fF", *letter)) {
         const float value = static_cast<float>(nextReal(seed, floats));
         memcpy(at, &value, sizeof value);
-      } else if (*letter == 'd') {
+      } else if (strchr("dD", *letter)) {
         const double value = nextReal(seed, floats);
         memcpy(at, &value, sizeof value);
       } else {
@@ -54,7 +60,7 @@ inline void fill(void *memory, size_t size, const char *layout, unsigned long se
     }
 }
 
-/// A line for each element. Every NaN prints alike.
+/// A line for each element. Every NaN prints alike, and a ~ marks what need not be exact.
 inline void show(const char *name, const void *memory, size_t size, const char *layout) {
   const char *at = static_cast<const char *>(memory), *end = at + size;
   for (int element = 0; at < end; element++) {
@@ -62,11 +68,11 @@ inline void show(const char *name, const void *memory, size_t size, const char *
     for (const char *letter = layout; *letter; at += bytesOf(*letter++)) {
       unsigned long bits = 0;
       memcpy(&bits, at, bytesOf(*letter));
-      if ((*letter == 'f' && (bits & 0x7fffffff) > 0x7f800000) ||
-          (*letter == 'd' && bits << 1 > 0x7ffUL << 53))
+      if ((strchr("fF", *letter) && (bits & 0x7fffffff) > 0x7f800000) ||
+          (strchr("dD", *letter) && bits << 1 > 0x7ffUL << 53))
         printf(" nan");
       else if (*letter != '.')
-        printf(" %0*lx", 2 * bytesOf(*letter), bits);
+        printf(strchr("FD", *letter) ? " ~%0*lx" : " %0*lx", 2 * bytesOf(*letter), bits);
     }
     printf("\n");
   }
@@ -87,6 +93,35 @@ inline void show(const char *name, const brook::stream &stream, const char *layo
   stream.write(memory);
   show(name, memory, size, layout);
   free(memory);
+}
+
+/// Pairs of a start and an end among `count` places. Most ranges are short or empty, and a few
+/// long.
+inline void fillRanges(const brook::stream &stream, int count, unsigned long seed) {
+  std::vector<int2> ranges(stream.size());
+  for (int2 &range : ranges) {
+    const bool isLong = nextBits(seed) % 24 == 0;
+    const int length = static_cast<int>(nextBits(seed) % (isLong ? count : 4));
+    range.y = isLong || nextBits(seed) % 2 ? count : static_cast<int>(nextBits(seed) % count);
+    range.x = std::max(range.y - length, 0);
+  }
+  stream.read(ranges.data());
+}
+
+/// Indices among `count` places, with a few just outside.
+inline void fillIndices(const brook::stream &stream, int count, unsigned long seed) {
+  std::vector<int> indices(stream.size());
+  for (int &index : indices)
+    index = static_cast<int>(nextBits(seed) % (count + 4)) - 2;
+  stream.read(indices.data());
+}
+
+/// For ints whose order depends on a race.
+inline void showSorted(const char *name, const brook::stream &stream) {
+  std::vector<int> values(stream.size());
+  stream.write(values.data());
+  std::sort(values.begin(), values.end());
+  show(name, values.data(), values.size() * sizeof(int), "i");
 }
 
 /// The program's argument, if any, is the first test to run, so that a run can resume after a

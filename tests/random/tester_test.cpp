@@ -20,6 +20,27 @@ TEST_CASE("a difference names the first element") {
   CHECK(difference(1, "mode", reference, {}));
 }
 
+TEST_CASE("only a math function's result may be off, and only in its last bits") {
+  auto differ = [](const char *a, const char *b) {
+    return difference(1, "mode", {a}, {b}).has_value();
+  };
+  CHECK_FALSE(differ("s[0] = ~3f800000 01\n", "s[0] = ~3f7ffffe 01\n"));
+  CHECK_FALSE(differ("s[0] = ~00000001\n", "s[0] = ~80000000\n"));
+  CHECK(differ("s[0] = ~3f800000\n", "s[0] = ~3f800100\n"));
+  CHECK(differ("s[0] = ~3f800000\n", "s[0] = ~bf800000\n"));
+  CHECK(differ("s[0] = ~3f800000\n", "s[0] = nan\n"));
+  CHECK(differ("s[0] = 3f800000\n", "s[0] = 3f800001\n"));
+}
+
+TEST_CASE("the kernels hold each kind of construct") {
+  std::string all;
+  for (int number = 1; number <= 100; number++)
+    all += flatten(generateTest(number));
+  for (const char *part : {"fillRanges(", "[links", "= sin(", "push(pushed", "push(first",
+                           "atomicMax(", ".domain(", "for (uint "})
+    CHECK_MESSAGE(all.find(part) != std::string::npos, part);
+}
+
 TEST_CASE("a crash is laid on the test that was running") {
   std::map<int, Outcome> outcomes;
   CHECK(parseRun({139, "begin 4\ns[0] = 01\nend\nbegin 5\n", ""}, outcomes) == 5);

@@ -31,6 +31,27 @@ public:
   abi::Argument argument;
 };
 
+#define BROOK_SCALAR_FOR_VECTOR                                                                    \
+  [[deprecated("host code puts a scalar only in .x of a vector, and a kernel puts it in every "    \
+               "component; write them all")]]
+
+namespace detail {
+
+/// Passes on the argument for a vector constant, and warns of a scalar.
+template <class T, std::enable_if_t<!std::is_arithmetic_v<T>, int> = 0>
+const T &asVector(const T &value) {
+  return value;
+}
+template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+BROOK_SCALAR_FOR_VECTOR T asVector(T value) {
+  return value;
+}
+
+template <class... Types>
+using IfAnyScalar = std::enable_if_t<(std::is_arithmetic_v<Types> || ...)>;
+
+} // namespace detail
+
 /// Converts to any object pointer, as void * does in C.
 struct UntypedPointer {
   void *address;

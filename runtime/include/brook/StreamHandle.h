@@ -4,6 +4,7 @@
 
 #include "Device.h"
 #include "ErrorCodes.h"
+#include "HostMemory.h"
 #include "StreamInterface.h"
 
 #include <type_traits>
@@ -63,6 +64,15 @@ public:
     return {detail::ElementOf<T>::type, detail::extentsOf(extents...)};
   }
 
+  /// Gives each handle of an array of any rank a stream of its own. Returns an empty handle, so
+  /// that the array's own declaration can call it.
+  template <class T, class... Numbers>
+  static stream createEach(void *array, decltype(sizeof 0) bytes, Numbers... extents) {
+    for (auto i = bytes / sizeof(stream); i-- > 0;)
+      static_cast<stream *>(array)[i] = create<T>(extents...);
+    return {};
+  }
+
   void swap(stream &other) noexcept {
     StreamInterface *mine = state_;
     state_ = other.state_;
@@ -73,6 +83,17 @@ public:
   void read(const void *source, const char *flags = nullptr) const;
   /// Copies to the host. With the flag "async", the data is there once isSync() is true.
   void write(void *destination, const char *flags = nullptr) const;
+  // These do the same, and let BRT_CHECK see the type and size of the memory.
+  template <class Memory, class = detail::IfTypedMemory<Memory>>
+  [[gnu::always_inline]] void read(Memory &&source, const char *flags = nullptr) const {
+    if (admits(detail::describeMemory(source), BR_ERROR_READ))
+      read(static_cast<const void *>(source), flags);
+  }
+  template <class Memory, class = detail::IfTypedMemory<Memory>>
+  [[gnu::always_inline]] void write(Memory &&destination, const char *flags = nullptr) const {
+    if (admits(detail::describeMemory(destination), BR_ERROR_WRITE))
+      write(static_cast<void *>(destination), flags);
+  }
   /// Copies a stream of the same type and shape.
   void assign(const stream &source) const;
   bool isSync() const;
@@ -88,6 +109,17 @@ public:
   stream domain(const int3 &start, const int3 &end) const;
   stream domain(const int4 &start, const int4 &end) const;
   stream domain(const unsigned *start, const unsigned *end) const;
+  template <int Width>
+  stream domain(const detail::vectors::Vector<unsigned, Width> &start,
+                const detail::vectors::Vector<unsigned, Width> &end) const {
+    const detail::vectors::VectorOf<long, Width> from = start, to = end;
+    long long bounds[2][Width];
+    for (int i = 0; i < Width; ++i) {
+      bounds[0][i] = from[i];
+      bounds[1][i] = to[i];
+    }
+    return part(static_cast<unsigned>(Width) < rank() ? Width : rank(), bounds[0], bounds[1]);
+  }
   /// The same stream, but a kernel that writes it runs only `count` elements.
   stream execDomain(long long count) const;
 
@@ -109,6 +141,8 @@ public:
   StreamInterface *operator->() const;
 
 private:
+  /// False, after an error, if checking is on and the memory is too small for a transfer.
+  bool admits(const detail::HostMemory &memory, BRerror transfer) const;
   static stream fromFields(const StreamType *fields, const double *extents);
   stream part(unsigned rank, const long long *start, const long long *end) const;
 

@@ -6,6 +6,14 @@
 
 inline void streamRead(const brook::stream &s, const void *source) { s.read(source); }
 inline void streamWrite(const brook::stream &s, void *destination) { s.write(destination); }
+template <class Memory, class = brook::detail::IfTypedMemory<Memory>>
+[[gnu::always_inline]] inline void streamRead(const brook::stream &s, Memory &&source) {
+  s.read(source);
+}
+template <class Memory, class = brook::detail::IfTypedMemory<Memory>>
+[[gnu::always_inline]] inline void streamWrite(const brook::stream &s, Memory &&destination) {
+  s.write(destination);
+}
 inline void streamRead(brook::StreamInterface *s, const void *source) {
   brook::stream(s).read(source);
 }

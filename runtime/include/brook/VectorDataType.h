@@ -2,6 +2,7 @@
 #ifndef BROOK_VECTOR_DATA_TYPE_H
 #define BROOK_VECTOR_DATA_TYPE_H
 
+#include "VectorOperators.h"
 #include "abi.h"
 
 typedef unsigned char uchar;
@@ -16,6 +17,15 @@ template <class T> struct ElementOf {
   static constexpr abi::ElementType type{"struct", abi::Scalar::Struct, 1, sizeof(T), {}};
 };
 template <class T> struct ElementOf<const T> : ElementOf<T> {};
+
+/// A kernel's char is signed, even where the host's is not.
+using SignedChar = std::conditional_t<std::is_signed_v<char>, char, signed char>;
+
+/// Whether a vector of these components passes for a pointer to Target.
+template <class Target, class Component>
+using IfPointsTo = std::enable_if_t<std::is_convertible_v<Component *, Target *> ||
+                                    (std::is_same_v<Component, SignedChar> &&
+                                     std::is_convertible_v<char *, Target *>)>;
 
 /// Takes a fixed-point component either as a fraction of one or, from an integer of its own type,
 /// as its bits.
@@ -42,29 +52,54 @@ private:
     static constexpr abi::ElementType type{#Type, abi::Scalar::kind, width, sizeof(Type), {}};     \
   };
 
+// The conversions to pointers are templates, which C's own operators do not consider.
 #define BROOK_COMPONENTS(T)                                                                        \
-  operator T *() { return &x; }                                                                    \
-  operator const T *() const { return &x; }
+  constexpr T &operator[](long index) { return (&x)[index]; }                                      \
+  constexpr const T &operator[](long index) const { return (&x)[index]; }                          \
+  constexpr T &operator*() & { return x; }                                                         \
+  constexpr const T &operator*() const & { return x; }                                             \
+  void operator*() const && = delete;                                                              \
+  template <class Target, class = ::brook::detail::IfPointsTo<Target, T>> operator Target *() {    \
+    return reinterpret_cast<Target *>(&x);                                                         \
+  }                                                                                                \
+  template <class Target, class = ::brook::detail::IfPointsTo<const Target, T>>                    \
+  operator const Target *() const {                                                                \
+    return reinterpret_cast<const Target *>(&x);                                                   \
+  }
+
+#define BROOK_FROM(Type, width)                                                                    \
+  template <class Other> constexpr Type(const ::brook::detail::vectors::Vector<Other, width> &v)
+#define BROOK_TAKE(T, index)                                                                       \
+  ::brook::detail::vectors::converted<T>(::brook::detail::vectors::component<index>(v))
+#define BROOK_NAMED(Vector, T, kind, width)                                                        \
+  template <> struct brook::detail::vectors::Named<T, width> {                                     \
+    using Type = ::Vector;                                                                         \
+  };                                                                                               \
+  BROOK_ELEMENT(Vector, kind, width)
 
 #define BROOK_VECTORS(name, T, kind)                                                               \
-  struct name##2 {                                                                                 \
+  struct name##2 : brook::detail::vectors::Vector<T, 2> {                                          \
     T x, y;                                                                                        \
     constexpr name##2(T first = 0, T second = 0) : x(first), y(second) {}                          \
+    BROOK_FROM(name##2, 2) : name##2(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1)) {}                        \
     BROOK_COMPONENTS(T)                                                                            \
   };                                                                                               \
-  struct name##3 {                                                                                 \
+  struct name##3 : brook::detail::vectors::Vector<T, 3> {                                          \
     T x, y, z;                                                                                     \
     constexpr name##3(T first = 0, T second = 0, T third = 0) : x(first), y(second), z(third) {}   \
+    BROOK_FROM(name##3, 3) : name##3(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1), BROOK_TAKE(T, 2)) {}      \
     BROOK_COMPONENTS(T)                                                                            \
   };                                                                                               \
-  struct name##4 {                                                                                 \
+  struct name##4 : brook::detail::vectors::Vector<T, 4> {                                          \
     T x, y, z, w;                                                                                  \
     constexpr name##4(T first = 0, T second = 0, T third = 0, T fourth = 0)                        \
         : x(first), y(second), z(third), w(fourth) {}                                              \
+    BROOK_FROM(name##4, 4)                                                                         \
+        : name##4(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1), BROOK_TAKE(T, 2), BROOK_TAKE(T, 3)) {}       \
     BROOK_COMPONENTS(T)                                                                            \
   };                                                                                               \
-  BROOK_ELEMENT(T, kind, 1)                                                                        \
-  BROOK_ELEMENT(name##2, kind, 2) BROOK_ELEMENT(name##3, kind, 3) BROOK_ELEMENT(name##4, kind, 4)
+  BROOK_ELEMENT(name, kind, 1)                                                                     \
+  BROOK_NAMED(name##2, T, kind, 2) BROOK_NAMED(name##3, T, kind, 3) BROOK_NAMED(name##4, T, kind, 4)
 
 #define BROOK_FRACTIONS(T)                                                                         \
   using Part = ::brook::detail::FixedComponent<T>;                                                 \
@@ -100,7 +135,7 @@ private:
   BROOK_ELEMENT(name##2, kind, 2) BROOK_ELEMENT(name##3, kind, 3) BROOK_ELEMENT(name##4, kind, 4)
 // NOLINTEND(bugprone-macro-parentheses)
 
-BROOK_VECTORS(char, char, Char)
+BROOK_VECTORS(char, ::brook::detail::SignedChar, Char)
 BROOK_VECTORS(uchar, uchar, UChar)
 BROOK_VECTORS(short, short, Short)
 BROOK_VECTORS(ushort, ushort, UShort)
@@ -119,6 +154,9 @@ BROOK_ELEMENT(unsigned long long, ULong, 1)
 #undef BROOK_FIXED_VECTORS
 #undef BROOK_FRACTIONS
 #undef BROOK_VECTORS
+#undef BROOK_NAMED
+#undef BROOK_TAKE
+#undef BROOK_FROM
 #undef BROOK_COMPONENTS
 #undef BROOK_ELEMENT
 

@@ -74,6 +74,10 @@ enum class Role : unsigned char {
   Shared,          ///< a zeroed array of `type.size` bytes for each group
   VoutCursor,      ///< a uint output: where the next push to `source` goes; each push adds one
   VoutItems,       ///< a rank-1 scatter that receives the pushes to `source`
+  /// A uint scatter, in a kernel whose elements can race. Its cursor then holds the element's
+  /// number, and each push goes where an atomic counter says. Word 0 is that counter, word 1 is set
+  /// if it wraps, and word 2 + i gets the cursor of item i.
+  VoutTickets,
 };
 
 struct Parameter {
@@ -90,6 +94,8 @@ struct Parameter {
   unsigned offset;
   /// Every element assigns all of this output before it reads any of it.
   bool overwritten;
+  /// Some element may write this scatter at a place that follows from its position alone.
+  bool placedByPosition;
 };
 
 /// Where a stream's elements lie in its buffer, counted in elements. The stride of x is 1.
@@ -145,9 +151,10 @@ struct ScanPass {
 };
 
 /// An entry point takes the arguments block, the views block or Fold, one buffer for each stream
-/// parameter in order (VoutCursor and VoutItems too, but not Vout), and the log if it `logs`.
-/// Work-items past the end do nothing, so a range may be rounded up. It may be split by global
-/// offsets in y and z.
+/// parameter in order (those that belong to a Vout too, but not the Vout), and the log if it
+/// `logs`. Built with -DBROOK_LIMITED_TURNS, an Any, Plain or Checked entry, of a scan too, also
+/// takes two zeroed words, and sets the first if the driver cut a loop short. Work-items past the
+/// end do nothing, so a range may be rounded up. It may be split by global offsets in y and z.
 enum class EntryKind : unsigned char {
   /// Inputs and outputs all have the launch's shape and start their dense buffers. No views block.
   /// Unless the kernel `usesPosition`, the domain is flattened to one row.
@@ -283,6 +290,22 @@ struct Array {
   View view;
 };
 
+/// What a kernel asks of a launch and of a device.
+struct Demands {
+  /// The positions in each dimension that its uses of instance() can tell apart.
+  Word positions[4];
+  /// Whole groups reach each syncGroup() only if none straddles a multiple of this in x. May be 0.
+  Word groupStep;
+  /// Its shared variables and its constant tables, as OpenCL C lays them out.
+  Word localBytes;
+  Word tableBytes;
+  unsigned tables;
+  /// The same, if no group runs on from one row into the next.
+  bool groupsWithinRows;
+  /// An element's loops may take tens of thousands of turns.
+  bool manyTurns;
+};
+
 struct Kernel {
   const Module *module;
   const char *name;
@@ -299,12 +322,17 @@ struct Kernel {
   unsigned groupSize[3]; ///< zeros without Attribute[GroupSize]
   unsigned firstSite;
   unsigned endSite;
+  Demands demands;
   bool usesPosition;
   bool usesDouble;
   bool usesBarrier;
   bool usesAtomics;
+  /// Uses what an atomic returns, which depends on who wins a race.
+  bool usesRace;
   /// Calls a math function whose last bits may differ between back ends.
   bool approximate;
+  /// Divides floats or takes their square root, which not every device rounds correctly.
+  bool looselyRounded;
   /// Holds no loop, so its cost is about that of its loads and stores.
   bool light;
   /// brcc saw that this reduction's operator is not associative.
@@ -335,6 +363,8 @@ extern __thread Word turnLimit;
 extern __thread Word groupTurnLimit;
 /// Not 0 while BRT_VERIFY finds out how much a kernel magnifies the rounding of math functions.
 extern __thread unsigned nudge;
+/// The nudge also applies to quotients and square roots of floats.
+extern __thread bool nudgesQuotients;
 /// A math function's result, moved by a few times `epsilon` in a direction that `nudge` chooses.
 double nudged(double value, double epsilon);
 

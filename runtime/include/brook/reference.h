@@ -120,6 +120,10 @@ inline float inexact(float a) {
 inline double inexact(double a) { return abi::nudge == 0 ? a : abi::nudged(a, __DBL_EPSILON__); }
 BROOK_EACH(inexact)
 
+/// Takes each quotient and square root, which only some devices round correctly.
+inline float loose(float a) { return abi::nudgesQuotients ? inexact(a) : a; }
+BROOK_EACH(loose)
+
 template <class Scalar> Scalar quotient(Scalar a, Scalar b) {
   if constexpr (!isReal<Scalar>)
     if (b == 0 || (isSigned<Scalar> && b == Scalar(-1)))
@@ -249,12 +253,35 @@ template <class Scalar> bool inRange(Scalar index, long extent) {
 }
 
 template <class Scalar> long clamp(Scalar index, long extent) {
-  return inRange(index, extent) ? static_cast<long>(index) : index > 0 ? extent - 1 : 0;
+  return inRange(index, extent)    ? static_cast<long>(index)
+         : index > 0 && extent > 0 ? extent - 1
+                                   : 0;
 }
 
+/// What a debugger finds after some of a gather's indices.
+template <class Element, int Rank> struct Rows {
+  Element *first;
+  const Word *stride;
+
+  [[gnu::used]] decltype(auto) operator[](long index) const {
+    if constexpr (Rank == 1)
+      return first[index];
+    else
+      return Rows<Element, Rank - 1>{first + index * stride[Rank - 2], stride};
+  }
+};
+
 /// A gather or scatter. Indices come outermost first.
-template <class Element> struct Indexed {
+template <class Element, int Rank> struct Indexed {
   const abi::Array *array;
+
+#ifndef __OPTIMIZE__
+  /// For a debugger.
+  [[gnu::used]] decltype(auto) operator[](long index) const {
+    return Rows<Element, Rank>{static_cast<Element *>(array->data) + array->view.offset,
+                               array->view.stride}[index];
+  }
+#endif
 
   long extent(int dimension) const { return static_cast<long>(array->view.extent[dimension]); }
 

@@ -72,8 +72,11 @@ struct Mode {
   bool check = false;
   /// Reference back end: folds a reduction from left to right, not as a tree.
   bool chain = false;
-  /// Reference back end: the value of abi::nudge.
+  /// Reference back end: the values of abi::nudge and abi::nudgesQuotients.
   unsigned nudge = 0;
+  bool nudgesQuotients = false;
+  /// Reference back end: treats denormal numbers as zero.
+  bool flushesDenormals = false;
   /// OpenCL: receives what is sent to the device.
   Recording *recording = nullptr;
 };
@@ -106,11 +109,19 @@ struct Fence {
 
 enum class Wait : bool { No, Yes };
 
+/// Where a device's floats may depart from IEEE 754, as OpenCL allows.
+struct Arithmetic {
+  bool keepsDenormals = true;
+  /// In division and square root.
+  bool roundsCorrectly = true;
+};
+
 class Backend {
 public:
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
+  virtual Arithmetic arithmetic() const { return {}; }
   virtual std::shared_ptr<Buffer> allocate(Word bytes) = 0;
   virtual void zero(Buffer &buffer, Word bytes) = 0;
 
@@ -123,6 +134,9 @@ public:
   virtual Log run(const Launch &launch, const Mode &mode) = 0;
   /// Replaces dense 32-bit counts with the sums of those before. Returns the total, saturated.
   virtual unsigned scanCounts(const Region &counts) = 0;
+  /// A new region of 32-bit numbers that count from 0.
+  virtual Region sequence(Word count) = 0;
+
   // These take pairs that are not empty, and return new regions.
   /// A stable sort by key.
   virtual Pairs sort(const Pairs &pairs, abi::Scalar keyType) = 0;

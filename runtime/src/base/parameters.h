@@ -14,7 +14,9 @@ using abi::Role;
 constexpr bool isInput(Role role) { return role == Role::Input || role == Role::Iterator; }
 /// Each element writes one place of it.
 constexpr bool isOutput(Role role) { return role == Role::Output || role == Role::VoutCursor; }
-constexpr bool isScatter(Role role) { return role == Role::Scatter || role == Role::VoutItems; }
+constexpr bool isScatter(Role role) {
+  return role == Role::Scatter || role == Role::VoutItems || role == Role::VoutTickets;
+}
 constexpr bool isRead(Role role) { return isInput(role) || role == Role::Gather; }
 constexpr bool isWritten(Role role) {
   return isOutput(role) || isScatter(role) || role == Role::Reduce;
@@ -24,6 +26,14 @@ constexpr bool isPassedByCaller(Role role) { return role <= Role::Vout; }
 inline std::optional<unsigned> findParameter(const abi::Kernel &kernel, Role role) {
   for (unsigned i = 0; i < kernel.parameters.size; ++i)
     if (kernel.parameters[i].role == role)
+      return i;
+  return std::nullopt;
+}
+
+/// The hidden parameter with this role that belongs to a vout.
+inline std::optional<unsigned> findPart(const abi::Kernel &kernel, unsigned vout, Role role) {
+  for (unsigned i = 0; i < kernel.parameters.size; ++i)
+    if (kernel.parameters[i].role == role && kernel.parameters[i].source == vout)
       return i;
   return std::nullopt;
 }

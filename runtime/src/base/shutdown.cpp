@@ -1,5 +1,9 @@
 #include "base/shutdown.h"
 
+#include "base/error.h"
+
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -20,7 +24,12 @@ Registry &registry() {
   return instance;
 }
 
+std::atomic<bool> forked;
+
 template <class List> void runAll(const List &list) {
+  // The work and the reports are the parent's.
+  if (forked)
+    return;
   const auto snapshot = [&] {
     const std::lock_guard lock(registry().mutex);
     return list;
@@ -68,6 +77,21 @@ bool threadIsExiting() {
     return true;
   thread_local const ThreadDrain drain;
   return false;
+}
+
+void watchForForks() {
+  pthread_atfork(nullptr, nullptr, [] {
+    forked = true;
+    failed = false;
+  });
+}
+
+bool isForkedChild() { return forked.load(std::memory_order_relaxed); }
+
+void refuseInForkedChild() {
+  if (isForkedChild())
+    fail("an OpenCL device cannot be used after fork(); fork before the first stream is made, or "
+         "exec a new program");
 }
 
 void reportAtExit(void (*report)()) {

@@ -17,6 +17,12 @@ void drainBeforeExistingStatics();
 /// may be left in flight.
 bool threadIsExiting();
 
+/// Call before a driver is loaded. Its threads do not survive a fork.
+void watchForForks();
+/// Whether this process was forked after that, so that it must leave the drivers alone.
+bool isForkedChild();
+void refuseInForkedChild();
+
 /// Registers a report to print after the program's static destructors.
 void reportAtExit(void (*report)());
 

@@ -31,7 +31,7 @@ struct Checks {
   std::mutex mutex;
   Word launches = 0;
   Word occurrences = 0;
-  std::set<std::string> failedPlaces;
+  std::set<std::string> failedPlaces, warnings;
   std::map<std::tuple<std::string, unsigned, unsigned, unsigned, std::string>, Clamp> clamps;
 };
 
@@ -124,10 +124,13 @@ void summariseChecks() {
              formatIndices(clamp.lowest, clamp.highest), " (",
              counted(clamp.count, "time", "times"), ")"));
   const std::string launches = counted(checks().launches, "launch", "launches");
+  const size_t warnings = checks().warnings.size();
   if (checks().failedPlaces.empty())
-    say(text("check: no errors in ", launches,
-             "; checked indices, unwritten streams, integer division, scatter races, NaNs and "
-             "loops"));
+    say(text("check: no errors",
+             warnings == 0 ? "" : text(" but ", counted(warnings, "warning", "warnings")), " in ",
+             launches,
+             "; checked indices, unwritten streams, integer division, scatter races, NaNs, "
+             "loops, shapes and host memory"));
   else
     say(text("check: ", counted(checks().failedPlaces.size(), "error", "errors"), ", met ",
              counted(checks().occurrences, "time", "times"), " in ", launches));
@@ -171,6 +174,19 @@ void reportFindings(const abi::Kernel &kernel, const Shape &shape,
   }
   if (!stop.empty())
     fail(stop);
+}
+
+void reportWarning(const abi::Kernel &kernel, const std::string &message) {
+  const std::string line = text("check: ", kernel.file, ':', kernel.line, ": warning: kernel '",
+                                kernel.name, "': ", message);
+  const std::lock_guard lock(checks().mutex);
+  if (checks().warnings.insert(line).second)
+    say(line);
+}
+
+void reportHostError(const std::string &message) {
+  const std::lock_guard lock(checks().mutex);
+  addError(message, 1, "error: " + message);
 }
 
 void reportUnwritten(const abi::Kernel &kernel, unsigned parameter, const std::string &stream) {

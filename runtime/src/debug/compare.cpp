@@ -2,6 +2,7 @@
 
 #include "base/parameters.h"
 #include "base/settings.h"
+#include "launch/tickets.h"
 #include "reference/backend.h"
 
 #include <algorithm>
@@ -14,10 +15,10 @@ namespace {
 /// Compares one scalar of each element of one parameter.
 class ComponentJudge {
 public:
-  ComponentJudge(const Launch &reference, unsigned parameter, Component component,
+  ComponentJudge(const Expectation &expectation, unsigned parameter, Component component,
                  const Bytes &expected)
-      : launch_(reference), component_(component),
-        size_(reference.kernel.parameters[parameter].type.size), expected_(expected) {}
+      : expectation_(expectation), launch_(expectation.launch), component_(component),
+        size_(launch_.kernel.parameters[parameter].type.size), expected_(expected) {}
 
   bool agrees(Word element, const Bytes &actual) {
     const std::byte *want = &expected_[element * size_];
@@ -32,7 +33,11 @@ public:
     // IEEE 754 leaves a NaN's sign and payload open.
     if (std::isnan(a) && std::isnan(b))
       return true;
-    if (!mayRound(launch_.kernel) || !std::isfinite(a) || !std::isfinite(b))
+    constexpr double leastNormal = std::numeric_limits<float>::min();
+    if (!expectation_.device.keepsDenormals && !isDouble() && std::abs(a) < leastNormal &&
+        std::abs(b) < leastNormal)
+      return true;
+    if (!expectation_.mayRound() || !std::isfinite(a) || !std::isfinite(b))
       return false;
     const double error = std::abs(a - b);
     if (error <= tolerance() * std::max(std::abs(a), std::abs(b)))
@@ -46,7 +51,7 @@ public:
 
 private:
   bool isApproximate() const {
-    return (launch_.kernel.approximate || launch_.kernel.module->fastMath) && tolerance() > 0;
+    return (expectation_.isApproximate() || launch_.kernel.module->fastMath) && tolerance() > 0;
   }
   bool isDouble() const { return component_.scalar == abi::Scalar::Double; }
 
@@ -108,6 +113,7 @@ private:
     return scannedSum_ + (first.empty() ? 0 : std::abs(component_.number(first.data())));
   }
 
+  const Expectation &expectation_;
   const Launch &launch_;
   Component component_;
   unsigned size_;
@@ -127,25 +133,33 @@ bool isMagnifiedRounding(const Component &component, const std::byte *expected,
   return moved != right && std::abs(got - right) <= 8 * std::abs(moved - right);
 }
 
-std::optional<Difference> compareParameter(const Launch &reference, unsigned parameter,
-                                           const Bytes &expected,
-                                           const std::vector<Results> &nudged,
+std::optional<Difference> compareParameter(const Expectation &expectation, unsigned parameter,
                                            const Bytes &actual) {
+  const Bytes &expected = expectation.exact[parameter];
   if (expected == actual)
     return std::nullopt;
-  const abi::ElementType &type = reference.kernel.parameters[parameter].type;
+  const abi::ElementType &type = expectation.launch.kernel.parameters[parameter].type;
   const std::vector<Component> components = componentsOf(type);
-  std::vector<ComponentJudge> judges;
-  judges.reserve(components.size());
-  for (const Component &component : components)
-    judges.emplace_back(reference, parameter, component, expected);
+  const auto judgesOf = [&](const Bytes &right) {
+    std::vector<ComponentJudge> judges;
+    judges.reserve(components.size());
+    for (const Component &component : components)
+      judges.emplace_back(expectation, parameter, component, right);
+    return judges;
+  };
+  std::vector<ComponentJudge> judges = judgesOf(expected), flushed;
+  if (expectation.flushed && (*expectation.flushed)[parameter].size() == expected.size())
+    flushed = judgesOf((*expectation.flushed)[parameter]);
 
   std::optional<Difference> difference;
-  for (Word element = 0; element < expected.size() / type.size; ++element)
+  for (Word element = 0; element < std::min(expected.size(), actual.size()) / type.size; ++element)
     for (size_t i = 0; i < judges.size(); ++i) {
       const Word at = element * type.size;
-      if (judges[i].agrees(element, actual) || std::ranges::any_of(nudged, [&](const Results &run) {
-            return isMagnifiedRounding(components[i], &expected[at], &run[parameter][at],
+      if (judges[i].agrees(element, actual) ||
+          (!flushed.empty() && flushed[i].agrees(element, actual)) ||
+          std::ranges::any_of(expectation.nudged, [&](const Results &run) {
+            return run[parameter].size() == expected.size() &&
+                   isMagnifiedRounding(components[i], &expected[at], &run[parameter][at],
                                        &actual[at]);
           }))
         continue;
@@ -159,8 +173,13 @@ std::optional<Difference> compareParameter(const Launch &reference, unsigned par
 
 } // namespace
 
-bool mayRound(const abi::Kernel &kernel) {
-  return kernel.approximate || kernel.module->fastMath || kernel.usesAtomics || isReduction(kernel);
+bool Expectation::isApproximate() const {
+  return launch.kernel.approximate || (launch.kernel.looselyRounded && !device.roundsCorrectly);
+}
+
+bool Expectation::mayRound() const {
+  const abi::Kernel &kernel = launch.kernel;
+  return isApproximate() || kernel.module->fastMath || kernel.usesAtomics || isReduction(kernel);
 }
 
 Results resultsOf(const Launch &launch) {
@@ -168,16 +187,23 @@ Results resultsOf(const Launch &launch) {
   for (unsigned i = 0; i < results.size(); ++i)
     if (isWritten(launch.kernel.parameters[i].role))
       results[i] = downloaded(launch.bindings[i].region);
+  for (unsigned i = 0; i < results.size(); ++i)
+    if (const abi::Parameter &parameter = launch.kernel.parameters[i];
+        parameter.role == Role::VoutTickets) {
+      // The order of the tickets is free, but their number is not.
+      const std::optional<Region> items = itemsInOrder(launch, parameter.source);
+      results[findPart(launch.kernel, parameter.source, Role::VoutItems).value()] =
+          items ? downloaded(*items) : Bytes();
+      results[i].resize(sizeof(unsigned));
+    }
   return results;
 }
 
-std::optional<Difference> compareResults(const Launch &reference, const Results &expected,
-                                         const std::vector<Results> &nudged, const Results &actual,
-                                         bool skipScatters) {
-  for (unsigned i = 0; i < expected.size(); ++i) {
-    if (skipScatters && reference.kernel.parameters[i].role == Role::Scatter)
+std::optional<Difference> compareResults(const Expectation &expected, const Results &actual) {
+  for (unsigned i = 0; i < actual.size(); ++i) {
+    if (expected.scattersRace && isScatter(expected.launch.kernel.parameters[i].role))
       continue;
-    if (const auto difference = compareParameter(reference, i, expected[i], nudged, actual[i]))
+    if (const auto difference = compareParameter(expected, i, actual[i]))
       return difference;
   }
   return std::nullopt;

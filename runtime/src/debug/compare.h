@@ -22,14 +22,26 @@ struct Difference {
   Word count;
 };
 
-/// The first difference that the language does not allow. `reference` is the launch on the
-/// reference back end, which gave `expected`, and `nudged` when its math functions rounded
-/// otherwise.
-std::optional<Difference> compareResults(const Launch &reference, const Results &expected,
-                                         const std::vector<Results> &nudged, const Results &actual,
-                                         bool skipScatters);
+/// What the reference back end makes of a launch, and how far a device may depart from that.
+struct Expectation {
+  /// On the reference back end, before it ran.
+  const Launch &launch;
+  Arithmetic device;
+  Results exact;
+  /// With denormals flushed, if the device may do that.
+  std::optional<Results> flushed;
+  /// With other roundings of the operations that a device need not round correctly.
+  std::vector<Results> nudged;
+  /// Elements race, so what they scatter or push may be anything.
+  bool scattersRace = false;
 
-/// Whether its floating-point results may differ within the tolerance.
-bool mayRound(const abi::Kernel &kernel);
+  /// Whether the kernel has such an operation.
+  bool isApproximate() const;
+  /// Whether its floating-point results may differ within the tolerance.
+  bool mayRound() const;
+};
+
+/// The first difference that the language does not allow.
+std::optional<Difference> compareResults(const Expectation &expected, const Results &actual);
 
 } // namespace brook::detail

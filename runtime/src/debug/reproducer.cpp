@@ -37,7 +37,7 @@ std::string cSizes(const Size3 &sizes) {
 } // namespace
 
 std::string saveReproducer(const std::string &kernel, const std::string &device,
-                           const Recording &recording, const Expectation &expectation) {
+                           const Recording &recording, const RightBytes &expectation) {
   const auto folder =
       std::filesystem::path(settings().reproducerFolder) / ("brook-verify-" + kernel);
   const auto &memories = recording.memories;

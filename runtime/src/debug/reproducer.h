@@ -6,7 +6,7 @@
 namespace brook::detail {
 
 /// The bytes that a buffer should hold at an offset after the launch.
-struct Expectation {
+struct RightBytes {
   std::shared_ptr<Buffer> buffer;
   Word offset;
   std::span<const std::byte> bytes;
@@ -14,6 +14,6 @@ struct Expectation {
 
 /// Returns the folder that it wrote.
 std::string saveReproducer(const std::string &kernel, const std::string &device,
-                           const Recording &recording, const Expectation &expectation);
+                           const Recording &recording, const RightBytes &expectation);
 
 } // namespace brook::detail

@@ -41,7 +41,8 @@ void summariseVerification() {
              settings().tolerance, " for math functions and floating-point reductions"));
   if (tally().raced != 0)
     say(text("verify: note: the scatters of ", counted(tally().raced, "launch", "launches"),
-             " were not compared, because elements race; BRT_CHECK=1 shows where"));
+             " were not compared, because elements race, nor results that use what an atomic "
+             "returned; BRT_CHECK=1 shows where scatters collide"));
 }
 
 /// The same launch with its own copy of each buffer. Views stay as they are, so that the same entry
@@ -75,21 +76,31 @@ class Trial {
 public:
   Trial(Backend &device, const Launch &launch, const Mode &mode)
       : device_(device), host_(referenceDevice().open()), mode_(mode), kernel_(launch.kernel),
-        before_(copyOf(launch, host_)) {}
+        before_(copyOf(launch, host_)), expected_{before_, device.arithmetic()} {}
 
   /// Returns what is wrong with the device's results, if anything.
   std::optional<Difference> judge(const Results &actual) {
-    expected_ = rerun(host_, {});
+    expected_.exact = rerun(host_, {});
     std::optional<Difference> difference = differs(actual);
-    if (difference && kernel_.parameters[difference->parameter].role == Role::Scatter) {
-      races_ = reports(kernel_, host_.run(copyOf(before_, host_), {.check = true}),
-                       abi::SiteKind::ScatterRace);
+    if (difference && kernel_.usesRace) {
+      races_ = true;
+      return std::nullopt;
+    }
+    if (difference && !expected_.device.keepsDenormals) {
+      expected_.flushed = rerun(host_, {.flushesDenormals = true});
+      difference = differs(actual);
+    }
+    if (difference && isScatter(kernel_.parameters[difference->parameter].role)) {
+      races_ = expected_.scattersRace = reports(
+          kernel_, host_.run(copyOf(before_, host_), {.check = true}), abi::SiteKind::ScatterRace);
       difference = differs(actual);
     }
     constexpr unsigned mostNudges = 6;
-    while (difference && kernel_.approximate && settings().tolerance > 0 &&
-           nudged_.size() < mostNudges) {
-      nudged_.push_back(rerun(host_, {.nudge = static_cast<unsigned>(nudged_.size() + 1)}));
+    for (unsigned nudge = 1;
+         nudge <= mostNudges && difference && expected_.isApproximate() && settings().tolerance > 0;
+         ++nudge) {
+      expected_.nudged.push_back(
+          rerun(host_, {.nudge = nudge, .nudgesQuotients = !expected_.device.roundsCorrectly}));
       difference = differs(actual);
     }
     return difference;
@@ -113,7 +124,7 @@ private:
   }
 
   std::optional<Difference> differs(const Results &results) const {
-    return compareResults(before_, expected_, nudged_, results, races_);
+    return compareResults(expected_, results);
   }
 
   bool isRightWith(bool passes, bool optimiser) const {
@@ -141,7 +152,7 @@ private:
     std::string verdict = text("at fault: the device, or its driver beyond the optimiser; the "
                                "result is wrong with every optimisation off",
                                workaround);
-    if (mayRound(kernel_))
+    if (expected_.mayRound())
       verdict += "\n  note: if this kernel magnifies rounding errors, raise BRT_VERIFY_TOLERANCE";
     if (findParameter(kernel_, Role::Shared))
       verdict += "\n  note: a shared array used without syncGroup() also gives differing results";
@@ -181,7 +192,7 @@ private:
                 "\n  first:     ", parameter.name, formatPosition(position, shape),
                 isOutput(parameter.role) ? inputsAt(position) : "",
                 "\n  device:    ", value(actual), " (", device_.name(),
-                ")\n  reference: ", value(expected_));
+                ")\n  reference: ", value(expected_.exact));
   }
 
   std::string reproducer(const Difference &difference) const {
@@ -195,7 +206,7 @@ private:
     const Word place = elementAt(region.view, positionOf(difference.element, shapeOf(region.view)));
     const Component &component = difference.component;
     const std::byte *right =
-        &expected_[difference.parameter][difference.element * region.elementSize];
+        &expected_.exact[difference.parameter][difference.element * region.elementSize];
     try {
       return "reproducer: " +
              saveReproducer(kernel_.name, device_.name(), recording,
@@ -211,8 +222,7 @@ private:
   const Mode &mode_;
   const abi::Kernel &kernel_;
   const Launch before_;
-  Results expected_;
-  std::vector<Results> nudged_;
+  Expectation expected_;
   bool races_ = false;
 };
 

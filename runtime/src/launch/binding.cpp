@@ -1,11 +1,25 @@
 #include "launch/binding.h"
 
 #include "debug/check.h"
+#include "library/operation.h"
 
 #include <algorithm>
 
 namespace brook::detail {
 namespace {
+
+/// A dense copy whose elements are cut short, or filled up with zeros.
+Region withElementSize(Backend &backend, const Region &source, unsigned size) {
+  const Region from = denseOn(backend, source),
+               to = zeroedRegion(backend, shapeOf(source.view), size);
+  const Shape common{std::min(size, source.elementSize), countOf(source.view), 1, 1};
+  const auto asRowsOfBytes = [&](const Region &region) {
+    return Region{region.buffer,
+                  subView(denseView({region.elementSize, common[1], 1, 1}), {}, common), 1};
+  };
+  copyRegion(asRowsOfBytes(to), asRowsOfBytes(from));
+  return to;
+}
 
 class Binder {
 public:
@@ -74,6 +88,9 @@ private:
 
   Region written(unsigned index) const {
     const StreamState &state = *call_.stream(index);
+    // A scatter is also read, and its clamped indices need a zero to find.
+    if (countOf(state.view) == 0)
+      return {zeroedRegion(backend_, oneElement, state.type.size).buffer, View{}, state.type.size};
     state.storage->moveTo(backend_);
     if (isSharedWith(index, isWritten))
       return isSuperseded(index) ? cloneRegion(backend_, state.contents()) : state.contents();
@@ -95,12 +112,15 @@ private:
 
   Region read(unsigned index) const {
     const StreamState &state = *call_.stream(index);
+    const unsigned size = call_.kernel.parameters[index].type.size;
     // A gather clamps to the edge, so it needs an element to find there.
     if (countOf(state.view) == 0)
-      return zeroedRegion(backend_, oneElement, state.type.size);
+      return zeroedRegion(backend_, oneElement, size);
     if (!state.storage->everWritten())
       reportUnwritten(call_.kernel, index, state.describe());
     Region region = state.contents();
+    if (call_.changesWidth(index))
+      return withElementSize(backend_, region, size);
     bool needsCopy = &region.backend() != &backend_;
     for (unsigned i = 0; i < call_.size() && !needsCopy; ++i) {
       const Region &other = launch_.bindings[i].region;
@@ -141,6 +161,8 @@ void commitResults(const Call &call, const Launch &launch) {
       result.backend().download(result, const_cast<void *>(call.data(i)), Wait::Yes);
       continue;
     }
+    if (countOf(state->view) == 0)
+      continue;
     // Where one stream is two outputs, the later one is committed last and so stays.
     if (state->storage->isWhole(state->view))
       state->storage->replace(result.buffer);

@@ -16,6 +16,13 @@ std::string Call::describe(unsigned parameter) const {
   return stream(parameter) ? text(name, " (", stream(parameter)->describe(), ")") : name;
 }
 
+bool Call::changesWidth(unsigned parameter) const {
+  const abi::ElementType &wanted = kernel.parameters[parameter].type;
+  const StreamState *state = stream(parameter);
+  return state && isRead(role(parameter)) && wanted.scalar == abi::Scalar::Float &&
+         state->type.scalar == abi::Scalar::Float && state->type.width != wanted.width;
+}
+
 void Call::checkArgument(unsigned index) const {
   const abi::Parameter &parameter = kernel.parameters[index];
   const StreamState *state = stream(index);
@@ -28,7 +35,7 @@ void Call::checkArgument(unsigned index) const {
   }
   if (!state->storage)
     fail(describe(index), " is a stream that could not be created");
-  if (!sameType(state->type, parameter.type))
+  if (!sameType(state->type, parameter.type) && !changesWidth(index))
     fail(describe(index), " has elements of type ", formatType(state->type),
          ", but the parameter's type is ", formatType(parameter.type));
   if (parameter.role == Role::Vout && !state->storage->isWhole(state->view))

@@ -29,6 +29,9 @@ public:
 
   /// "argument 'x' (float<4, 6>)"
   std::string describe(unsigned parameter) const;
+  /// Whether a stream of floats is read with another number of components, as a texture could be.
+  bool changesWidth(unsigned parameter) const;
+
   /// Throws unless each argument exists and has its parameter's type and rank.
   void checkArguments() const;
   /// The device of the first stream that it writes, or else of the first that it reads.

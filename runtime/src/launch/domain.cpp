@@ -20,17 +20,6 @@ DomainRequest &requestFor(const abi::Kernel &kernel) {
   return (*requests)[&kernel];
 }
 
-/// The stream whose shape the launch takes.
-std::optional<unsigned> shapeSource(const Call &call) {
-  if (const auto output = call.firstStream(isOutput))
-    return output;
-  if (const auto input = call.firstStream(isInput))
-    return input;
-  if (const auto scatter = call.firstStream(isScatter))
-    return scatter;
-  return call.firstStream([](Role role) { return role == Role::Vout; });
-}
-
 std::optional<Shape> requestedSize(const Call &call, const DomainRequest &request,
                                    const Shape &shape) {
   if (request.size) {
@@ -57,7 +46,18 @@ void checkStreams(const Call &call, unsigned source, const Shape &extent) {
   }
 }
 
-void checkGroups(const abi::Kernel &kernel, const Shape &extent) {
+void checkPositions(const abi::Kernel &kernel, const Shape &origin, const Shape &extent) {
+  for (unsigned axis = 0; axis < 4 && countOf(extent) != 0; ++axis) {
+    const Word end = origin[axis] + extent[axis];
+    if (const char name = "xyzw"[axis]; end > kernel.demands.positions[axis])
+      fail("instance().", name, " is an int, and cannot count the launch's ", end, " positions; ",
+           end <= Word{1} << 32 ? text("write (uint)instance().", name, " everywhere, or ") : "",
+           "give the stream rows, as in <rows, 65536>, and write "
+           "(long)instance().y * 65536 + instance().x");
+  }
+}
+
+void checkGroups(const abi::Kernel &kernel, const Shape &origin, const Shape &extent) {
   const unsigned *size = kernel.groupSize;
   if (size[0] == 0 || countOf(extent) == 0)
     return;
@@ -68,6 +68,17 @@ void checkGroups(const abi::Kernel &kernel, const Shape &extent) {
   if (!whole)
     fail("GroupSize(", size[0], ", ", size[1], ", ", size[2],
          ") does not divide the launch's shape ", formatShape(extent));
+
+  const abi::Demands &demands = kernel.demands;
+  const bool inRows = extent[0] % size[0] == 0;
+  const bool inSteps =
+      demands.groupStep == 0 || (inRows && origin[0] % size[0] == 0) ||
+      origin[0] / demands.groupStep == (origin[0] + extent[0] - 1) / demands.groupStep;
+  if (!inSteps || (demands.groupsWithinRows && !inRows))
+    fail("only part of a group might reach a syncGroup() that depends on instance().x, because "
+         "the launch's ",
+         inRows ? text("offset in x, ", origin[0]) : text("width, ", extent[0]),
+         ", is not a multiple of the group's width, ", size[0]);
 }
 
 } // namespace
@@ -79,6 +90,16 @@ DomainRequest takeDomainRequest(const abi::Kernel &kernel) {
   if (requests->empty())
     delete std::exchange(requests, nullptr);
   return node ? node.mapped() : DomainRequest{};
+}
+
+std::optional<unsigned> shapeSource(const Call &call) {
+  if (const auto output = call.firstStream(isOutput))
+    return output;
+  if (const auto input = call.firstStream(isInput))
+    return input;
+  if (const auto scatter = call.firstStream(isScatter))
+    return scatter;
+  return call.firstStream([](Role role) { return role == Role::Vout; });
 }
 
 abi::Domain domainOf(const Call &call, const DomainRequest &request) {
@@ -103,7 +124,8 @@ abi::Domain domainOf(const Call &call, const DomainRequest &request) {
   }
   if (source)
     checkStreams(call, *source, extent);
-  checkGroups(call.kernel, extent);
+  checkGroups(call.kernel, origin, extent);
+  checkPositions(call.kernel, origin, extent);
 
   abi::Domain domain{};
   store(domain.extent, extent);

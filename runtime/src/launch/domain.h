@@ -14,6 +14,9 @@ struct DomainRequest {
 /// Returns the calling thread's request for a kernel and forgets it.
 DomainRequest takeDomainRequest(const abi::Kernel &kernel);
 
+/// The stream whose shape the launch takes.
+std::optional<unsigned> shapeSource(const Call &call);
+
 /// Throws if the shapes of the arguments, the request and the kernel's groups do not fit together.
 abi::Domain domainOf(const Call &call, const DomainRequest &request);
 

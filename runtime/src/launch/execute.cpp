@@ -29,15 +29,18 @@ Mode configuredMode() {
   return {.passes = options.optimise, .optimiser = options.optimise, .check = options.check};
 }
 
-void execute(Backend &backend, const Launch &launch) {
+Log perform(Backend &backend, const Launch &launch) {
   const Settings &options = settings();
   const Mode mode = configuredMode();
   if (options.profile)
     profile::count({profile::Activity::Kernel, launch.kernel.name}, bytesMoved(launch));
-  const Log log = options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
+  return options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
+}
+
+void publish(const Launch &launch, const Log &log) {
   if (!log.lines.empty() || log.droppedLines != 0)
     printLines(launch.kernel, log);
-  if (!log.findings.empty() || mode.check)
+  if (!log.findings.empty() || settings().check)
     reportFindings(launch.kernel, std::to_array(launch.domain.shape), log.findings);
 }
 

@@ -3,6 +3,7 @@
 #include "launch/domain.h"
 #include "launch/execute.h"
 #include "launch/vout.h"
+#include "launch/warnings.h"
 
 namespace brook {
 namespace detail {
@@ -18,17 +19,19 @@ void run(const Call &call, const DomainRequest &request) {
   if (reduces)
     launch.blocks = reductionBlocks(call);
 
-  const bool pushes = findParameter(call.kernel, Role::Vout).has_value();
   const bool empty = countOf(std::to_array(launch.domain.extent)) == 0;
   Backend &backend = call.backend();
-  if (!empty)
-    bindArguments(call, backend, launch);
-  if (pushes)
-    bindVouts(call, backend, launch);
   if (!empty) {
-    execute(backend, launch);
-    commitResults(call, launch);
+    warnAboutShapes(call, launch.domain, request);
+    bindArguments(call, backend, launch);
   }
+  const bool pushes = findParameter(call.kernel, Role::Vout).has_value();
+  if (pushes)
+    executeWithVouts(call, backend, launch);
+  else if (!empty)
+    execute(backend, launch);
+  if (!empty)
+    commitResults(call, launch);
   if (pushes)
     commitVouts(call, launch);
 }

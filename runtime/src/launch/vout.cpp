@@ -1,6 +1,7 @@
 #include "launch/vout.h"
 
 #include "launch/execute.h"
+#include "launch/tickets.h"
 
 #include <brook/StreamOperators.h>
 
@@ -14,7 +15,7 @@ void countPushes(Backend &backend, const Launch &launch) {
   Launch rehearsal = launch;
   for (unsigned i = 0; i < launch.bindings.size(); ++i) {
     const Role role = launch.kernel.parameters[i].role;
-    if (role == Role::Output || role == Role::Scatter)
+    if (role == Role::Output)
       rehearsal.bindings[i].region = cloneRegion(backend, launch.bindings[i].region);
   }
   // The real run reports. Checking stays on here only so that an endless loop ends.
@@ -50,11 +51,35 @@ Region allocateItems(Backend &backend, const abi::ElementType &type, Word count,
 
 Word rowLength(const Launch &launch) { return std::max<Word>(launch.domain.shape[0], 1); }
 
+Region itemsFor(const Call &call, Backend &backend, const Launch &launch, unsigned vout,
+                Word count) {
+  return allocateItems(backend, launch.kernel.parameters[vout].type, count,
+                       call.stream(vout)->rank == 1 ? 1 : rowLength(launch));
+}
+
+void executeWithTickets(const Call &call, Backend &backend, Launch &launch) {
+  publish(launch, runWithTickets(backend, launch));
+  for (unsigned i = 0; i < call.size(); ++i) {
+    if (call.role(i) != Role::VoutItems)
+      continue;
+    const unsigned vout = launch.kernel.parameters[i].source;
+    Region ordered = itemsInOrder(launch, vout).value();
+    if (call.stream(vout)->rank > 1) {
+      const Region rows = itemsFor(call, backend, launch, vout, countOf(ordered.view));
+      copyRegion(rows, ordered);
+      ordered = rows;
+    }
+    launch.bindings[i].region = ordered;
+  }
+}
+
 } // namespace
 
-void bindVouts(const Call &call, Backend &backend, Launch &launch) {
+void executeWithVouts(const Call &call, Backend &backend, Launch &launch) {
   const auto &parameters = launch.kernel.parameters;
   const bool runs = countOf(std::to_array(launch.domain.extent)) != 0;
+  if (runs && findParameter(launch.kernel, Role::VoutTickets))
+    return executeWithTickets(call, backend, launch);
   for (unsigned i = 0; i < parameters.size; ++i) {
     if (parameters[i].role == Role::VoutCursor)
       launch.bindings[i].region =
@@ -75,11 +100,10 @@ void bindVouts(const Call &call, Backend &backend, Launch &launch) {
       continue;
     const unsigned source = parameters[i].source;
     if (totals[source] == UINT_MAX)
-      fail("it pushes more than ", UINT_MAX - 1, " items to '", parameters[source].name, "'");
-    launch.bindings[i].region =
-        allocateItems(backend, parameters[i].type, totals[source],
-                      call.stream(source)->rank == 1 ? 1 : rowLength(launch));
+      refusePushes(parameters[source]);
+    launch.bindings[i].region = itemsFor(call, backend, launch, source, totals[source]);
   }
+  execute(backend, launch);
 }
 
 void commitVouts(const Call &call, const Launch &launch) {

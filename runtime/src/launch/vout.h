@@ -1,13 +1,13 @@
 // Streams of variable length. A first run counts each element's pushes, and a scan of the counts
-// tells the real run where to put them.
+// tells the real run where to put them. A kernel whose elements can race takes tickets instead.
 #pragma once
 
 #include "launch/call.h"
 
 namespace brook::detail {
 
-/// Does the first run, and binds the cursors and the items for the second.
-void bindVouts(const Call &call, Backend &backend, Launch &launch);
+/// Runs a launch, which may be empty, and leaves each vout's items in its bindings.
+void executeWithVouts(const Call &call, Backend &backend, Launch &launch);
 
 /// Gives each vout stream its items, and the shape that holds them.
 void commitVouts(const Call &call, const Launch &launch);

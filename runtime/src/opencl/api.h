@@ -1,6 +1,8 @@
 // OpenCL's C API, with every status checked and every handle owned.
 #pragma once
 
+#include "base/error.h"
+
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
@@ -9,6 +11,12 @@
 #include <type_traits>
 
 namespace brook::detail {
+
+/// CL_MEM_OBJECT_ALLOCATION_FAILURE, which freeing other buffers may mend.
+class OutOfMemory : public Error {
+public:
+  using Error::Error;
+};
 
 [[noreturn]] void failOpencl(cl_int status, const char *function);
 

@@ -1,5 +1,8 @@
 #include "opencl/backend.h"
 
+#include "base/settings.h"
+#include "opencl/limits.h"
+
 #include "base/error.h"
 #include "base/parameters.h"
 #include "base/shutdown.h"
@@ -12,7 +15,14 @@ namespace {
 
 struct EventFence final : Fence {
   explicit EventFence(OwnedEvent marker) : event(std::move(marker)) {}
-  bool reached() override { return isComplete(event.get()); }
+  ~EventFence() override {
+    if (isForkedChild())
+      std::ignore = event.release();
+  }
+  bool reached() override {
+    refuseInForkedChild();
+    return isComplete(event.get());
+  }
 
   OwnedEvent event;
 };
@@ -22,39 +32,66 @@ public:
   explicit OpenclBackend(const DeviceInfo &device)
       : queue_(device), pool_(*this, queue_), programs_(queue_), transfers_(queue_),
         library_(*this, queue_.device, programs_) {
+    queue_.onShortage = [this] { pool_.releaseIdle(); };
+  }
+
+  /// Finds what the driver does not say of itself.
+  void start() {
+    queue_.device.limitsTurns = mayLimitTurns(queue_.device) && library_.limitsTurns();
+    if (settings().lanes == true && !queue_.device.runsLanes)
+      say(text("warning: BRT_LANES=1 is ignored, because lanes are not known to be right on ",
+               name()));
     drainAtExit([this] { drain(); });
   }
 
   std::string name() const override { return queue_.device.name; }
-  std::shared_ptr<Buffer> allocate(Word bytes) override { return pool_.allocate(bytes); }
-  void zero(Buffer &buffer, Word bytes) override { transfers_.zero(buffer, bytes); }
+  Arithmetic arithmetic() const override { return queue_.device.arithmetic; }
+
+  std::shared_ptr<Buffer> allocate(Word bytes) override {
+    refuseInForkedChild();
+    return pool_.allocate(bytes);
+  }
+  void zero(Buffer &buffer, Word bytes) override {
+    refuseInForkedChild();
+    transfers_.zero(buffer, bytes);
+  }
 
   void upload(const Region &destination, const void *source) override {
+    refuseInForkedChild();
     transfers_.upload(destination, source);
   }
 
   void download(const Region &source, void *destination, Wait wait) override {
+    refuseInForkedChild();
     transfers_.download(source, destination, wait);
   }
 
   void copy(const Region &destination, const Region &source) override {
+    refuseInForkedChild();
     transfers_.copy(destination, source);
   }
 
   Log run(const Launch &launch, const Mode &mode) override {
+    refuseInForkedChild();
     Dispatcher dispatcher(*this, queue_.device, programs_, launch, mode);
-    if (launch.scan)
-      dispatchScan(dispatcher);
-    else if (isReduction(launch.kernel))
-      dispatchReduction(dispatcher);
-    else
-      dispatchMap(dispatcher);
+    try {
+      if (launch.scan)
+        dispatchScan(dispatcher);
+      else if (isReduction(launch.kernel))
+        dispatchReduction(dispatcher);
+      else
+        dispatchMap(dispatcher);
+    } catch (const Error &error) {
+      fail(error.what(), exceededLimits(queue_.device, launch));
+    }
     return dispatcher.takeLog();
   }
 
   unsigned scanCounts(const Region &counts) override {
     return load<unsigned>(downloaded(library_.scanCounts(counts, "(vout scan)")).data());
   }
+
+  Region sequence(Word count) override { return library_.sequence(count); }
 
   Pairs sort(const Pairs &pairs, abi::Scalar keyType) override {
     return library_.sort(pairs, keyType);
@@ -63,8 +100,14 @@ public:
     return library_.compact(pairs, keyType);
   }
 
-  std::unique_ptr<Fence> fence() override { return std::make_unique<EventFence>(queue_.marker()); }
-  void finish() override { queue_.finish(); }
+  std::unique_ptr<Fence> fence() override {
+    refuseInForkedChild();
+    return std::make_unique<EventFence>(queue_.marker());
+  }
+  void finish() override {
+    refuseInForkedChild();
+    queue_.finish();
+  }
 
 private:
   void drain() {
@@ -88,7 +131,12 @@ private:
 } // namespace
 
 std::unique_ptr<Backend> makeOpenclBackend(const DeviceInfo &device) {
-  return std::make_unique<OpenclBackend>(device);
+  refuseInForkedChild();
+  if (!device.shortcoming.empty())
+    fail(device.name, " cannot be used: ", device.shortcoming);
+  auto backend = std::make_unique<OpenclBackend>(device);
+  backend->start();
+  return backend;
 }
 
 } // namespace brook::detail

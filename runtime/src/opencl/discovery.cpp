@@ -1,5 +1,7 @@
 #include "opencl/discovery.h"
 
+#include "base/shutdown.h"
+
 #include "base/error.h"
 
 #include <algorithm>
@@ -19,7 +21,31 @@ std::array<size_t, 3> groupLimitsOf(cl_device_id device) {
   return {limits[0], limits[1], limits[2]};
 }
 
+bool hasExtension(cl_device_id device, const char *name) {
+  return text(' ', property<std::string>(device, CL_DEVICE_EXTENSIONS), ' ')
+             .find(text(' ', name, ' ')) != std::string::npos;
+}
+
+/// Few programs use vectors of 16, and drivers get them wrong in ways that no short test finds.
+bool runsLanes(const std::string &platform) {
+  return platform == "Portable Computing Language" || platform == "Intel(R) OpenCL" ||
+         platform == "Oclgrind" || platform == "NVIDIA CUDA";
+}
+
+std::string shortcomingOf(cl_device_id device) {
+  // OpenCL fixes how both texts start, so they sort as their versions do.
+  for (const auto &[key, least] : {std::pair(CL_DEVICE_VERSION, "OpenCL 1.2"),
+                                   std::pair(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2")})
+    if (const auto version = property<std::string>(device, key); version < least)
+      return text("it has ", version, ", and kernels need ", least);
+  if (property<std::string>(device, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+      !hasExtension(device, "cles_khr_int64"))
+    return "it has no 64-bit integers";
+  return "";
+}
+
 DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
+  const auto floats = property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   return {
       .platform = platform,
       .id = id,
@@ -32,12 +58,16 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
       .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
       .largestBuffer = property<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .localMemory = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
+      .constantMemory = property<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+      .constantArguments = property<cl_uint>(id, CL_DEVICE_MAX_CONSTANT_ARGS),
+      .argumentBytes = property<size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE),
       .groupLimits = groupLimitsOf(id),
       .sharesHostMemory = property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-      .hasDouble =
-          property<std::string>(id, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos,
-      .roundsCorrectly = (property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .hasDouble = hasExtension(id, "cl_khr_fp64"),
+      .runsLanes = runsLanes(CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
+      .arithmetic = {.keepsDenormals = (floats & CL_FP_DENORM) != 0,
+                     .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0},
+      .shortcoming = shortcomingOf(id),
   };
 }
 
@@ -58,6 +88,7 @@ void addDevices(cl_platform_id platform, std::vector<DeviceInfo> &devices) {
 } // namespace
 
 std::vector<DeviceInfo> discoverDevices() {
+  watchForForks();
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);
   if (status != CL_PLATFORM_NOT_FOUND_KHR)

@@ -1,6 +1,7 @@
 // The OpenCL devices of every platform.
 #pragma once
 
+#include "base/backend.h"
 #include "opencl/api.h"
 
 #include <array>
@@ -21,18 +22,29 @@ struct DeviceInfo {
   cl_ulong memory;
   cl_ulong largestBuffer;
   cl_ulong localMemory;
+  cl_ulong constantMemory;
+  cl_uint constantArguments;
+  size_t argumentBytes;
   /// The most work-items of a group in x, y and z.
   std::array<size_t, 3> groupLimits;
   bool sharesHostMemory;
   bool hasDouble;
-  bool roundsCorrectly;
+  /// Its driver is one that has passed the tests of the entry points in lanes.
+  bool runsLanes;
+  Arithmetic arithmetic;
+  /// Why no kernel can run on it; empty if they can.
+  std::string shortcoming;
+  /// It ends a work-item's loops after about 65,535 turns in all. Known once it is opened.
+  bool limitsTurns = false;
 
   /// Simulators claim every type, and count as GPUs.
   bool isGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
   bool isCpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0 && !isGpu(); }
   const char *kind() const { return isGpu() ? "GPU" : isCpu() ? "CPU" : "accelerator"; }
   /// The default device is the first with the greatest of these.
-  auto strength() const { return std::tuple(isGpu(), !isCpu(), !sharesHostMemory, computeUnits); }
+  auto strength() const {
+    return std::tuple(shortcoming.empty(), isGpu(), !isCpu(), !sharesHostMemory, computeUnits);
+  }
 };
 
 /// Leaves out devices that cannot compile kernels, and warns of a platform that fails to answer.

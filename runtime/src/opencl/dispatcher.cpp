@@ -1,5 +1,7 @@
 #include "opencl/dispatcher.h"
 
+#include "opencl/limits.h"
+
 #include "base/parameters.h"
 #include "opencl/recording.h"
 #include "opencl/tuning/lanes.h"
@@ -12,6 +14,12 @@ namespace {
 bool isLaneEntry(EntryKind kind) {
   return kind == EntryKind::Lanes || kind == EntryKind::LaneBands || kind == EntryKind::LaneRows ||
          kind == EntryKind::LaneColumns || kind == EntryKind::ScanLanes;
+}
+
+bool isGeneralEntry(EntryKind kind) {
+  return kind == EntryKind::Any || kind == EntryKind::Plain || kind == EntryKind::Checked ||
+         kind == EntryKind::ScanAny || kind == EntryKind::ScanPlain ||
+         kind == EntryKind::ScanChecked;
 }
 
 size_t recordMemory(Recording &recording, const std::shared_ptr<Buffer> &buffer) {
@@ -83,6 +91,7 @@ Bytes Dispatcher::argumentsBlock(const abi::Domain &domain) const {
 void Dispatcher::dispatch(const abi::Entry &entry, Program &program, const abi::Domain &domain,
                           std::span<const std::byte> second, const std::vector<Binding> &bindings,
                           const Range &range) {
+  requireFit(device, launch.kernel, program.localBytes());
   if (entry.logs && !log_)
     log_.emplace(backend, launch, mode.check);
 
@@ -104,10 +113,24 @@ void Dispatcher::dispatch(const abi::Entry &entry, Program &program, const abi::
       arguments.push_back({&binding.region, {}});
   if (entry.logs)
     arguments.push_back({&log_->region(), {}});
+  if (device.limitsTurns && isGeneralEntry(entry.kind)) {
+    if (!cutShort_.buffer)
+      cutShort_ = zeroedRegion(backend, rowOf(2), sizeof(cl_uint));
+    arguments.push_back({&cutShort_, {}});
+  }
 
   if (mode.recording)
     record(*mode.recording, program, arguments, range);
   program.enqueue(arguments, range, launch.kernel.name);
+}
+
+Log Dispatcher::takeLog() const {
+  if (cutShort_.buffer && (launch.kernel.demands.manyTurns || mode.check) &&
+      load<cl_uint>(downloaded(cutShort_).data()) != 0)
+    fail("the driver of ", device.name,
+         " ended its loops early, as it does after 65,535 turns of "
+         "one element; spread the work over more elements or launches, or choose another device");
+  return log_ ? log_->read() : Log{};
 }
 
 } // namespace brook::detail

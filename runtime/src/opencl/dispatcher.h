@@ -21,7 +21,14 @@ public:
   const abi::Entry *findEntry(EntryKind kind) const;
   /// The one that takes any launch: Checked, Plain or Any, as the mode asks.
   const abi::Entry &generalEntry() const;
-  bool mayUseTunedEntries() const { return mode.passes && !mode.check; }
+  /// Only the general entry points notice when the driver cuts a loop short.
+  bool mayUseTunedEntries() const {
+    return mode.passes && !mode.check && !(device.limitsTurns && launch.kernel.demands.manyTurns);
+  }
+  /// Whether the device has the local memory that an entry point needs.
+  bool fits(const abi::Entry &entry, Word largestPosition) {
+    return program(entry, largestPosition).localBytes() <= device.localMemory;
+  }
 
   /// Whether the launches so far, with this one, repay building the entry point.
   bool hasEarned(const abi::Entry &entry) const;
@@ -34,7 +41,8 @@ public:
                 std::span<const std::byte> second, const std::vector<Binding> &bindings,
                 const Range &range);
 
-  Log takeLog() const { return log_ ? log_->read() : Log{}; }
+  /// Throws if the driver cut a loop short.
+  Log takeLog() const;
 
   Backend &backend;
   const DeviceInfo &device;
@@ -46,6 +54,7 @@ private:
 
   Programs &programs_;
   std::optional<DeviceLog> log_;
+  Region cutShort_{};
 };
 
 void dispatchMap(Dispatcher &dispatcher);

@@ -87,7 +87,14 @@ std::unique_ptr<DeviceBuffer> BufferPool::create(Word bytes) {
   return buffer;
 }
 
+void BufferPool::releaseIdle() {
+  const std::lock_guard lock(mutex_);
+  shrinkTo(0);
+}
+
 void BufferPool::recycle(DeviceBuffer *buffer) {
+  if (isForkedChild())
+    return;
   const std::lock_guard lock(mutex_);
   idle_.emplace_front(buffer);
   idleBytes_ += buffer->bytes;

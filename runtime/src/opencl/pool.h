@@ -27,6 +27,7 @@ public:
   BufferPool(Backend &backend, Queue &queue) : backend_(backend), queue_(queue) {}
 
   std::shared_ptr<Buffer> allocate(Word bytes);
+  void releaseIdle();
 
 private:
   std::unique_ptr<DeviceBuffer> reuse(Word bytes);

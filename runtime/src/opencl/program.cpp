@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
+#include "opencl/limits.h"
 #include "opencl/tuning/memory.h"
 
 #include <algorithm>
@@ -73,17 +74,6 @@ std::string sourceOf(const abi::Module &module, const abi::Entry &entry) {
   return source;
 }
 
-void checkDeviceFits(const DeviceInfo &device, const abi::Kernel &kernel) {
-  if (kernel.usesDouble && !device.hasDouble)
-    fail("it uses double, which ", device.name, " does not support");
-  Word shared = 0;
-  for (const abi::Parameter &parameter : kernel.parameters)
-    shared += parameter.role == abi::Role::Shared ? parameter.type.size : 0;
-  if (shared > device.localMemory)
-    fail("its shared arrays take ", formatBytes(shared), ", but ", device.name, " has ",
-         formatBytes(device.localMemory), " for a group");
-}
-
 } // namespace
 
 Program::Program(Queue &queue, std::string text, std::string flags, std::string entryName)
@@ -92,6 +82,8 @@ Program::Program(Queue &queue, std::string text, std::string flags, std::string 
   instances_.push_back(makeInstance());
   groupLimit_ = CL_INFO(size_t, clGetKernelWorkGroupInfo, instances_[0].kernel.get(),
                         queue.device.id, CL_KERNEL_WORK_GROUP_SIZE);
+  localBytes_ = CL_INFO(cl_ulong, clGetKernelWorkGroupInfo, instances_[0].kernel.get(),
+                        queue.device.id, CL_KERNEL_LOCAL_MEM_SIZE);
 }
 
 Program::Instance Program::makeInstance() const {
@@ -137,24 +129,22 @@ cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
                       const char *label) {
-  // NVIDIA's limits on a grid. No stream reaches the first, so x never has an offset.
-  const Size3 most{size_t{0x7fffffff} * range.group[0], 65535 * range.group[1],
-                   65535 * range.group[2]};
+  // NVIDIA's limits on a grid. No stream reaches the one in x.
+  const Size3 most{SIZE_MAX, 65535 * range.group[1], 65535 * range.group[2]};
   const Size3 &items = range.items;
   const std::lock_guard lock(mutex_);
   cl_kernel kernel = withArguments(arguments);
-  Size3 offset;
+  Size3 offset{};
   for (offset[2] = 0; offset[2] < items[2]; offset[2] += most[2])
-    for (offset[1] = 0; offset[1] < items[1]; offset[1] += most[1])
-      for (offset[0] = 0; offset[0] < items[0]; offset[0] += most[0]) {
-        Size3 size;
-        for (unsigned axis = 0; axis < 3; ++axis)
-          size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
-        queue_.submit({profile::Activity::Kernel, label}, [&](cl_event *event) {
-          CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel, 3, offset.data(), size.data(),
-                  range.group.data(), 0, nullptr, event);
-        });
-      }
+    for (offset[1] = 0; offset[1] < items[1]; offset[1] += most[1]) {
+      Size3 size;
+      for (unsigned axis = 0; axis < 3; ++axis)
+        size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
+      queue_.submit({profile::Activity::Kernel, label}, [&](cl_event *event) {
+        CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel, 3, offset.data(), size.data(),
+                range.group.data(), 0, nullptr, event);
+      });
+    }
   if (items[0] * items[1] * items[2] >= tuning::flushItems)
     queue_.flush();
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
@@ -177,14 +167,16 @@ template <class Make> Program &Programs::find(const void *identity, unsigned var
 Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide,
                          bool optimiser) {
   return find(&entry, (wide ? 2 : 0) + (optimiser ? 1 : 0), [&] {
-    checkDeviceFits(queue_.device, kernel);
+    requireFit(queue_.device, kernel, kernel.demands.localBytes);
     std::string options = "-w";
     if (kernel.module->fastMath)
       options += " -cl-fast-relaxed-math";
-    else if (queue_.device.roundsCorrectly)
+    else if (queue_.device.arithmetic.roundsCorrectly)
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (wide)
       options += " -DBROOK_WIDE";
+    if (queue_.device.limitsTurns)
+      options += " -DBROOK_LIMITED_TURNS";
     if (!optimiser)
       options += " -cl-opt-disable";
     return std::make_unique<Program>(queue_, sourceOf(*kernel.module, entry), options, entry.name);

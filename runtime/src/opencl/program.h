@@ -22,6 +22,8 @@ public:
 
   /// The largest group that the device confirms for it.
   size_t groupLimit() const { return groupLimit_; }
+  /// What a group takes of local memory.
+  Word localBytes() const { return localBytes_; }
   void enqueue(std::span<const KernelArgument> arguments, const Range &range, const char *label);
 
   const std::string source;
@@ -51,6 +53,7 @@ private:
   /// The most recently used comes last.
   std::vector<Instance> instances_;
   size_t groupLimit_;
+  Word localBytes_;
   std::mutex mutex_;
   bool dispatched_ = false;
 };

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <deque>
 #include <exception>
+#include <functional>
 #include <mutex>
 
 namespace brook::detail {
@@ -25,12 +26,24 @@ public:
     if (profiling_) {
       const auto now = profile::Clock::now();
       cl_event event = nullptr;
-      enqueue(&event);
+      withRoom([&] { enqueue(&event); });
       keepTiming({subject, now, OwnedEvent(event)});
     } else {
-      enqueue(nullptr);
+      withRoom([&] { enqueue(nullptr); });
     }
     limitBacklog();
+  }
+
+  /// A driver may find room for a buffer only when a command first uses it. If it finds none, this
+  /// lets the queue's work and the idle buffers go, and tries once more.
+  template <class Enqueue> void withRoom(Enqueue enqueue) {
+    try {
+      enqueue();
+    } catch (const OutOfMemory &) {
+      onShortage();
+      finish();
+      enqueue();
+    }
   }
 
   /// An event that completes after all work so far, which is on its way to the device.
@@ -38,7 +51,8 @@ public:
   void flush();
   void finish();
 
-  const DeviceInfo device;
+  DeviceInfo device;
+  std::function<void()> onShortage;
 
 private:
   struct Timing {

@@ -79,9 +79,14 @@ private:
       entry = dispatcher_.findEntry(rows ? EntryKind::LaneRows : EntryKind::LaneColumns);
     if (!entry)
       entry = dispatcher_.findEntry(rows ? EntryKind::Rows : EntryKind::Columns);
-    return entry && !tuning::isTinyFold(*entry, fold.outer, fold.length, fold.inner) ? entry
-                                                                                     : nullptr;
+    if (!entry || tuning::isTinyFold(*entry, fold.outer, fold.length, fold.inner))
+      return nullptr;
+    return entry->kind != EntryKind::Rows || dispatcher_.fits(*entry, positionsOf(fold)) ? entry
+                                                                                         : nullptr;
   }
+
+  /// Rounding each row up to whole teams at most doubles the positions.
+  static Word positionsOf(const AxisFold &rows) { return 2 * rows.outer * rows.length; }
 
   static abi::Fold cut(Word runs, Word length, Word chunk) {
     const Word parts = divideUp(length, chunk);
@@ -105,8 +110,7 @@ private:
 
   /// This and the next return the length that is left.
   Word rowsPass(const abi::Entry &entry, const AxisFold &axis) {
-    // Rounding each row up to whole teams at most doubles the positions.
-    Program &program = dispatcher_.program(entry, 2 * axis.outer * axis.length);
+    Program &program = dispatcher_.program(entry, positionsOf(axis));
     if (entry.kind == EntryKind::LaneRows) {
       const abi::Fold fold = cut(axis.outer, axis.length, tuning::laneRowChunk(axis.length));
       send(entry, program, fold, {{fold.count, 1, 1}, {1, 1, 1}});

@@ -10,15 +10,19 @@
 namespace brook::detail {
 namespace {
 
-const abi::Entry &scanEntry(const Dispatcher &dispatcher) {
+/// Rounding up to whole groups at most doubles the positions of a long stream.
+Word positionsOf(const Launch &launch) { return 2 * countOf(launch.blocks); }
+
+const abi::Entry &scanEntry(Dispatcher &dispatcher) {
   const abi::Entry *entry = nullptr;
   if (dispatcher.mayUseTunedEntries())
     entry = dispatcher.findEntry(tuning::prefersLanes(dispatcher.device) ? EntryKind::ScanLanes
                                                                          : EntryKind::ScanTiles);
-  return entry ? *entry
-               : *dispatcher.findEntry(dispatcher.mode.check    ? EntryKind::ScanChecked
-                                       : dispatcher.mode.passes ? EntryKind::ScanAny
-                                                                : EntryKind::ScanPlain);
+  return entry && dispatcher.fits(*entry, positionsOf(dispatcher.launch))
+             ? *entry
+             : *dispatcher.findEntry(dispatcher.mode.check    ? EntryKind::ScanChecked
+                                     : dispatcher.mode.passes ? EntryKind::ScanAny
+                                                              : EntryKind::ScanPlain);
 }
 
 class ScanPlan {
@@ -26,8 +30,7 @@ public:
   explicit ScanPlan(Dispatcher &dispatcher)
       : dispatcher_(dispatcher), launch_(dispatcher.launch), entry_(scanEntry(dispatcher)),
         input_(*findParameter(launch_.kernel, Role::Input)),
-        // Rounding up to whole groups at most doubles the positions of a long stream.
-        program_(dispatcher.program(entry_, 2 * countOf(launch_.blocks))) {
+        program_(dispatcher.program(entry_, positionsOf(launch_))) {
     if (entry_.kind == EntryKind::ScanTiles)
       team_ = tuning::rowsGroup(dispatcher.device, program_.groupLimit());
   }

@@ -53,10 +53,13 @@ void Staging::transfer(Direction direction, cl_mem memory, size_t offset,
 void Staging::mapAndCopy(Direction direction, cl_mem memory, size_t offset,
                          std::span<std::byte> host) {
   const bool toDevice = direction == Direction::ToDevice;
-  auto *mapped =
-      static_cast<std::byte *>(CL_MAKE(clEnqueueMapBuffer, queue_.get(), memory, CL_TRUE,
-                                       toDevice ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
-                                       offset, host.size(), 0, nullptr, nullptr));
+  std::byte *mapped = nullptr;
+  queue_.withRoom([&] {
+    mapped =
+        static_cast<std::byte *>(CL_MAKE(clEnqueueMapBuffer, queue_.get(), memory, CL_TRUE,
+                                         toDevice ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
+                                         offset, host.size(), 0, nullptr, nullptr));
+  });
   std::byte *to = toDevice ? mapped : host.data();
   const std::byte *from = toDevice ? host.data() : mapped;
   inParallel(host.size(), [=](size_t, size_t start, size_t size) {
@@ -72,8 +75,10 @@ void Staging::pipeline(Lane &lane, Direction direction, cl_mem memory, size_t of
   const auto sizeOf = [&](size_t i) { return std::min(chunk, host.size() - i * chunk); };
   const auto send = [&](size_t i) {
     cl_event event = nullptr;
-    enqueueBytes(queue_.get(), direction, memory, offset + i * chunk, sizeOf(i), lane[i % 2].data,
-                 &event);
+    queue_.withRoom([&] {
+      enqueueBytes(queue_.get(), direction, memory, offset + i * chunk, sizeOf(i), lane[i % 2].data,
+                   &event);
+    });
     lane[i % 2].busy.reset(event);
     queue_.flush();
   };

@@ -8,8 +8,10 @@
 #include "reference/run.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <climits>
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 namespace brook::detail {
@@ -24,6 +26,27 @@ template <class Action> void forEachRow(const Region &region, Action action) {
     action(position, bytes);
   while (advance(position, rows));
 }
+
+/// While it lives, this thread's processor takes denormal numbers for zero.
+class Flushing {
+public:
+  Flushing() {
+    std::fegetenv(&saved_);
+    std::fenv_t flushing = saved_;
+#if defined(__x86_64__)
+    flushing.__mxcsr |= 0x8040;
+#elif defined(__aarch64__)
+    flushing.__fpcr |= 1 << 24;
+#endif
+    std::fesetenv(&flushing);
+  }
+  Flushing(const Flushing &) = delete;
+  Flushing &operator=(const Flushing &) = delete;
+  ~Flushing() { std::fesetenv(&saved_); }
+
+private:
+  std::fenv_t saved_{};
+};
 
 struct PassedFence final : Fence {
   bool reached() override { return true; }
@@ -69,6 +92,9 @@ public:
   Log run(const Launch &launch, const Mode &mode) override {
     const profile::Span span({profile::Activity::Kernel, launch.kernel.name});
     Observer observer(launch.kernel, mode);
+    std::optional<Flushing> flushing;
+    if (mode.flushesDenormals)
+      flushing.emplace();
     if (launch.scan)
       runReferenceScan(launch, mode.chain, observer);
     else if (isReduction(launch.kernel))
@@ -84,6 +110,13 @@ public:
     for (unsigned &count : std::span(first, countOf(counts.view)))
       total = std::min<Word>(total + std::exchange(count, total), UINT_MAX);
     return total;
+  }
+
+  Region sequence(Word count) override {
+    Region numbers = allocateRegion(*this, rowOf(count), sizeof(unsigned));
+    auto *first = reinterpret_cast<unsigned *>(hostData(numbers));
+    std::iota(first, first + count, 0U);
+    return numbers;
   }
 
   Pairs sort(const Pairs &pairs, abi::Scalar keyType) override {

@@ -20,6 +20,7 @@ Observer::Observer(const abi::Kernel &kernel, const Mode &mode)
     : kernel_(kernel), check_(mode.check) {
   current = this;
   abi::nudge = mode.nudge;
+  abi::nudgesQuotients = mode.nudgesQuotients;
   // A nudged loop may never meet its exit.
   limitTurns(mode.check || mode.nudge != 0 ? settings().turnLimit : ~Word{0});
 }
@@ -27,6 +28,7 @@ Observer::Observer(const abi::Kernel &kernel, const Mode &mode)
 Observer::~Observer() {
   current = nullptr;
   abi::nudge = 0;
+  abi::nudgesQuotients = false;
   limitTurns(~Word{0});
 }
 
@@ -73,6 +75,7 @@ __thread abi::Word abi::turnLimit = ~Word{0};
 __thread abi::Word abi::groupTurnLimit = ~Word{0};
 
 __thread unsigned abi::nudge = 0;
+__thread bool abi::nudgesQuotients = false;
 
 // 1 and 2 move all results one way. The others decide by value, so that differences move too.
 double abi::nudged(double value, double epsilon) {

@@ -1,5 +1,7 @@
 #include "stream/storage.h"
 
+#include "base/shutdown.h"
+
 #include "base/error.h"
 
 namespace brook::detail {
@@ -13,7 +15,7 @@ Storage::Storage(Region contents)
 
 Storage::~Storage() {
   try {
-    if (downloading_)
+    if (downloading_ && !isForkedChild())
       backend().finish();
   } catch (const std::exception &) {
     say("error: an asynchronous write failed: " + currentCause());

@@ -1,4 +1,5 @@
 // The operations of a stream handle.
+#include "base/settings.h"
 #include "debug/check.h"
 #include "devices.h"
 #include "stream/state.h"
@@ -33,6 +34,13 @@ void requireHostMemory(const StreamState &state, const void *address) {
     fail("the host pointer is null");
 }
 
+/// Whether memory of one scalar type is a likely home for another. Bytes stand for anything.
+bool isCompatible(abi::Scalar host, abi::Scalar own) {
+  const Component a{host, 0}, b{own, 0};
+  return host == abi::Scalar::Struct || own == abi::Scalar::Struct || a.size() == 1 ||
+         (a.size() == b.size() && a.isFloating() == b.isFloating());
+}
+
 /// A handle to the same elements, which `narrow` adjusts. If that throws, it has none.
 template <class Narrow>
 stream derive(const StreamState &parent, BRerror code, const char *operation, Narrow narrow) {
@@ -54,6 +62,26 @@ template <class Index> std::array<long long, 4> widen(const Index *indices, unsi
 }
 
 } // namespace
+
+bool stream::admits(const HostMemory &memory, BRerror transfer) const {
+  const StreamState &state = stateOf(*this);
+  // Without storage, the settings may be what failed.
+  if (!state.storage || !settings().check)
+    return true;
+  const char *operation = transfer == BR_ERROR_READ ? "streamRead" : "streamWrite";
+  const std::string subject = text(operation, " of the stream ", state.describe());
+  if (!isCompatible(memory.type.scalar, state.type.scalar))
+    reportHostError(text(subject, " is given memory of type ", memory.type.name,
+                         ", and copies bytes without converting them"));
+  const Word needed = countOf(state.view) * state.type.size;
+  if (memory.bytes >= needed)
+    return true;
+  reportHostError(
+      text(subject, " needs ", needed, " bytes, but is given only ", memory.bytes,
+           memory.isArray ? "; if this array starts a larger one, pass a pointer" : ""));
+  state.raise(transfer, std::make_shared<Failure>(subject + " would overrun the host's memory"));
+  return false;
+}
 
 void stream::read(const void *source, const char *flags) const {
   const StreamState &state = stateOf(*this);

@@ -268,6 +268,8 @@ Node Expressions::index(int depth) {
   std::vector<std::string> bases = scope.counters;
   if (!uniformOnly)
     bases.insert(bases.end(), scope.positions.begin(), scope.positions.end());
+  if (!scope.links.empty() && depth >= -1 && dice.percent(25))
+    return form("$0[$1]", {scope.links, index(depth - 1)});
   if (!bases.empty() && dice.percent(55))
     return form(
         dice.pick({"$0", "$0 + $1", "$0 - $1", "$1 - $0", "2 * $0 + $1", "$0 / 2", "$0 ^ $1",

@@ -22,6 +22,7 @@ public:
   Node condition(int depth);
   /// An int from 0 to `mask`; often the same for all elements.
   Node small(int mask);
+  Node index(int depth);
   /// Descends through arrays and fields to a number, or perhaps only to a struct.
   Place partOf(const Variable &variable, int depth, bool stopAtStructs = false);
   Place swizzle(const Place &whole, int width, bool distinct);
@@ -36,7 +37,7 @@ private:
   Node construction(const Type &type, int depth);
   Node intrinsic(const Type &type, int depth);
   Node reinterpretation(const Type &type, int depth);
-  Node index(int depth);
+
   Node arrayIndex(int length, int depth);
   Node gatherIndices(int rank, int depth);
 

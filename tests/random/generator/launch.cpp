@@ -25,7 +25,9 @@ Shape randomShape(Dice &dice, int rank, int limit) {
   Shape shape(rank, 1);
   for (int axis = rank - 1; axis >= 0; axis--) {
     const int room = limit / elementsIn(shape);
-    const int nearPower = (1 << dice.between(2, axis == rank - 1 ? 10 : 5));
+    // The widths of vectors, groups and chunks, and their small multiples.
+    const int width = 1 << dice.between(2, axis == rank - 1 ? 12 : 5);
+    const int nearPower = width * dice.pick({1, 1, 1, 3, 5});
     const int extent = dice.percent(50)   ? nearPower + dice.between(-1, 1)
                        : dice.percent(75) ? dice.between(1, axis == rank - 1 ? 70 : 7)
                                           : dice.between(1, room);
@@ -43,6 +45,13 @@ Stream Launch::stream(const Type &type, Shape shape, bool roomy) {
                                             {name, type.layout(), dice.below(1000), floats})
                                      : "";
   before.add(removable(form("$0 $1<$2>;\n$3", {type.name(), name, commaList(shape), fill})));
+  return {name, type, shape};
+}
+
+Stream Launch::places(const Type &type, const Shape &shape, const char *filler, int count) {
+  const std::string name = "s" + std::to_string(before.children.size());
+  before.add(removable(form("$0 $1<$2>;\n$3($1, $4, $5);\n", {type.name(), name, commaList(shape),
+                                                              filler, count, dice.below(1000)})));
   return {name, type, shape};
 }
 
@@ -64,6 +73,15 @@ void Launch::variable(const Field &field) {
 
 void Launch::show(const Stream &stream) {
   after.add(line("show(\"$0\", $0, \"$1\");", {stream.name, stream.type.layout()}));
+}
+
+void Launch::showApproximate(const Stream &stream) {
+  const std::string layout(stream.type.width, stream.type.scalar == Scalar::Float ? 'F' : 'D');
+  after.add(line("show(\"$0\", $0, \"$1\");", {stream.name, layout}));
+}
+
+void Launch::showSorted(const Stream &stream) {
+  after.add(line("showSorted(\"$0\", $0);", {stream.name}));
 }
 
 void Launch::show(const Field &variable) {

@@ -29,9 +29,13 @@ public:
   Stream stream(const Type &type, Shape shape, bool roomy);
   /// The stream itself if it has this shape, or else a view somewhere within it.
   Node view(const Stream &stream, const Shape &shape);
+  /// A stream that a function of host.h fills with places among `count`.
+  Stream places(const Type &type, const Shape &shape, const char *filler, int count);
   /// A filled host variable.
   void variable(const Field &field);
   void show(const Stream &stream);
+  void showApproximate(const Stream &stream);
+  void showSorted(const Stream &stream);
   void show(const Field &variable);
   void pass(const std::string &name, const Node &parameter, const Node &argument);
 

@@ -14,7 +14,8 @@ class MapBuilder {
 public:
   MapBuilder(Dice &dice, int number)
       : dice(dice), number(number), launch(dice),
-        shape(randomShape(dice, dice.pick({1, 1, 1, 2, 2, 2, 3, 4}), 1500)),
+        shape(randomShape(dice, dice.pick({1, 1, 1, 2, 2, 2, 3, 4}),
+                          dice.pick({1500, 1500, 1500, 9000}))),
         irregular(dice.percent(45)) {}
 
   Node build() {
@@ -31,6 +32,12 @@ public:
     repeat({1, 2, 2, 3}, &MapBuilder::addInput);
     repeat({0, 1, 1, 2}, &MapBuilder::addGather);
     repeat({0, 1, 2, 3}, &MapBuilder::addConstant);
+    repeat({0, 0, 1}, &MapBuilder::addRanges);
+    repeat({0, 0, 1}, &MapBuilder::addLinks);
+    repeat({0, 0, 0, 1, 2}, &MapBuilder::addMath);
+    repeat({0, 0, 0, 0, 1}, &MapBuilder::addVout);
+    repeat({0, 0, 0, 0, 0, 1}, &MapBuilder::addAtomic);
+    repeat({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, &MapBuilder::addRacingVout);
     for (int count = dice.pick({0, 0, 1, 1, 2}); count > 0; count--)
       addHelper(atFileScope);
 
@@ -119,6 +126,79 @@ private:
                 launch.view(stream, extents));
     launch.show(stream);
     scope.scatters.push_back({field.type, place});
+  }
+
+  void addRanges() {
+    scope.range = localName("range");
+    launch.pass(
+        scope.range, form("int2 $0<>", {scope.range}),
+        launch.places({Scalar::Int, 2}, shape, "fillRanges", dice.pick({16, 200, 600})).name);
+  }
+
+  void addLinks() {
+    scope.links = localName("links");
+    launch.pass(
+        scope.links, form("int $0[]", {scope.links}),
+        launch.places({}, {dice.between(1, 300)}, "fillIndices", dice.pick({8, 70, 300})).name);
+  }
+
+  /// The result goes nowhere but to an output of its own, since its last bits are free.
+  void addMath() {
+    const Type type{dice.pick({Scalar::Float, Scalar::Float, Scalar::Double}),
+                    dice.pick({1, 1, 2, 3, 4})};
+    const std::string name = localName("math"), input = localName("a");
+    const Stream results = launch.stream(type, shape, false);
+    launch.pass(name, form("out $0 $1<>", {type.name(), name}), results.name);
+    launch.showApproximate(results);
+    launch.pass(input, form("$0 $1<>", {type.name(), input}),
+                launch.stream(type, shape, false).name);
+    scope.variables.push_back({{input, type}});
+
+    const char *function = dice.percent(40)
+                               ? dice.pick({"sin", "cos", "tan", "exp", "log"})
+                               : dice.pick({"acos", "acosh", "asin", "asinh", "atan", "atanh",
+                                            "cbrt", "cosh", "erf", "erfc", "exp10", "exp2", "expm1",
+                                            "log10", "log1p", "log2", "rsqrt", "sinh", "tanh"});
+    const std::string first = dice.percent(65) ? input : "$0";
+    scope.effects.push_back(
+        {type, name + " = " +
+                   (dice.percent(15) ? dice.pick({"pow(", "atan2(", "hypot("}) + first + ", $1);"
+                                     : function + ("(" + first + ");"))});
+  }
+
+  void addVout() {
+    const Field field{localName("pushed"), scope.randomType(dice)};
+    const Stream items =
+        launch.stream(field.type, dice.percent(75) ? Shape{3} : Shape{2, 2}, false);
+    launch.pass(field.name, form("vout $0<>", {declare(field)}), items.name);
+    launch.show(items);
+    scope.effects.push_back({field.type, field.name + " = $0;\npush(" + field.name + ");"});
+  }
+
+  /// One operation for a whole scatter, so that the order of the elements does not matter.
+  void addAtomic() {
+    const Field field{localName("t"), {dice.pick({Scalar::Int, Scalar::UInt})}};
+    const Shape extents{dice.pick({1, 7, 64, 300})};
+    const Stream totals = launch.stream(field.type, extents, roomy());
+    launch.pass(field.name, form("out $0[]", {declare(field)}), launch.view(totals, extents));
+    launch.show(totals);
+    scope.effects.push_back(
+        {field.type, dice.pick({"atomicAdd(", "atomicAdd(", "atomicMin(", "atomicMax("}) +
+                         field.name + "[$2], $0);"});
+  }
+
+  /// Whichever element comes first to a key pushes it.
+  void addRacingVout() {
+    const std::string seen = localName("seen"), keys = localName("first");
+    const Stream counts = launch.places({}, {256}, "fillIndices", 1),
+                 pushed = launch.stream({}, {1}, false);
+    launch.pass(seen, form("out int $0[]", {seen}), counts.name);
+    launch.pass(keys, form("vout int $0<>", {keys}), pushed.name);
+    launch.show(counts);
+    launch.showSorted(pushed);
+    scope.effects.push_back({{},
+                             keys + " = $0 & 255;\nif (atomicAdd(" + seen + "[" + keys +
+                                 "], 1) == 0) push(" + keys + ");"});
   }
 
   /// A stream to read in a shape of this rank; now and then one that the call also writes.

@@ -23,11 +23,21 @@ struct Scatter {
   std::string place;
 };
 
+/// A statement that leaves its mark outside the kernel's variables. $0 is a value of `type`, $1
+/// another, and $2 an index.
+struct Effect {
+  Type type;
+  std::string text;
+};
+
 struct Scope {
   std::vector<Type> structs;
   std::vector<Helper> helpers;
   std::vector<Variable> variables;
   std::vector<Scatter> scatters;
+  std::vector<Effect> effects;
+  std::string range; ///< an int2 input whose ranges differ widely in length, if there is one
+  std::string links; ///< a gather of indices, if there is one
   std::vector<std::string> positions; ///< int expressions such as `instance().x`
   std::vector<std::string> counters;  ///< of the enclosing loops
   std::string digest;                 ///< a uint output that makes locals visible, if there is one

@@ -23,6 +23,11 @@ public:
       lines.add(line("$0 = 1u;", {scope.digest}));
     while (budget > 0)
       lines.add(statement(3));
+    if (!scope.range.empty())
+      lines.add(raggedLoop(0));
+    for (const Effect &each : std::vector(scope.effects))
+      if (dice.percent(85))
+        lines.add(effect(each));
     for (const Variable &parameter : parameters)
       if (parameter.writable && dice.percent(80))
         lines.add(assignTo({parameter.name, parameter.type}));
@@ -41,6 +46,8 @@ private:
     const int roll = dice.below(nesting > 0 ? 100 : 66);
     if (roll < 2)
       return boundedSum();
+    if (roll < 12 && !scope.effects.empty() && dice.percent(60))
+      return effect(dice.pick(scope.effects));
     if (roll < 18)
       return declaration();
     if (roll < 44)
@@ -55,6 +62,8 @@ private:
       return nesting < 3 || dice.percent(40) ? jump() : declaration();
     if (roll < 80)
       return branch(nesting - 1);
+    if (roll < 84 && !inRaggedLoop)
+      return raggedLoop(nesting - 1);
     return roll < 94 ? loop(nesting - 1) : choice(nesting - 1);
   }
 
@@ -179,8 +188,14 @@ private:
 
   Node scatter() {
     const Scatter chosen = dice.pick(scope.scatters);
-    return line("$0 = $1;", {form(chosen.place, {values.of({}, 1)}),
-                             values.convertibleTo(chosen.type, depth())});
+    const bool updates = !chosen.type.record && dice.percent(25);
+    return line(updates ? "$0 += $1;" : "$0 = $1;", {form(chosen.place, {values.of({}, 1)}),
+                                                     values.convertibleTo(chosen.type, depth())});
+  }
+
+  Node effect(const Effect &chosen) {
+    return line(chosen.text,
+                {values.of(chosen.type, 1), values.of(chosen.type, 1), values.index(0)});
   }
 
   Node leave() {
@@ -222,6 +237,49 @@ private:
                 {counter, bound, extra, lines});
   }
 
+  /// What a compiler may prove safe from a counter's range: an index, or else a divisor.
+  Node useOfCounter(const std::string &counter, int &length) {
+    std::vector<Variable> arrays;
+    std::ranges::copy_if(scope.variables, std::back_inserter(arrays), [](const Variable &each) {
+      return !each.type.record && (each.length || each.rank);
+    });
+    Node value = form("1000 $0 $1", {dice.pick({"/", "%"}), counter});
+    if (!arrays.empty() && dice.percent(80)) {
+      const Variable array = dice.pick(arrays);
+      std::string element = array.name;
+      for (int axis = 0; axis < std::max(array.rank, 1); axis++)
+        element += "[" + (axis + 1 < array.rank && dice.percent(60) ? "1" : counter) + "]";
+      value = element + (array.type.width > 1 ? ".x" : "");
+      length = array.length ? array.length : length;
+    }
+    return line("$0 += (uint)($1);", {scope.digest.empty() ? anchor : scope.digest, value});
+  }
+
+  /// Elements take very different numbers of turns, and those that take none may start far away.
+  Node raggedLoop(int nesting) {
+    const std::string counter = freshName("i");
+    int length = dice.between(1, 6);
+    const Node start = values.of({}, 1), use = useOfCounter(counter, length);
+    std::vector<std::string> heads{"for (uint $0 = $1; $0 < $2; $0++)",
+                                   "for (int $0 = max($1, 0); $0 < $2; $0++)",
+                                   "for (int $0 = min($1, $2); $0 > 0; $0--)"};
+    // Only the kernel's outermost loops may be long, so that a test ends soon.
+    const bool mayBeLong =
+        scope.counters.empty() && (!scope.effects.empty() || !scope.range.empty());
+    if (mayBeLong)
+      heads.emplace_back("for (int $0 = ($1 & 15) == 3 ? 150 : $1 & 1; $0 > 0; $0--)");
+    if (mayBeLong && !scope.range.empty())
+      heads.insert(heads.end(), 4, "for (int $0 = $3.x; $0 < $3.y; $0++)");
+
+    const Scope outer = scope;
+    scope.counters.push_back("(int)" + counter);
+    scope.canBreak = scope.canContinue = inRaggedLoop = true;
+    const Node lines = dice.percent(50) ? block(mayBeLong ? 0 : nesting) : "";
+    scope = outer;
+    inRaggedLoop = false;
+    return line(dice.pick(heads) + " {\n$4$5}", {counter, start, length, scope.range, use, lines});
+  }
+
   Node choice(int nesting) {
     const Node selector = values.small(3);
     std::vector<std::string> labels{"case 0", "case 1", "case 2", "case 3", "case -1", "default"};
@@ -241,6 +299,7 @@ private:
   Expressions values;
   int budget;
   int names = 0;
+  bool inRaggedLoop = false;
 };
 
 } // namespace

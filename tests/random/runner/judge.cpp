@@ -30,9 +30,29 @@ Failure failureOf(int test, const std::string &mode, const Exit &exit) {
   return {test, mode, symptomOf(exit), exit.errors.substr(0, 1500)};
 }
 
-std::string lineAround(const std::string &text, size_t position) {
-  const size_t start = position == 0 ? 0 : text.rfind('\n', position - 1) + 1;
-  return text.substr(start, text.find('\n', start) - start);
+/// OpenCL lets no function here err by more than 16 units in the last place, and the C library's
+/// own error comes on top.
+constexpr uint64_t mostUnits = 20;
+
+/// Each is `~` and the bits of a float or a double.
+bool areClose(const std::string &a, const std::string &b) {
+  const uint64_t sign = uint64_t{1} << (4 * (a.size() - 1) - 1);
+  const auto ordered = [&](const std::string &word) {
+    const uint64_t bits = std::stoull(word.substr(1), nullptr, 16);
+    return bits & sign ? sign - (bits ^ sign) : sign + bits;
+  };
+  return std::max(ordered(a), ordered(b)) - std::min(ordered(a), ordered(b)) <= mostUnits;
+}
+
+bool agree(const std::string &a, const std::string &b) {
+  if (a == b)
+    return true;
+  std::istringstream left(a), right(b);
+  using Words = std::istream_iterator<std::string>;
+  return std::equal(Words(left), Words(), Words(right), Words(),
+                    [](const std::string &p, const std::string &q) {
+                      return p == q || (p[0] == '~' && q[0] == '~' && areClose(p, q));
+                    });
 }
 
 } // namespace
@@ -62,13 +82,16 @@ std::optional<Failure> difference(int test, const std::string &mode, const Outco
     return failureOf(test, referenceMode, *reference.crash);
   if (other.crash)
     return failureOf(test, mode, *other.crash);
-  if (reference.values == other.values)
-    return std::nullopt;
-  const size_t position =
-      std::ranges::mismatch(reference.values, other.values).in1 - reference.values.begin();
-  return Failure{test, mode, "results differ",
-                 "reference: " + lineAround(reference.values, position) +
-                     "\nOpenCL:    " + lineAround(other.values, position) + "\n"};
+  std::istringstream expected(reference.values), actual(other.values);
+  while (expected || actual) {
+    std::string right, given;
+    std::getline(expected, right);
+    std::getline(actual, given);
+    if (!agree(right, given))
+      return Failure{test, mode, "results differ",
+                     "reference: " + right.append("\nOpenCL:    ").append(given) + "\n"};
+  }
+  return std::nullopt;
 }
 
 Judge::Judge(fs::path brcc, fs::path scratch) : brcc(std::move(brcc)), scratch(std::move(scratch)) {

@@ -13,6 +13,9 @@ constexpr const char *countsSource =
 constexpr const char *moveSource =
 #include "move.cl.inc"
     ;
+constexpr const char *turnsSource =
+#include "turns.cl.inc"
+    ;
 constexpr const char *flagsSource =
 #include "flags.cl.inc"
     ;
@@ -56,6 +59,14 @@ Region DeviceLibrary::scanCounts(const Region &counts, const char *label) {
   return total;
 }
 
+bool DeviceLibrary::limitsTurns() {
+  constexpr Word turns = 100'000;
+  const Region counted = zeroedRegion(backend_, oneElement, sizeof(cl_uint));
+  send(programs_.builtin(turnsSource, "count_turns"), "(self-test)", {{1, 1, 1}, {1, 1, 1}},
+       counted, turns);
+  return load<cl_uint>(downloaded(counted).data()) != turns;
+}
+
 Pairs DeviceLibrary::compact(const Pairs &pairs, abi::Scalar keyType) {
   const Word count = countOf(pairs.keys.view), runs = divideUp(count, 32);
   const Region masks = allocateRegion(backend_, rowOf(runs), sizeof(unsigned));
@@ -69,6 +80,13 @@ Pairs DeviceLibrary::compact(const Pairs &pairs, abi::Scalar keyType) {
   return {{}, kept};
 }
 
+Region DeviceLibrary::sequence(Word count) {
+  Region numbers = allocateRegion(backend_, rowOf(count), sizeof(unsigned));
+  Program &number = mover("number", sizeof(unsigned));
+  send(number, "sort", freeRange(number, count), numbers, count);
+  return numbers;
+}
+
 Pairs DeviceLibrary::sort(const Pairs &pairs, abi::Scalar keyType) {
   if (!pairs.values.buffer || pairs.values.elementSize == sizeof(unsigned))
     return radixSort(pairs, keyType);
@@ -76,10 +94,7 @@ Pairs DeviceLibrary::sort(const Pairs &pairs, abi::Scalar keyType) {
   // Other values move only once, after their indices have.
   const Word count = countOf(pairs.keys.view);
   const unsigned size = pairs.values.elementSize;
-  const Region indices = allocateRegion(backend_, rowOf(count), sizeof(unsigned));
-  Program &number = mover("number", sizeof(unsigned));
-  send(number, "sort", freeRange(number, count), indices, count);
-  const Pairs sorted = radixSort({pairs.keys, indices}, keyType);
+  const Pairs sorted = radixSort({pairs.keys, sequence(count)}, keyType);
   const Region values = allocateRegion(backend_, rowOf(count), size);
   Program &pick = mover("pick", size);
   send(pick, "sort", freeRange(pick, count), pairs.values, count, sorted.values, values);

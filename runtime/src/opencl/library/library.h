@@ -13,8 +13,11 @@ public:
   /// Replaces dense 32-bit counts with the sums of those before. Returns a region of one element:
   /// their total, saturated. The time counts towards `label`.
   Region scanCounts(const Region &counts, const char *label);
+  Region sequence(Word count);
   Pairs sort(const Pairs &pairs, abi::Scalar keyType);
   Pairs compact(const Pairs &pairs, abi::Scalar keyType);
+  /// Runs a long loop, to see whether the driver cuts it short.
+  bool limitsTurns();
 
 private:
   static KernelArgument argument(const Region &region) { return {&region, {}}; }

@@ -1,0 +1,101 @@
+// Calls of intrinsics.
+#include "ir/Intrinsics.h"
+#include "codegen/lanes/Lanes.h"
+#include "codegen/opencl/Writer.h"
+
+#include <algorithm>
+
+namespace brcc::opencl {
+
+using ir::Expr;
+using ir::Scalar;
+
+namespace {
+
+/// Whether a driver may compute it with branches that a whole vector takes together.
+bool mayMixComponents(const Expr &call) {
+  static constexpr std::string_view instructions[] = {
+      "ceil",      "copysign", "fabs",   "floor", "fma",  "fmax", "fmin",
+      "nearbyint", "rint",     "roundf", "rsqrt", "sqrt", "trunc"};
+  return call.type.width > 1 && call.intrinsic->domain == ir::Domain::Real &&
+         std::ranges::count(instructions, call.intrinsic->name) == 0;
+}
+
+std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
+                    const std::string &type, unsigned width) {
+  arguments.resize(3);
+  return fill(intrinsic.opencl, {{"0", arguments[0]},
+                                 {"1", arguments[1]},
+                                 {"2", arguments[2]},
+                                 {"T", type},
+                                 {"N", widthSuffix(width)}});
+}
+
+} // namespace
+
+std::string Writer::elementwise(const Expr &call) {
+  static constexpr std::pair<std::string_view, const char *> builtins[] = {
+      {"$min", "min"},    {"$max", "max"},  {"fabs", "abs"},
+      {"floor", "floor"}, {"ceil", "ceil"}, {"trunc", "trunc"}};
+  for (auto [intrinsic, builtin] : builtins)
+    if (call.type.width == lanes::count && call.intrinsic->name == intrinsic) {
+      std::string standard(intrinsic.substr(intrinsic.starts_with('$')));
+      return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
+                                 {{"builtin", builtin}, {"standard", standard}});
+    }
+  return "";
+}
+
+std::string Writer::byComponent(const Expr &call) {
+  std::string type = typeName(call.type), scalar = typeName(call.type.scalar);
+  bool takesTwo = call.operands.size() > 1;
+  return program.instantiate(
+      "by_component", cat("brook_each_", call.intrinsic->name, '_', type),
+      {{"T", type},
+       {"S", scalar},
+       {"N", cat(call.type.width)},
+       {"parameters", takesTwo ? cat(type, " x, ", type, " y") : type + " x"},
+       {"second", takesTwo ? "y" : "x"},
+       {"unroll", cat(call.type.width == lanes::count ? 1 : call.type.width)},
+       {"call", spelled(*call.intrinsic, {"parts[0][i]", "parts[1][i]"}, scalar, 1)}});
+}
+
+std::string Writer::ownMath(const Expr &call) {
+  static constexpr std::pair<std::string_view, const char *> sections[] = {
+      {"exp", "exponential"}, {"log", "logarithm"}, {"sin", "sine"}, {"cos", "sine"}};
+  for (auto [intrinsic, section] : sections) {
+    if (call.type.scalar != Scalar::Float || call.intrinsic->name != intrinsic)
+      continue;
+    std::string type = typeName(call.type), name = cat("brook_", intrinsic, '_', type);
+    unsigned width = call.type.width;
+    if (width == lanes::count)
+      program.needSection("any_lane");
+    return program.instantiate(
+        section, name,
+        {{"T", type},
+         {"U", call.type.with(Scalar::UInt).name()},
+         {"quarters", intrinsic == "cos" ? "1" : "0"},
+         {"any", width == lanes::count ? "brook_any_lane"
+                 : width > 1           ? "any"
+                                       : ""},
+         {"library", width > 1 ? byComponent(call) : std::string(intrinsic)}});
+  }
+  return "";
+}
+
+Code Writer::intrinsic(const Expr &call) {
+  std::vector<std::string> arguments = texts(call.operands);
+  // An index literal is an int, which would make an overloaded call ambiguous.
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (call.operands[i].op == ir::Op::Literal && call.operands[i].type.scalar == Scalar::Index)
+      arguments[i] = cast(Scalar::Index, code(call.operands[i])).text;
+  std::string helper = ownMath(call);
+  if (helper.empty())
+    helper = mayMixComponents(call) ? byComponent(call) : elementwise(call);
+  if (!helper.empty())
+    return cat(helper, '(', join(arguments), ')');
+  typeName(call.type);
+  return spelled(*call.intrinsic, arguments, typeName(call.operands[0].type), call.type.width);
+}
+
+} // namespace brcc::opencl

@@ -1,0 +1,147 @@
+// Turns declarations of streams into C++.
+#include "frontend/host/Declaration.h"
+#include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Context.h"
+
+namespace brcc {
+namespace {
+
+using Declarator = HostDeclaration::Declarator;
+
+bool isFraction(const Token &token) {
+  size_t point = token.text.find('.');
+  return token.kind == Token::Kind::Number && point != std::string_view::npos &&
+         token.text.find_first_not_of(".0fF", point) != std::string_view::npos &&
+         token.text.find_first_of("eE") == std::string_view::npos;
+}
+
+struct StreamRewriter {
+  const Source &source;
+  const HostDeclaration &declaration;
+  Diagnostics &diagnostics;
+  Edits &edits;
+
+  void checkExtents(const Declarator &stream, const std::vector<ir::Range> &extents) const {
+    auto refuse = [&](ir::Range range, const std::string &why) {
+      diagnostics.report(diag::BadExtents, range) << source[stream.name].text << why;
+    };
+    if (extents.empty())
+      refuse(stream.mark, "needs its extents, as in '<100>'");
+    if (extents.size() > 4)
+      refuse(stream.mark, cat("has ", extents.size(), " extents, but at most 4 are possible"));
+    for (ir::Range extent : extents) {
+      const Token &last = source[extent.last];
+      if (extent.first > extent.last)
+        refuse(stream.mark, "lacks one of its extents");
+      else if (last.kind == Token::Kind::Number && extent.first + 1 == extent.last &&
+               source[extent.first] == "-" && last != "0")
+        refuse(extent, "cannot have a negative extent");
+      else if (extent.first == extent.last &&
+               (last.kind == Token::Kind::String || isFraction(last)))
+        refuse(extent, "needs whole numbers as its extents");
+    }
+  }
+
+  bool has(std::string_view storage) const {
+    return declaration.storage.find(storage) != std::string::npos;
+  }
+
+  bool isStaticMember() const {
+    return has("static") && enclosureOf(source, declaration.specifiers.first) == Enclosure::Class;
+  }
+
+  /// Whether it only names a handle, which something else makes.
+  bool makesNothing(const Declarator &stream) const {
+    bool isEmpty = stream.mark.first + 1 == stream.mark.last;
+    return declaration.isParameter || has("extern") ||
+           (isEmpty && (stream.indirect || stream.isArray || has("typedef") || isStaticMember() ||
+                        source[stream.mark.last + 1].isOneOf("=", ":")));
+  }
+
+  void refuse(ir::Range range, const char *why) const {
+    diagnostics.report(diag::BadStream, range) << why;
+  }
+
+  void rewriteIterator(const Declarator &stream, const std::string &element) const {
+    uint32_t after = stream.mark.last + 1;
+    if (stream.isArray || source[after] != "=" || source[after + 1] != "iter" ||
+        source.skip(after + 2) != stream.end || source.split(after + 3, stream.end - 1).size() != 2)
+      return refuse(at(stream.name), "an iterator stream needs its range, as in '= iter(0, 1)'");
+    edits.replace(stream.mark, "");
+    edits.replace(at(after + 1), cat("::brook::iter::create<", element, ">(::brook::range"));
+    edits[stream.end - 1].after +=
+        cat(", ", source.written({stream.mark.first + 1, stream.mark.last - 1}), ')');
+  }
+
+  void rewrite(const Declarator &stream, const std::string &element) const {
+    uint32_t after = stream.mark.last + 1;
+    if (makesNothing(stream))
+      return edits.replace(stream.mark, " ");
+    if (stream.indirect || has("typedef") || source[after] == "[")
+      refuse({stream.first, stream.end - 1},
+             has("typedef")
+                 ? "a typedef of a stream takes no extents; write '<>'"
+                 : "a stream's elements cannot be pointers or arrays; put them in a struct");
+    checkExtents(stream, source.split(stream.mark.first + 1, stream.mark.last));
+    if (declaration.iter)
+      return rewriteIterator(stream, element);
+    if (source[after] == "=")
+      diagnostics.report(diag::StreamInitializer, {after, stream.end - 1})
+          << source[stream.name].text;
+    // An array gets its streams from a second declarator, which shares its storage class and scope.
+    std::string_view name = source[stream.name].text;
+    edits.replace(at(stream.mark.first),
+                  stream.isArray ? cat(", brook_streams_", name, " = ::brook::stream::createEach<",
+                                       element, ">(", name, ", sizeof ", name, ", ")
+                                 : cat(" = ::brook::stream::create<", element, ">("));
+    edits.replace(at(stream.mark.last), source[stream.mark.last] == ">>" ? ">)" : ")");
+  }
+
+  std::string elementType() const {
+    if (builtinType(declaration.typeName).value_or(ir::Type()).isVector() &&
+        source[declaration.type.first] == "unsigned")
+      return declaration.typeName;
+    if (edits.yielded.contains(declaration.typeName) && edits.yielded.at(declaration.typeName))
+      return ir::yieldedName(declaration.typeName);
+    return source.written(declaration.type);
+  }
+
+  void run() const {
+    std::string element = elementType(), previous;
+    if (declaration.typeName == "void" || declaration.typeName == "bool" ||
+        declaration.typeName == "long double")
+      diagnostics.report(diag::BadElement, declaration.type) << "a stream" << declaration.typeName;
+    for (const Declarator &each : declaration.declarators) {
+      bool needsInline =
+          each.isStream() && isStaticMember() && !has("inline") && !makesNothing(each);
+      std::string type = cat(needsInline ? "inline " : "", declaration.storage,
+                             !each.isStream()   ? declaration.qualifiers + element
+                             : declaration.iter ? "::brook::iter"
+                                                : "::brook::stream");
+      if (previous.empty() && declaration.body) {
+        if (declaration.specifiers.first < declaration.type.first)
+          edits.replace({declaration.specifiers.first, declaration.type.first - 1}, "");
+        edits[declaration.body].after += cat("; ", type, ' ');
+      } else if (previous.empty()) {
+        edits.replace(declaration.specifiers, type + (each.name == each.first ? "" : " "));
+      } else if (type != previous) {
+        if (enclosureOf(source, each.first) == Enclosure::Control)
+          refuse(at(each.name),
+                 "streams and other variables cannot share a declaration in these parentheses");
+        edits.replace(at(each.first - 1), cat("; ", type, ' '));
+      }
+      previous = type;
+      if (each.isStream())
+        rewrite(each, element);
+    }
+  }
+};
+
+} // namespace
+
+void rewriteStreams(const Source &source, const HostDeclaration &declaration,
+                    Diagnostics &diagnostics, Edits &edits) {
+  StreamRewriter{source, declaration, diagnostics, edits}.run();
+}
+
+} // namespace brcc

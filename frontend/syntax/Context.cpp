@@ -1,0 +1,76 @@
+#include "frontend/syntax/Context.h"
+
+#include "ir/Host.h"
+
+namespace brcc {
+
+namespace {
+
+/// No head of a declaration is longer, and a long list must not be read again for each item.
+constexpr unsigned longestHead = 300;
+
+Enclosure ownerOfBrace(const Source &source, uint32_t brace) {
+  if (source[brace - 1].kind == Token::Kind::String && source[brace - 2] == "extern")
+    return Enclosure::Namespace;
+  uint32_t first = startOfStatement(source, brace);
+  for (uint32_t i = brace; i > first;) {
+    const Token &token = source[i = source.skipBack(i)];
+    if (token == "namespace")
+      return Enclosure::Namespace;
+    if (token.isOneOf("struct", "class", "union"))
+      return Enclosure::Class;
+    if (token == "=" ||
+        (token == "(" && !source[i - 1].isOneOf("alignas", "__attribute__", "decltype") &&
+         !source.system(source[i - 1].text).isMacro))
+      break;
+  }
+  return Enclosure::Block;
+}
+
+} // namespace
+
+bool isName(const Token &token) {
+  return token.isWord() && !isKeyword(token.text) && !ir::isReservedInCxx(token.text);
+}
+
+uint32_t skipAngles(const Source &source, uint32_t open) {
+  int depth = 0;
+  unsigned steps = 0;
+  for (uint32_t i = open; ++steps < longestHead && !source[i].isOneOf("", ";", ")", "]", "{", "}");
+       i = source.skip(i)) {
+    depth += (source[i] == "<") - (source[i] == ">") - 2 * (source[i] == ">>");
+    if (depth <= 0)
+      return depth == 0 ? i + 1 : 0;
+  }
+  return 0;
+}
+
+uint32_t startOfStatement(const Source &source, uint32_t token) {
+  uint32_t opener = source.openerAround(token);
+  for (unsigned steps = 0; ++steps < longestHead && token - 1 > opener &&
+                           !source[token - 1].isOneOf("", ";", "{", "}");)
+    token = source.skipBack(token);
+  return token;
+}
+
+bool followsTemplate(const Source &source, uint32_t token) {
+  for (uint32_t i = startOfStatement(source, token); i < token; i = source.skip(i))
+    if (source[i].isOneOf("template", "friend") && !source[i - 1].isOneOf("::", ".", "->"))
+      return true;
+  return false;
+}
+
+Enclosure enclosureOf(const Source &source, uint32_t token) {
+  uint32_t opener = source.openerAround(token);
+  if (opener == 0)
+    return Enclosure::Namespace;
+  if (source[opener] == "{")
+    return ownerOfBrace(source, opener);
+  if (source[opener] != "(")
+    return Enclosure::Other;
+  return source[opener - 1].isOneOf("for", "if", "constexpr", "switch", "while")
+             ? Enclosure::Control
+             : Enclosure::Parameters;
+}
+
+} // namespace brcc

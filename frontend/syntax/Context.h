@@ -1,0 +1,24 @@
+// What the tokens around a place in host code say for certain, without a parser of C++.
+#pragma once
+
+#include "frontend/source/Source.h"
+
+namespace brcc {
+
+/// A word that neither C nor C++ reserves.
+bool isName(const Token &token);
+
+/// The token after the `>` that closes these template arguments, or 0 if none plainly does.
+uint32_t skipAngles(const Source &source, uint32_t open);
+
+/// The first token of the declaration or statement that holds this one, within its brackets.
+uint32_t startOfStatement(const Source &source, uint32_t token);
+
+/// Whether `template` or `friend` comes before this token in its declaration.
+bool followsTemplate(const Source &source, uint32_t token);
+
+/// What the innermost bracket around a token belongs to.
+enum class Enclosure : uint8_t { Namespace, Class, Block, Parameters, Control, Other };
+Enclosure enclosureOf(const Source &source, uint32_t token);
+
+} // namespace brcc

@@ -1,0 +1,19 @@
+// Whether a kernel is within what a device says of itself.
+#pragma once
+
+#include "opencl/discovery.h"
+
+namespace brook::detail {
+
+/// Throws if the device lacks something, whose absence a driver might answer with a crash or a
+/// wrong value. `localBytes` is what a group takes.
+void requireFit(const DeviceInfo &device, const abi::Kernel &kernel, Word localBytes);
+
+/// Ends the message of a failed launch with the limits that it passes and that most drivers do not
+/// enforce. Empty if there are none.
+std::string exceededLimits(const DeviceInfo &device, const Launch &launch);
+
+/// False for the drivers that are known to run long loops, and so are spared the self-test.
+inline bool mayLimitTurns(const DeviceInfo &device) { return !device.runsLanes; }
+
+} // namespace brook::detail
