@@ -8,8 +8,7 @@ namespace brcc::lsp {
 
 /// What the editor has said that it understands.
 struct Client {
-  bool markdown = false, relatedInformation = false, codeActions = false, preferredActions = false,
-       versions = false;
+  bool markdown = false, relatedInformation = false, codeActions = false, preferredActions = false;
 };
 
 class Document {

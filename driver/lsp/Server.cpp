@@ -36,8 +36,7 @@ Client clientOf(const Object &parameters) {
                       formats.getAsArray()->front() == "markdown",
           .relatedInformation = feature("publishDiagnostics", "relatedInformation") == true,
           .codeActions = feature("codeAction", "codeActionLiteralSupport").getAsObject() != nullptr,
-          .preferredActions = feature("codeAction", "isPreferredSupport") == true,
-          .versions = feature("publishDiagnostics", "versionSupport") == true};
+          .preferredActions = feature("codeAction", "isPreferredSupport") == true};
 }
 
 bool asksForQuickFixes(const Object &parameters) {
@@ -139,8 +138,9 @@ private:
     else if (method == "textDocument/definition")
       answer(id, document.definitions(parameters.getObject("position")));
     else
-      answer(id, asksForQuickFixes(parameters) ? document.quickFixes(parameters.getObject("range"))
-                                               : json::Array());
+      answer(id, client.codeActions && asksForQuickFixes(parameters)
+                     ? document.quickFixes(parameters.getObject("range"))
+                     : json::Array());
   }
 
   void notification(llvm::StringRef method, const Object &parameters, const Object &file) {
@@ -197,7 +197,7 @@ private:
 
   void publish(const std::string &uri, std::optional<int64_t> version, json::Array diagnostics) {
     Object parameters{{"uri", uri}, {"diagnostics", std::move(diagnostics)}};
-    if (version && client.versions)
+    if (version)
       parameters["version"] = *version;
     channel.send(
         Object{{"method", "textDocument/publishDiagnostics"}, {"params", std::move(parameters)}});

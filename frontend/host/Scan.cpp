@@ -174,7 +174,7 @@ private:
     if (found.type.first < oldBody || !found.hasStreams())
       return;
     if (found.role && found.isParameter)
-      reportMissingKernel(found.role, brackets.back() - 1);
+      reportMissingKernel(found.role, source.openerAround(first) - 1);
     rewriteStreams(source, found, diagnostics, edits);
   }
 

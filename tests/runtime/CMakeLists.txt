@@ -65,6 +65,11 @@ set(sanitizer_options
   "ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0"
   "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp'"
   "TSAN_OPTIONS=ignore_noninstrumented_modules=1")
+# The loader opens every driver, and Mesa's leak from libraries that are gone when LeakSanitizer looks.
+find_file(BROOK_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+if(BROOK_POCL_ICD)
+  list(APPEND sanitizer_options "OCL_ICD_VENDORS=${BROOK_POCL_ICD}")
+endif()
 set(as_gpus "OPENCL_LAYERS=$<TARGET_FILE:runtime-test-layer>" LAYER_GPUS=1)
 
 function(add_runtime_test name)
