@@ -207,6 +207,7 @@ private:
     unsigned id = info.getID();
     return system.isInside() || clang.sources.isWrittenInBuiltinFile(info.getLocation()) ||
            id == clang::diag::err_pp_expr_bad_token_lparen ||
+           id == clang::diag::ext_reserved_user_defined_literal ||
            (id == clang::diag::err_pp_hash_error &&
             !clang.sources.isInMainFile(info.getLocation())) ||
            (id == clang::diag::ext_pp_macro_redef &&

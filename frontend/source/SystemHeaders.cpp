@@ -116,6 +116,10 @@ void SystemHeaders::declare(const clang::Token &next) {
   bool declares = isTag ? next.isOneOf(tok::l_brace, tok::colon)
                         : next.isOneOf(tok::l_paren, tok::semi, tok::comma, tok::equal,
                                        tok::l_square, tok::r_brace, tok::kw___attribute);
+  // The runtime lifts names out of its namespace with `using brook::Stream`.
+  if (declares && open.back() == Owner::Runtime && scope.kind != Scope::Kind::Other &&
+      statement.size() == 4 && statement.front().is(tok::kw_using) && before->is(tok::coloncolon))
+    name.globalOwners |= 1U << static_cast<unsigned>(Owner::Runtime);
   if (!declares || scope.kind == Scope::Kind::Other || parentheses > 0 ||
       (before && before->isOneOf(tok::coloncolon, tok::kw_typename, tok::kw_namespace, tok::equal)))
     return;
