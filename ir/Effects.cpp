@@ -20,6 +20,7 @@ void include(Effects &effects, const Effects &callee) {
   effects.loops |= callee.loops;
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
+  effects.narrowStructs |= callee.narrowStructs;
   effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
   effects.tables.insert(callee.tables.begin(), callee.tables.end());
 }
@@ -29,6 +30,8 @@ Effects effectsOf(const Function &function) {
   for (const Variable *parameter : function.parameters) {
     effects.writes |= parameter->writable;
     effects.usesDouble |= parameter->type.contains(Scalar::Double);
+    effects.narrowStructs |= parameter->type.isNarrowStruct(parameter->role == Role::Constant ||
+                                                            parameter->type.width == 3);
     if (parameter->isInput() || parameter->isOutput() || parameter->role == Role::Constant)
       effects.privateBytes += parameter->type.size();
   }
@@ -47,6 +50,7 @@ Effects effectsOf(const Function &function) {
   uint64_t calleeBytes = 0;
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
+    effects.narrowStructs |= expr.type.isNarrowStruct(false);
     effects.reports |= expr.op == Op::Claim;
     effects.usesRace |= expr.variable && oldValues.contains(expr.variable);
     effects.looselyRounded |= isLooselyRounded(expr);

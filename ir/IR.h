@@ -187,6 +187,8 @@ struct Effects {
   bool approximate = false;
   bool looselyRounded = false;
   bool usesDouble = false;
+  /// On a device it copies structs that need not lie at multiples of 4 bytes.
+  bool narrowStructs = false;
   unsigned callDepth = 0;
   /// Nodes after inlining, saturating.
   uint64_t size = 0;

@@ -104,6 +104,12 @@ bool Type::contains(Scalar wanted) const {
   return record ? record->scalars & bitOf(wanted) : kind == Kind::Numeric && scalar == wanted;
 }
 
+bool Type::isNarrowStruct(bool packed) const {
+  if (!record)
+    return packed && width > 1 && sizeOf(scalar) < 4;
+  return record->hasNarrowStructs || (record->alignment < 4 && record->size > record->alignment);
+}
+
 std::string Type::name() const {
   std::string text;
   switch (kind) {
@@ -127,6 +133,7 @@ void Record::add(std::string fieldName, Type type) {
   depth = std::max(depth, type.record ? type.record->depth + 1 : 1);
   scalars |= type.record ? type.record->scalars : bitOf(type.scalar);
   hasVectors |= type.record ? type.record->hasVectors : type.width > 1;
+  hasNarrowStructs |= type.isNarrowStruct(true);
   fields.push_back({std::move(fieldName), std::move(type), offset});
 }
 

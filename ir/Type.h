@@ -75,6 +75,9 @@ struct Type {
   uint64_t sizeOnDevice() const;
   unsigned alignmentOnDevice() const;
   bool contains(Scalar wanted) const;
+  /// Whether it is or holds a struct of several scalars that need not lie at a multiple of 4 bytes.
+  /// A vector counts as a struct if it is `packed`, as on the host.
+  bool isNarrowStruct(bool packed) const;
   std::string name() const;
 };
 
@@ -98,6 +101,7 @@ struct Record {
   /// A bit for each Scalar that occurs in it.
   unsigned scalars = 0;
   bool hasVectors = false;
+  bool hasNarrowStructs = false;
 
   void add(std::string fieldName, Type type);
 };

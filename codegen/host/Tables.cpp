@@ -147,10 +147,11 @@ std::string demandsOf(const ir::Kernel &kernel, const ir::Function &tuned) {
   std::vector<std::string> positions;
   for (uint64_t limit : ir::positionLimits(function))
     positions.push_back(cat(limit, "ULL"));
-  return cat(
-      "{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ", tableBytes,
-      ", ", function.effects.tables.size(), ", ", truth(kernel.groupLayout.withinRows), ", ",
-      truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize), '}');
+  return cat("{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ",
+             tableBytes, ", ", function.effects.tables.size(), ", ",
+             truth(kernel.groupLayout.withinRows), ", ",
+             truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize),
+             ", ", truth(function.effects.narrowStructs), '}');
 }
 
 } // namespace

@@ -139,7 +139,12 @@ Code Writer::operation(const Expr &expr) {
           : expr.op == Op::And ? Op::BitAnd
           : expr.op == Op::Or  ? Op::BitOr
                                : expr.op;
-  Code result = binaryCode(op, code(expr.operands[0]), code(expr.operands[1]));
+  Code left = code(expr.operands[0]);
+  if (type.scalar == Scalar::Long && type.width <= 4 && op >= Op::Less && op <= Op::GreaterEqual) {
+    program.needSection("ordered");
+    left = cat("brook_ordered(", left.text, ')');
+  }
+  Code result = binaryCode(op, left, code(expr.operands[1]));
   if (isMask(expr.type) && maskBytes(type.scalar) != 4)
     return program.convertVector(expr.type, result.text);
   return result;

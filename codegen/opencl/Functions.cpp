@@ -25,6 +25,21 @@ void Program::needTable(const ir::Variable &table) {
   });
 }
 
+namespace {
+
+std::set<const ir::Variable *> changedStructs(const ir::Function &function) {
+  std::set<const ir::Variable *> changed;
+  ir::forEachStmt(function.body, [&](const ir::Stmt &stmt) {
+    ir::forEachWritten(stmt, [&](const ir::Variable *variable) {
+      if (variable->type.isRecord() && !variable->isIndexed() && !isPointer(*variable))
+        changed.insert(variable);
+    });
+  });
+  return changed;
+}
+
+} // namespace
+
 std::string Writer::parameter(const ir::Variable &variable) {
   const std::string &name = declare(variable);
   if (!variable.isIndexed())
@@ -40,8 +55,17 @@ std::string Writer::parameter(const ir::Variable &variable) {
 std::string Writer::definition() {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size() + 1);
-  for (const ir::Variable *each : function.parameters)
+  // Some drivers pass a struct as a pointer to the caller's own, so a function changes only a copy.
+  std::set<const ir::Variable *> changed = changedStructs(function);
+  std::vector<std::string> copies;
+  for (const ir::Variable *each : function.parameters) {
     parameters.push_back(parameter(*each));
+    if (changed.contains(each)) {
+      std::string passed = scope.claim(each->name + "_passed");
+      copies.push_back(cat(parameters.back(), " = ", passed, ';'));
+      parameters.back() = cat(typeName(each->type), ' ', passed);
+    }
+  }
   if (function.effects.reports) {
     program.needSection("log");
     parameters.push_back("brook_log " + (log = scope.claim("reports")));
@@ -54,6 +78,8 @@ std::string Writer::definition() {
   out.open("static ", function.inlined ? "__attribute__((always_inline)) " : "",
            typeName(function.result), ' ', globals.of(function), '(',
            parameters.empty() ? "void" : join(parameters), ')');
+  for (const std::string &copy : copies)
+    out.line(copy);
   block(function.body);
   out.close('\n');
   return out.text();

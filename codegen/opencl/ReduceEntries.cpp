@@ -52,8 +52,9 @@ EntryWriter::Values EntryWriter::foldValues(const ir::Function &body, Values val
     if (logs)
       passed.emplace_back("reports");
     Printer out;
-    out.open("static ", value, ' ', step, '(', value, ' ', result.value, ", ", value, ' ',
-             input.value, extraParameters(), logs ? ", brook_log reports" : "", ')');
+    out.open("static ", value, ' ', step, '(', value, " brook_left, ", value, ' ', input.value,
+             extraParameters(), logs ? ", brook_log reports" : "", ')');
+    out.line(value, ' ', result.value, " = brook_left;");
     out.line(callee, '(', join(passed), ");");
     out.line("return ", result.value, ';');
     out.close('\n');

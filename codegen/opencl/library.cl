@@ -29,6 +29,14 @@ typedef int brook_index;
 #define brook_watch()
 #endif
 
+//: ordered
+#ifdef BROOK_MISORDERS_LONGS
+// The offset is 0, but keeps the driver from narrowing a comparison.
+#define brook_ordered(x) ((x) ^ (long)get_global_offset(0))
+#else
+#define brook_ordered(x) (x)
+#endif
+
 //: double
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 

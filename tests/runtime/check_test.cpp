@@ -34,6 +34,29 @@ TEST_CASE("each mistake gets one line, with its place, element and values") {
   }
 }
 
+TEST_CASE("a legal launch that was probably not meant gets one warning") {
+  for (const std::string &backEnd : bothBackEnds) {
+    RUN(run, "legal_slips", {backEnd, "BRT_CHECK=1"});
+    CHECK(run.status == 0);
+    CHECK(run.lines("warning: kernel 'cell_ends'.* covers the 2 elements .* not the 6 ") == 1);
+    CHECK(run.lines("warning: kernel 'divide'.*'count'.* declare it <3, 1>") == 1);
+    CHECK(run.lines(".") == 3);
+    RUN(unchecked, "legal_slips", {backEnd});
+    CHECK(unchecked.err.empty());
+  }
+}
+
+TEST_CASE("host memory of another type is reported, and a short array is not overrun") {
+  for (const std::string &backEnd : bothBackEnds) {
+    RUN(run, "wrong_memory", {backEnd, "BRT_CHECK=1"});
+    CHECK(run.status == 1);
+    CHECK(run.out.empty());
+    CHECK(run.lines("streamRead of the stream float<4> is given memory of type double") == 1);
+    CHECK(run.lines("float<4000> needs 16000 bytes, but is given only 16") == 1);
+    CHECK(run.lines("Sanitizer|streamWrite of the stream float<4>") == 0);
+  }
+}
+
 TEST_CASE("an endless loop is stopped") {
   for (const std::string &backEnd : bothBackEnds) {
     RUN(run, "endless", {backEnd, "BRT_CHECK=1", "BRT_CHECK_TURNS=5000"});

@@ -18,6 +18,18 @@ TEST_CASE("without OpenCL a program runs on the reference back end, unless it de
   CHECK(demanded.lines("no OpenCL device was found; install .*pocl-opencl-icd") == 1);
 }
 
+TEST_CASE("a device that cannot run kernels is never chosen, and the reason is given") {
+  for (const auto &[kind, reason] : {std::pair("LAYER_DEVICE=old", "kernels need OpenCL 1.2"),
+                                     std::pair("LAYER_DEVICE=embedded", "no 64-bit integers")}) {
+    RUN(fallback, "clean", {throughLayer, kind, "BRT_RUNTIME="});
+    CHECK(fallback.out == "2 4 6 \n");
+    CHECK(fallback.lines(std::string(reason) + ".* reference back end") == 1);
+    RUN(named, "clean", {throughLayer, kind, "BRT_DEVICE=0"});
+    CHECK(named.status == 1);
+    CHECK(named.lines(std::string("cannot be used: .*") + reason) == 1);
+  }
+}
+
 TEST_CASE("a variable with a bad value is named") {
   for (const std::string variable : {"BRT_RUNTIME=vulkan", "BRT_DEVICE=99", "BRT_CHECK=yes",
                                      "BRT_CHECK_TURNS=-1", "BRT_VERIFY_TOLERANCE=nan"}) {

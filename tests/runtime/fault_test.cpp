@@ -50,6 +50,37 @@ TEST_CASE("a lost device is named") {
   CHECK(run.lines("kernel 'twice' .*the device is lost") == 1);
 }
 
+TEST_CASE("a status has words and a name") {
+  RUN(run, "clean", {throughLayer, "LAYER_LOSE_DEVICE=clCreateKernel", "LAYER_STATUS=-46"});
+  CHECK(run.lines(R"(clCreateKernel failed: .*lacks the kernel \(CL_INVALID_KERNEL_NAME\))") == 1);
+}
+
+TEST_CASE("a launch that finds the device full is tried once more") {
+  RUN(once, "clean", {throughLayer, "LAYER_FULL=1"});
+  CHECK(once.out + once.err == "2 4 6 \n");
+  RUN(twice, "clean", {throughLayer, "LAYER_FULL=2"});
+  CHECK(twice.status == 1);
+  CHECK(twice.lines("kernel 'twice' .*the device is out of memory") == 1);
+}
+
+TEST_CASE("a forked child may exit, and stops with a message if it uses the device") {
+  RUN(run, "forking");
+  CHECK(run.status == 0);
+  CHECK(run.out == "5 1 1 2 4 6 \n");
+  CHECK(run.lines(R"(cannot be used after fork\(\))") == 2);
+  RUN(reference, "forking", {"BRT_RUNTIME=cpu"});
+  CHECK(reference.out == "5 5 0 \n5 2 4 6 \n");
+}
+
+TEST_CASE("an offset that splits a group is refused if a syncGroup() depends on it") {
+  for (const std::string &backEnd : bothBackEnds) {
+    RUN(run, "split_group", {backEnd});
+    CHECK(run.status == 1);
+    CHECK(run.out == "0 0 0 0 7 6 5 4 8 9 10 11 \n");
+    CHECK(run.lines("only part of a group .* offset in x, 2, ") == 1);
+  }
+}
+
 TEST_CASE("a failed build shows the driver's log") {
   RUN(run, "clean",
       {throughLayer, "LAYER_BREAK_BUILD=1", "BRT_CACHE_DIR=" + freshFolder("broken")});
@@ -63,6 +94,7 @@ TEST_CASE("an error on a plain stream prints one line and exits with 1") {
       {"mismatch", R"(kernel 'twice' \(.*:9\): argument 'a' \(float<1>\) has elements of type)"},
       {"negative_extent", "cannot create the stream float<-3, 2>: an extent is negative"},
       {"too_large", "cannot create the stream float<1073741824, 1048576>: .* 4 PiB"},
+      {"wrapping_position", R"(cannot count the launch's 3000000000 .*\(uint\)instance\(\).x)"},
       {"write_mask", "a write mask needs Direct3D or OpenGL"}};
   for (const std::string &backEnd : bothBackEnds)
     for (const auto &[scenario, message] : cases) {

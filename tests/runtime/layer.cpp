@@ -5,6 +5,11 @@
 //                                            always; or only in brcc's tuned entry points
 //   LAYER_FAIL_CALL=n                        the nth call fails
 //   LAYER_LOSE_DEVICE=name                   every call fails from the first of that function
+//   LAYER_STATUS=n                           what those calls return
+//   LAYER_FULL=n                             the first n launches find no room for their buffers
+//   LAYER_DEVICE=old|embedded|loose          it reports OpenCL 1.1; or no long; or that it flushes
+//                                            denormals and divides approximately
+//   LAYER_OPTIONS=text                       added to every build
 //   LAYER_BREAK_BUILD=1                      every source has a syntax error
 //   LAYER_GPUS=1                             each device appears twice, as a GPU
 //   LAYER_REPORT=1                           prints the calls and the live handles at exit
@@ -63,7 +68,7 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
 
 cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data) {
-  std::string all = options ? options : "";
+  std::string all = setting("LAYER_OPTIONS") + ' ' + (options ? options : "");
   if (setting("LAYER_MISCOMPILE") == "optimised" &&
       all.find("-cl-opt-disable") == std::string::npos)
     all += " -DLAYER_OPTIMISED";
@@ -81,12 +86,33 @@ cl_int getTwoDevices(cl_platform_id platform, cl_device_type type, cl_uint room,
   return status;
 }
 
-cl_int describeGpu(cl_device_id device, cl_device_info key, size_t room, void *value,
-                   size_t *size) {
+cl_int describeDevice(cl_device_id device, cl_device_info key, size_t room, void *value,
+                      size_t *size) {
+  const std::string kind = setting("LAYER_DEVICE");
+  const std::string text = kind == "old" && key == CL_DEVICE_VERSION        ? "OpenCL 1.1 "
+                           : kind == "embedded" && key == CL_DEVICE_PROFILE ? "EMBEDDED_PROFILE"
+                                                                            : "";
+  if (!text.empty()) {
+    if (value)
+      std::snprintf(static_cast<char *>(value), room, "%s", text.c_str());
+    if (size)
+      *size = text.size() + 1;
+    return CL_SUCCESS;
+  }
   const cl_int status = driver.clGetDeviceInfo(device, key, room, value, size);
-  if (status == CL_SUCCESS && key == CL_DEVICE_TYPE && value)
+  if (status != CL_SUCCESS || !value)
+    return status;
+  if (key == CL_DEVICE_TYPE && !setting("LAYER_GPUS").empty())
     *static_cast<cl_device_type *>(value) = CL_DEVICE_TYPE_GPU;
+  if (key == CL_DEVICE_SINGLE_FP_CONFIG && kind == "loose")
+    *static_cast<cl_device_fp_config *>(value) = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   return status;
+}
+
+template <class... Arguments> cl_int launchIfRoom(Arguments... arguments) {
+  static std::atomic<int> refusals = std::stoi('0' + setting("LAYER_FULL"));
+  return refusals-- > 0 ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                        : driver.clEnqueueNDRangeKernel(arguments...);
 }
 
 /// Counts, and perhaps fails, the calls of one function.
@@ -99,7 +125,9 @@ struct Hook<member, Result (*)(Arguments...)> {
     if (setting("LAYER_LOSE_DEVICE") == name)
       lost = true;
     const bool fails = std::to_string(++calls) == setting("LAYER_FAIL_CALL") || lost;
-    const cl_int failure = lost ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
+    cl_int failure = lost ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
+    if (const std::string chosen = setting("LAYER_STATUS"); !chosen.empty())
+      failure = std::stoi(chosen);
     const auto last = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
     if constexpr (std::is_pointer_v<Result>) {
       if (fails && last)
@@ -133,10 +161,10 @@ void install() {
   altered = driver;
   altered.clCreateProgramWithSource = createProgram;
   altered.clBuildProgram = buildProgram;
-  if (!setting("LAYER_GPUS").empty()) {
+  altered.clGetDeviceInfo = describeDevice;
+  altered.clEnqueueNDRangeKernel = launchIfRoom;
+  if (!setting("LAYER_GPUS").empty())
     altered.clGetDeviceIDs = getTwoDevices;
-    altered.clGetDeviceInfo = describeGpu;
-  }
   layer = altered;
 
 #define HOOK(function) hook<&cl_icd_dispatch::function>(#function)

@@ -35,6 +35,21 @@ TEST_CASE("the tolerance is what lets rounding pass") {
   }
 }
 
+TEST_CASE("a device may flush denormals and divide approximately if it says so") {
+  for (const auto &[scenario, option] : {std::pair("denormals", "-cl-denorms-are-zero"),
+                                         std::pair("quotients", "-cl-unsafe-math-optimizations")}) {
+    const std::string folder = freshFolder(scenario);
+    Environment environment{throughLayer, std::string("LAYER_OPTIONS=") + option, "BRT_VERIFY=1",
+                            "BRT_CACHE_DIR=", "BRT_VERIFY_DIR=" + folder};
+    RUN(silent, scenario, environment);
+    CHECK(silent.lines("kernel .* differs from the reference") == 1);
+    environment.emplace_back("LAYER_DEVICE=loose");
+    RUN(honest, scenario, environment);
+    CHECK(honest.status == 0);
+    CHECK(honest.lines("agreed with the reference back end") == 1);
+  }
+}
+
 TEST_CASE("both vendors' bugs are blamed on the optimiser, and BRT_OPT=0 avoids them") {
   const std::string folder = freshFolder("optimiser");
   RUN(lostAbs, "vendor_abs", spoiled("optimised", folder, "BRT_VERIFY=1"));

@@ -304,6 +304,8 @@ struct Demands {
   bool groupsWithinRows;
   /// An element's loops may take tens of thousands of turns.
   bool manyTurns;
+  /// It copies structs that need not lie at multiples of 4 bytes.
+  bool narrowStructs;
 };
 
 struct Kernel {

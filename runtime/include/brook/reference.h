@@ -263,12 +263,21 @@ template <class Element, int Rank> struct Rows {
   Element *first;
   const Word *stride;
 
-  [[gnu::used]] decltype(auto) operator[](long index) const {
-    if constexpr (Rank == 1)
-      return first[index];
-    else
-      return Rows<Element, Rank - 1>{first + index * stride[Rank - 2], stride};
+  /// Spelled out, because gdb cannot call a function whose result is deduced.
+  using Next = Rows<Element, Rank - 1>;
+
+  [[gnu::used]] Next operator[](long index) const {
+    return {first + index * stride[Rank - 2], stride};
   }
+};
+
+template <class Element> struct Rows<Element, 1> {
+  Element *first;
+  const Word *stride;
+
+  using Next = Element &;
+
+  [[gnu::used]] Next operator[](long index) const { return first[index]; }
 };
 
 /// A gather or scatter. Indices come outermost first.
@@ -277,7 +286,7 @@ template <class Element, int Rank> struct Indexed {
 
 #ifndef __OPTIMIZE__
   /// For a debugger.
-  [[gnu::used]] decltype(auto) operator[](long index) const {
+  [[gnu::used]] typename Rows<Element, Rank>::Next operator[](long index) const {
     return Rows<Element, Rank>{static_cast<Element *>(array->data) + array->view.offset,
                                array->view.stride}[index];
   }

@@ -37,8 +37,9 @@ public:
 
   /// Finds what the driver does not say of itself.
   void start() {
-    queue_.device.limitsTurns = mayLimitTurns(queue_.device) && library_.limitsTurns();
-    if (settings().lanes == true && !queue_.device.runsLanes)
+    if (!queue_.device.isTested)
+      queue_.device.faults = library_.findFaults();
+    if (settings().lanes == true && !queue_.device.isTested)
       say(text("warning: BRT_LANES=1 is ignored, because lanes are not known to be right on ",
                name()));
     drainAtExit([this] { drain(); });

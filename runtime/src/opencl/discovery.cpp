@@ -27,7 +27,7 @@ bool hasExtension(cl_device_id device, const char *name) {
 }
 
 /// Few programs use vectors of 16, and drivers get them wrong in ways that no short test finds.
-bool runsLanes(const std::string &platform) {
+bool isTested(const std::string &platform) {
   return platform == "Portable Computing Language" || platform == "Intel(R) OpenCL" ||
          platform == "Oclgrind" || platform == "NVIDIA CUDA";
 }
@@ -64,7 +64,7 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
       .groupLimits = groupLimitsOf(id),
       .sharesHostMemory = property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .hasDouble = hasExtension(id, "cl_khr_fp64"),
-      .runsLanes = runsLanes(CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
+      .isTested = isTested(CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
       .arithmetic = {.keepsDenormals = (floats & CL_FP_DENORM) != 0,
                      .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0},
       .shortcoming = shortcomingOf(id),

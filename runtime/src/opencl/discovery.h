@@ -10,6 +10,16 @@
 
 namespace brook::detail {
 
+/// What the self-test looks for. Mesa 22's llvmpipe has them all.
+struct DriverFaults {
+  /// It ends a work-item's loops after about 65,535 turns in all.
+  bool limitsTurns = false;
+  /// It copies structs as words, and rounds their addresses down to fit.
+  bool damagesNarrowStructs = false;
+  /// It is wrong about whether a widened int is less than a constant.
+  bool misordersLongs = false;
+};
+
 struct DeviceInfo {
   cl_platform_id platform;
   cl_device_id id;
@@ -29,13 +39,13 @@ struct DeviceInfo {
   std::array<size_t, 3> groupLimits;
   bool sharesHostMemory;
   bool hasDouble;
-  /// Its driver is one that has passed the tests of the entry points in lanes.
-  bool runsLanes;
+  /// Its driver has passed all the tests, so it may run lanes and is spared the self-test.
+  bool isTested;
   Arithmetic arithmetic;
   /// Why no kernel can run on it; empty if they can.
   std::string shortcoming;
-  /// It ends a work-item's loops after about 65,535 turns in all. Known once it is opened.
-  bool limitsTurns = false;
+  /// Known once it is opened.
+  DriverFaults faults{};
 
   /// Simulators claim every type, and count as GPUs.
   bool isGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }

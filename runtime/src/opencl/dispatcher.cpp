@@ -113,7 +113,7 @@ void Dispatcher::dispatch(const abi::Entry &entry, Program &program, const abi::
       arguments.push_back({&binding.region, {}});
   if (entry.logs)
     arguments.push_back({&log_->region(), {}});
-  if (device.limitsTurns && isGeneralEntry(entry.kind)) {
+  if (device.faults.limitsTurns && isGeneralEntry(entry.kind)) {
     if (!cutShort_.buffer)
       cutShort_ = zeroedRegion(backend, rowOf(2), sizeof(cl_uint));
     arguments.push_back({&cutShort_, {}});

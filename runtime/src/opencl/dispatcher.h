@@ -23,7 +23,8 @@ public:
   const abi::Entry &generalEntry() const;
   /// Only the general entry points notice when the driver cuts a loop short.
   bool mayUseTunedEntries() const {
-    return mode.passes && !mode.check && !(device.limitsTurns && launch.kernel.demands.manyTurns);
+    return mode.passes && !mode.check &&
+           !(device.faults.limitsTurns && launch.kernel.demands.manyTurns);
   }
   /// Whether the device has the local memory that an entry point needs.
   bool fits(const abi::Entry &entry, Word largestPosition) {

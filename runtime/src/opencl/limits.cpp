@@ -9,6 +9,10 @@ namespace brook::detail {
 void requireFit(const DeviceInfo &device, const abi::Kernel &kernel, Word localBytes) {
   if (kernel.usesDouble && !device.hasDouble)
     fail("it uses double, which ", device.name, " does not support");
+  if (kernel.demands.narrowStructs && device.faults.damagesNarrowStructs)
+    fail("the driver of ", device.name,
+         " damages structs and vectors of char or short when it copies them; "
+         "update the driver, choose another device, or use wider types");
   constexpr const char *padding = "; there a vector of 3 takes as much room as one of 4";
   if (localBytes > device.localMemory)
     fail("its shared arrays take ", formatBytes(localBytes), ", but ", device.name, " has ",

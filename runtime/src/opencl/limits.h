@@ -13,7 +13,4 @@ void requireFit(const DeviceInfo &device, const abi::Kernel &kernel, Word localB
 /// enforce. Empty if there are none.
 std::string exceededLimits(const DeviceInfo &device, const Launch &launch);
 
-/// False for the drivers that are known to run long loops, and so are spared the self-test.
-inline bool mayLimitTurns(const DeviceInfo &device) { return !device.runsLanes; }
-
 } // namespace brook::detail

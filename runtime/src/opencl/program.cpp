@@ -175,8 +175,13 @@ Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, boo
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (wide)
       options += " -DBROOK_WIDE";
-    if (queue_.device.limitsTurns)
+    if (queue_.device.faults.limitsTurns)
       options += " -DBROOK_LIMITED_TURNS";
+    if (queue_.device.faults.misordersLongs) {
+      if (wide)
+        fail("the driver of ", queue_.device.name, " cannot compare positions past 2^31");
+      options += " -DBROOK_MISORDERS_LONGS";
+    }
     if (!optimiser)
       options += " -cl-opt-disable";
     return std::make_unique<Program>(queue_, sourceOf(*kernel.module, entry), options, entry.name);

@@ -13,8 +13,8 @@ constexpr const char *countsSource =
 constexpr const char *moveSource =
 #include "move.cl.inc"
     ;
-constexpr const char *turnsSource =
-#include "turns.cl.inc"
+constexpr const char *selfTestSource =
+#include "self_test.cl.inc"
     ;
 constexpr const char *flagsSource =
 #include "flags.cl.inc"
@@ -59,12 +59,15 @@ Region DeviceLibrary::scanCounts(const Region &counts, const char *label) {
   return total;
 }
 
-bool DeviceLibrary::limitsTurns() {
-  constexpr Word turns = 100'000;
-  const Region counted = zeroedRegion(backend_, oneElement, sizeof(cl_uint));
-  send(programs_.builtin(turnsSource, "count_turns"), "(self-test)", {{1, 1, 1}, {1, 1, 1}},
-       counted, turns);
-  return load<cl_uint>(downloaded(counted).data()) != turns;
+DriverFaults DeviceLibrary::findFaults() {
+  constexpr Word turns = 100'000, structs = 4;
+  const Region found = zeroedRegion(backend_, rowOf(3), sizeof(cl_uint));
+  send(programs_.builtin(selfTestSource, "self_test"), "(self-test)", {{1, 1, 1}, {1, 1, 1}}, found,
+       turns, structs);
+  const auto counts = load<std::array<cl_uint, 3>>(downloaded(found).data());
+  return {.limitsTurns = counts[0] != turns,
+          .damagesNarrowStructs = counts[1] != 0,
+          .misordersLongs = counts[2] != 0};
 }
 
 Pairs DeviceLibrary::compact(const Pairs &pairs, abi::Scalar keyType) {

@@ -16,8 +16,8 @@ public:
   Region sequence(Word count);
   Pairs sort(const Pairs &pairs, abi::Scalar keyType);
   Pairs compact(const Pairs &pairs, abi::Scalar keyType);
-  /// Runs a long loop, to see whether the driver cuts it short.
-  bool limitsTurns();
+  /// Runs the self-test.
+  DriverFaults findFaults();
 
 private:
   static KernelArgument argument(const Region &region) { return {&region, {}}; }

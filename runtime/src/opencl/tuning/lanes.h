@@ -11,7 +11,7 @@
 namespace brook::detail::tuning {
 
 inline bool prefersLanes(const DeviceInfo &device) {
-  return device.runsLanes && settings().lanes.value_or(device.isCpu());
+  return device.isTested && settings().lanes.value_or(device.isCpu());
 }
 
 /// The launch costs more than the work, and less with `same`, which takes one argument fewer.

@@ -12,7 +12,7 @@ namespace brook::detail::tuning {
 inline Word scanChunk(const DeviceInfo &device, const abi::Entry &entry, Word team) {
   if (entry.kind == abi::EntryKind::ScanTiles)
     return team * entry.columns;
-  return entry.columns * (device.isCpu() && !device.limitsTurns ? 1024 : 32);
+  return entry.columns * (device.isCpu() && !device.faults.limitsTurns ? 1024 : 32);
 }
 
 /// The keys of one work-item in a tile. It is odd, so that neighbours use different banks, and at
@@ -26,7 +26,7 @@ inline Word sortSpan(const DeviceInfo &device, Word tiles) {
 
 /// The keys that one work-item sorts by itself.
 inline Word sortRun(const DeviceInfo &device, Word count) {
-  if (device.limitsTurns)
+  if (device.faults.limitsTurns)
     return 4096;
   return std::max<Word>(divideUp(count, Word{device.isCpu() ? 8U : 256U} * device.computeUnits),
                         4096);
