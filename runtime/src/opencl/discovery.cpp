@@ -5,9 +5,14 @@
 #include "base/error.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace brook::detail {
 namespace {
+
+// PoCL 7.0 and 7.1 read memory again after a barrier, in place of keeping the value, unless this is
+// set. It is set before main(), while no other thread reads the environment.
+[[gnu::constructor]] void keepValuesAcrossBarriers() { setenv("POCL_PREGION_VALUE_REMAT", "0", 0); }
 
 template <class T> T property(cl_device_id device, cl_device_info key) {
   return CL_INFO(T, clGetDeviceInfo, device, key);
