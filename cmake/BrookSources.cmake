@@ -4,7 +4,7 @@
 # links the runtime. brcc gets the target's compiler, flags, include folders and definitions.
 function(brook_add_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 brook "" "" OPTIONS)
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/brook/${target}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/brook/${target}.dir")
   string(SHA1 call "${CMAKE_CURRENT_BINARY_DIR};${ARGV}")
   string(SUBSTRING ${call} 0 8 call)
 
@@ -20,6 +20,7 @@ function(brook_add_sources target)
     CONDITION "$<COMPILE_LANGUAGE:CXX>" TARGET ${target})
   set(script "${folder}/${call}-$<CONFIG>-CXX.cmake")
 
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   set(outputs "")
   foreach(source IN LISTS brook_UNPARSED_ARGUMENTS)
     # a/k.br gives a/k.h, which is also found as k.h.
@@ -41,7 +42,6 @@ function(brook_add_sources target)
     list(APPEND outputs "${prefix}.cpp" "${prefix}.h")
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${subfolder}>")
   endforeach()
-  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_sources(${target} PRIVATE ${outputs})
 
   # A custom command runs only for targets of its own directory.

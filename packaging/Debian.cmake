@@ -6,7 +6,7 @@ set(CPACK_PACKAGE_VERSION "${PROJECT_VERSION}")
 set(CPACK_PACKAGE_CONTACT "the brcc authors" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler and runtime for the Brook stream language")
 set(CPACK_PACKAGE_DESCRIPTION "brcc compiles Brook and Brook+ programs to C++ and OpenCL C.
-The programs run on any OpenCL device, or on a reference back end that needs none.")
+They run on any OpenCL device, or on a reference back end that needs none.")
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)

@@ -4,10 +4,10 @@ set(environment ${BROOK_TEST_CACHE}
   "CXX=${CMAKE_CXX_COMPILER}" "VERSION=${PROJECT_VERSION}" "WERROR=${BROOK_WERROR}"
   "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 
-foreach(route IN ITEMS install command pkg-config find-package manual fetch-content debian)
+foreach(route IN ITEMS install command pkg-config find-package layouts manual fetch-content debian)
   add_test(NAME install.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/try" ${route})
   set_property(TEST install.${route} PROPERTY ENVIRONMENT ${environment})
 endforeach()
 set_tests_properties(install.install PROPERTIES FIXTURES_SETUP installation)
-set_tests_properties(install.command install.pkg-config install.find-package install.manual
+set_tests_properties(install.command install.pkg-config install.find-package install.layouts install.manual
   PROPERTIES FIXTURES_REQUIRED installation)

@@ -14,7 +14,10 @@ endfunction()
 add_library_test(reference ONLY * WITH BRT_RUNTIME=cpu)
 add_library_test(cpu-code ONLY * WITH BRT_LANES=1)
 add_library_test(gpu-code ONLY * WITH BRT_LANES=0)
-add_library_test(checked ONLY "scan:*commute,atomics: on shared*" WITH BRT_CHECK=1)
+add_library_test(checked ONLY "scan:*commute,atomics:*,tickets:*" WITH BRT_CHECK=1)
+# The nine atomics of `tally` are given slots out of range on purpose. Nothing else may be reported.
+set_property(TEST library.checked
+  PROPERTY PASS_REGULAR_EXPRESSION "Status: SUCCESS!\nbrook: check: 9 errors")
 add_library_test(verified ONLY "long scan:*,sort: a view,compact: none*,atomics:*" WITH BRT_VERIFY=1)
 
 # A simulator sees races and stray accesses that a real device may forgive.

@@ -1,0 +1,2 @@
+add_executable(layouts)
+brook_add_sources(layouts main.br)
