@@ -17,6 +17,7 @@ namespace {
 
 void explain(const std::vector<std::string> &codes) {
   std::vector<std::string> texts;
+  texts.reserve(codes.size());
   for (const std::string &code : codes)
     texts.push_back(explanationOf(code));
   std::fputs((codes.empty() ? manualOfDiagnostics() : join(texts, "\n")).c_str(), stdout);

@@ -52,9 +52,10 @@ bool readSpecifiers(const Source &source, uint32_t i, HostDeclaration &result) {
            (source[i] == "unsigned" && builtinType(source[i + 1].text) && source[i + 2].isWord()))
       ++i;
     ++i;
-  } else if ((i = skipNamedType(
-                  source, i + source[i].isOneOf("struct", "enum", "class", "typename"))) == 0) {
-    return false;
+  } else {
+    i = skipNamedType(source, i + source[i].isOneOf("struct", "enum", "class", "typename"));
+    if (i == 0)
+      return false;
   }
   result.type.last = i - 1;
   if (source[i] == "{" && source[result.type.first].isOneOf("struct", "class"))

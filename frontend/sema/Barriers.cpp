@@ -115,6 +115,7 @@ private:
           .note(diag::DivergesHere, *cause);
     } else if (call) {
       std::vector<bool> arguments;
+      arguments.reserve(call->operands.size());
       for (const Expr &argument : call->operands)
         arguments.push_back(varies(argument));
       Divergence(search).run(*call->callee, arguments);

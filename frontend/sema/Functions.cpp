@@ -214,11 +214,11 @@ void Analyzer::attribute(const syntax::Function &function) {
     if (size < 1 || (i >= 3 && size != 1))
       report(diag::BadAttribute, argument.range)
           << "a group has up to three sizes, each at least 1";
-    else if (size > limits::groupSize || (product *= size) > limits::groupSize)
+    else if (size > limits::groupSize || product * size > limits::groupSize)
       return void(report(diag::Limit, argument.range)
                   << "the size of a group" << limits::groupSize);
     else if (i < 3)
-      context->groupSize[i] = size;
+      product *= context->groupSize[i] = size;
   }
 }
 

@@ -97,6 +97,7 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
   bool flexible = arguments[0].flexible && !intrinsic.expandOut &&
                   (intrinsic.result == ir::Result::Same || intrinsic.result == ir::Result::Scalar);
   std::vector<Expr> operands;
+  operands.reserve(arguments.size());
   for (Value &argument : arguments)
     operands.push_back(flexible || intrinsic.domain == Long ? std::move(argument.expr)
                                                             : settled(std::move(argument)));

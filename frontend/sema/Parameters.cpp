@@ -171,6 +171,7 @@ size_t arityOf(const ir::Function &function) {
 
 std::string signatureOf(const ir::Function &function) {
   std::vector<std::string> parameters;
+  parameters.reserve(arityOf(function));
   for (size_t i = 0; i < arityOf(function); ++i)
     parameters.push_back(declarationOf(*function.parameters[i]));
   return cat(function.find(Role::Reduce) ? "reduce " : "kernel ", function.result.name(), ' ',

@@ -36,7 +36,8 @@ public:
     files.push_back(
         {sources.getBufferName(sources.getLocForStartOfFile(id)).str(), sources.getBufferData(id)});
     // The extra bytes bound the visits to tiny files too.
-    if ((bytes += files.back().text.size() + 256) > limits::sourceBytes + 256)
+    bytes += files.back().text.size() + 256;
+    if (bytes > limits::sourceBytes + 256)
       stop(where, "the size of this file with all that it includes", "64 MiB");
   }
 
