@@ -208,6 +208,16 @@ Runtime *initialize(const char *type, void *graphicsContext) {
   });
 }
 
+Runtime *initialize(const char *type, void *graphicsContext, char **description,
+                    int *leastThreads) {
+  Runtime *chosen = initialize(type, graphicsContext);
+  if (description)
+    *description = const_cast<char *>(chosen->getName());
+  if (leastThreads)
+    *leastThreads = 0;
+  return chosen;
+}
+
 Runtime *runtime() {
   return orExit("cannot choose a device", [] { return &currentDevice().handle; });
 }

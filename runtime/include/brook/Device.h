@@ -44,6 +44,9 @@ using Runtime = Device;
 const char **runtimeTargets();
 /// Sets the default device of all threads, as BRT_RUNTIME does. A graphics context is refused.
 Runtime *initialize(const char *type, void *graphicsContext = nullptr);
+/// The form of later Stanford runtimes. It also gives the device's name, and 0 for the least number
+/// of threads that a launch should have.
+Runtime *initialize(const char *type, void *graphicsContext, char **description, int *leastThreads);
 Runtime *runtime();
 void setRuntime(Runtime *runtime);
 inline Runtime *createRuntime(bool /*addressTranslation*/) { return runtime(); }
