@@ -91,10 +91,16 @@ Code Writer::conversion(const Expr &expr) {
   if (from == Type(Scalar::Float, lanes::count) && expr.type.scalar == Scalar::Int)
     return helperCall("truncate_lanes", expr);
   if (ir::isReal(from.scalar) && !ir::isReal(expr.type.scalar)) {
-    std::string name =
-        program.instantiate(expr.type.scalar == Scalar::Index ? "truncate_to_index" : "truncate",
-                            cat("brook_", expr.type.name(), "_of_", from.name()),
-                            {{"T", to}, {"F", typeName(from)}, {"N", widthSuffix(from.width)}});
+    Scalar scalar = expr.type.scalar;
+    std::string name = program.instantiate(scalar == Scalar::Index  ? "truncate_to_index"
+                                           : ir::sizeOf(scalar) < 4 ? "truncate_narrow"
+                                                                    : "truncate",
+                                           cat("brook_", expr.type.name(), "_of_", from.name()),
+                                           {{"T", to},
+                                            {"F", typeName(from)},
+                                            {"N", widthSuffix(from.width)},
+                                            {"lowest", cat(ir::lowestOf(scalar))},
+                                            {"highest", cat(ir::highestOf(scalar))}});
     return cat(name, '(', value.text, ')');
   }
   if (from.width == 1)

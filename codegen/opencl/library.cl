@@ -141,6 +141,14 @@ static $T $name($T a, $T b) { return a % max(b, ($T)1); }
 //: truncate
 static $T $name($F x) { return convert_$T_sat(x == x ? x : ($F)0); }
 
+//: truncate_narrow
+// By way of int: NVIDIA's assembler can widen a direct conversion with another value's upper bits.
+static $T $name($F x) {
+  x = x == x ? x : ($F)0;
+  x = x < ($F)($lowest) ? ($F)($lowest) : x;
+  return convert_$T(convert_int$N(x > ($F)($highest) ? ($F)($highest) : x));
+}
+
 //: truncate_to_index
 //+ vectors
 static $T $name($F x) {
