@@ -39,7 +39,7 @@ std::string tableOfLimits() {
       {"tokens in one `#if`", cat(conditionTokens)},
       {"tokens in the expansion of one macro call", cat(macroTokens)},
       {"tokens in system headers, in all and in one call", cat(systemFactor, " times those")},
-{"files that include one another", cat(includeDepth)},
+      {"files that include one another", cat(includeDepth)},
       {"brackets, operators and statements inside one another", cat(syntaxDepth)},
       {"blocks inside one another", cat(blockDepth)},
       {"arms of one `else if` chain", cat(elseIfArms)},

@@ -13,9 +13,10 @@ void stanford() {
   char *description = nullptr;
   int leastThreads = -1;
   const Runtime *chosen = initialize(nullptr, nullptr, &description, &leastThreads);
-  std::cout << "described " << (description == std::string(chosen->getName())) << leastThreads << '\n';
+  std::cout << "described " << (description == std::string(chosen->getName())) << leastThreads
+            << '\n';
 
-const Particle particles[] = {{float2(1, 2), 3}, {float2(4, 5), 6}};
+  const Particle particles[] = {{float2(1, 2), 3}, {float2(4, 5), 6}};
   stream p = stream::create<Particle>(2), m = stream::create<float2>(2);
   streamRead(p, particles);
   moments(p, m);
