@@ -106,7 +106,7 @@ std::optional<Declarator> readDeclarator(const Source &source, const Outline &ou
       (!isListed || result.isStream()))
     return {};
   while (!source[i].isOneOf("", ";", ",", ")", "}"))
-    i = source.skip(i);
+    i = source[i] == "=" ? endOfInitializer(source, i) : source.skip(i);
   result.end = i;
   return result;
 }

@@ -223,11 +223,14 @@ private:
     source.tokens.push_back({clang.spellings.save(preprocessor.getSpelling(token, scratch)),
                              kindOf(token), location.isMacroID(), token.isAtStartOfLine(),
                              location.getRawEncoding(), clang.indices.lookup(id), begin, end});
-    if (source.tokens.back().isWord())
-      firstUses.insert({token.is(clang::tok::raw_identifier)
-                            ? preprocessor.getIdentifierInfo(source.tokens.back().text)
-                            : token.getIdentifierInfo(),
-                        source.tokens.size() - 1});
+    if (!source.tokens.back().isWord())
+      return;
+    const clang::IdentifierInfo *word =
+        token.is(clang::tok::raw_identifier)
+            ? preprocessor.getIdentifierInfo(source.tokens.back().text)
+            : token.getIdentifierInfo();
+    firstUses.insert({word, source.tokens.size() - 1});
+    system.noteUse(word);
   }
 
   void readTokens() {

@@ -151,10 +151,16 @@ void SystemHeaders::learn(const clang::Token &token) {
     statement.push_back(token);
 }
 
+void SystemHeaders::noteUse(const clang::IdentifierInfo *name) {
+  if (owns(preprocessor.getMacroInfo(name)))
+    usedMacros.insert(name);
+}
+
 SystemName SystemHeaders::describe(const clang::IdentifierInfo *name) const {
   SystemName result = names.lookup(name);
-  result.isMacro = owns(preprocessor.getMacroInfo(name));
-  result.isImplicitMacro = result.isMacro && implicitMacros.contains(name);
+  bool isDefined = owns(preprocessor.getMacroInfo(name));
+  result.isMacro = isDefined || usedMacros.contains(name);
+  result.isImplicitMacro = isDefined && implicitMacros.contains(name);
   return result;
 }
 

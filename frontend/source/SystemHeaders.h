@@ -29,6 +29,8 @@ public:
   void watch(const clang::Token &token);
   /// Takes each token that the headers yield.
   void learn(const clang::Token &token);
+  /// Takes each word of the program's own, because a macro may be gone by the end of the file.
+  void noteUse(const clang::IdentifierInfo *name);
 
   SystemName describe(const clang::IdentifierInfo *name) const;
   /// What an object-like macro of theirs comes to; empty for any other name.
@@ -73,7 +75,7 @@ private:
   std::vector<SystemName::Owner> open;
   llvm::DenseSet<const clang::MacroInfo *> owned;
   std::vector<clang::MacroInfo *> hidden;
-  llvm::DenseSet<const clang::IdentifierInfo *> implicitMacros;
+  llvm::DenseSet<const clang::IdentifierInfo *> implicitMacros, usedMacros;
   bool inDirective = false, skipping = false, shown = false, isImplicit = false;
 
   llvm::DenseMap<const clang::IdentifierInfo *, SystemName> names;

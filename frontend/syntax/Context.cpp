@@ -45,6 +45,27 @@ uint32_t skipAngles(const Source &source, uint32_t open) {
   return 0;
 }
 
+// A `<` that nothing closes was a comparison, as in `int a = x < y, s<10>;`. No template's argument
+// holds an `=`, so the next initializer cannot close it.
+uint32_t endOfInitializer(const Source &source, uint32_t equals) {
+  std::vector<uint32_t> angles, commas;
+  uint32_t i = equals + 1;
+  for (; !source[i].isOneOf("", ";", ")", "}"); i = source.skip(i)) {
+    if (source[i] == ",")
+      commas.push_back(i);
+    if (!commas.empty() && (angles.empty() || source[i] == "="))
+      break;
+    if (source[i] == "<" && source[i - 1].isWord())
+      angles.push_back(i);
+    bool isOperator = isName(source[i + 1]) || source[i + 1].kind == Token::Kind::Number;
+    int closed = isOperator ? 0 : (source[i] == ">") + 2 * (source[i] == ">>");
+    for (; closed > 0 && !angles.empty(); --closed, angles.pop_back())
+      while (!commas.empty() && commas.back() > angles.back())
+        commas.pop_back();
+  }
+  return commas.empty() ? i : commas.front();
+}
+
 uint32_t startOfStatement(const Source &source, uint32_t token) {
   uint32_t opener = source.openerAround(token);
   for (unsigned steps = 0; ++steps < longestHead && token - 1 > opener &&

@@ -11,6 +11,10 @@ bool isName(const Token &token);
 /// The token after the `>` that closes these template arguments, or 0 if none plainly does.
 uint32_t skipAngles(const Source &source, uint32_t open);
 
+/// The comma, semicolon or closing bracket that ends the initializer whose `=` is here. A comma
+/// between a template's arguments does not end it.
+uint32_t endOfInitializer(const Source &source, uint32_t equals);
+
 /// The first token of the declaration or statement that holds this one, within its brackets.
 uint32_t startOfStatement(const Source &source, uint32_t token);
 

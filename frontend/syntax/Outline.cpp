@@ -238,6 +238,8 @@ private:
         i = collectTagged(i, range);
       else if (token == ",")
         named = false;
+      else if (token == "=" && named && source[i - 1] != "operator")
+        i = endOfInitializer(source, i) - 1;
       else if (!named && token.isWord() && !isKeyword(token.text) &&
                (i > range.first || source[i + 1] == "(") && source[i - 1] != "::" &&
                source[i + 1].isOneOf(";", ",", "=", "[", "(", "<")) {

@@ -17,6 +17,6 @@ __kernel void self_test(volatile __global uint *found, ulong turns, ulong struct
                 own[i].c != 20 + i;
   const int zero = found[2];
   found[2] = 2 - ((long)zero < 7L) - ((long)zero <= 9L);
-for (uint i = 0; i < turns; ++i)
+  for (uint i = 0; i < turns; ++i)
     found[0] += 1;
 }
