@@ -87,9 +87,16 @@ private:
     edits.replace(at(i), octal);
   }
 
+  /// Such a macro may make a string of it, as libraries do with OpenCL C.
+  bool isArgumentOfSystemMacro(uint32_t i) const {
+    uint32_t opener = source.openerAround(i);
+    return source[opener] == "(" && source.system(source[opener - 1].text).isMacro;
+  }
+
   void word(uint32_t i) {
     const Token &token = source[i], &previous = source[i - 1];
-    if (token == "kernel" && source[i + 1] == "void" && isKernelKeyword(source, i))
+    if (token == "kernel" && source[i + 1] == "void" && isKernelKeyword(source, i) &&
+        !isArgumentOfSystemMacro(i))
       diagnostics.report(diag::NestedKernel, at(i));
     if (i > specifiersEnd && !previous.isOneOf(".", "->", "::"))
       declaration(readDeclaration(source, outline, i));
