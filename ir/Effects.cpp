@@ -21,6 +21,7 @@ void include(Effects &effects, const Effects &callee) {
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
   effects.narrowStructs |= callee.narrowStructs;
+  effects.holdsPadded |= callee.holdsPadded;
   effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
   effects.tables.insert(callee.tables.begin(), callee.tables.end());
 }
@@ -32,6 +33,7 @@ Effects effectsOf(const Function &function) {
     effects.usesDouble |= parameter->type.contains(Scalar::Double);
     effects.narrowStructs |= parameter->type.isNarrowStruct(parameter->role == Role::Constant ||
                                                             parameter->type.width == 3);
+    effects.holdsPadded |= parameter->type.base().holdsPadded();
     if (parameter->isInput() || parameter->isOutput() || parameter->role == Role::Constant)
       effects.privateBytes += parameter->type.size();
   }
@@ -51,6 +53,7 @@ Effects effectsOf(const Function &function) {
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
     effects.narrowStructs |= expr.type.isNarrowStruct(false);
+    effects.holdsPadded |= expr.variable && expr.variable->writable && expr.type.holdsPadded();
     effects.reports |= expr.op == Op::Claim;
     effects.usesRace |= expr.variable && oldValues.contains(expr.variable);
     effects.looselyRounded |= isLooselyRounded(expr);

@@ -189,6 +189,8 @@ struct Effects {
   bool usesDouble = false;
   /// On a device it copies structs that need not lie at multiples of 4 bytes.
   bool narrowStructs = false;
+  /// It keeps structs with gaps inside its own arrays or structs.
+  bool holdsPadded = false;
   unsigned callDepth = 0;
   /// Nodes after inlining, saturating.
   uint64_t size = 0;

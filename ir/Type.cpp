@@ -110,6 +110,10 @@ bool Type::isNarrowStruct(bool packed) const {
   return record->hasNarrowStructs || (record->alignment < 4 && record->size > record->alignment);
 }
 
+bool Type::isPadded() const { return record && record->payload != base().sizeOnDevice(); }
+
+bool Type::holdsPadded() const { return isPadded() && (isArray() || record->hasPaddedMembers); }
+
 std::string Type::name() const {
   std::string text;
   switch (kind) {
@@ -134,6 +138,8 @@ void Record::add(std::string fieldName, Type type) {
   scalars |= type.record ? type.record->scalars : bitOf(type.scalar);
   hasVectors |= type.record ? type.record->hasVectors : type.width > 1;
   hasNarrowStructs |= type.isNarrowStruct(true);
+  payload += type.record ? type.count() * type.record->payload : type.size();
+  hasPaddedMembers |= type.isPadded();
   fields.push_back({std::move(fieldName), std::move(type), offset});
 }
 

@@ -78,6 +78,10 @@ struct Type {
   /// Whether it is or holds a struct of several scalars that need not lie at a multiple of 4 bytes.
   /// A vector counts as a struct if it is `packed`, as on the host.
   bool isNarrowStruct(bool packed) const;
+  /// Whether it is a struct with gaps on a device, or an array of such.
+  bool isPadded() const;
+  /// Whether such a struct is one of its elements or members.
+  bool holdsPadded() const;
   std::string name() const;
 };
 
@@ -102,6 +106,9 @@ struct Record {
   unsigned scalars = 0;
   bool hasVectors = false;
   bool hasNarrowStructs = false;
+  /// The bytes of its scalars.
+  uint64_t payload = 0;
+  bool hasPaddedMembers = false;
 
   void add(std::string fieldName, Type type);
 };

@@ -147,11 +147,14 @@ std::string demandsOf(const ir::Kernel &kernel, const ir::Function &tuned) {
   std::vector<std::string> positions;
   for (uint64_t limit : ir::positionLimits(function))
     positions.push_back(cat(limit, "ULL"));
+  bool takesPadded = std::ranges::any_of(
+      function.parameters, [](const ir::Variable *each) { return each->type.isPadded(); });
   return cat("{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ",
              tableBytes, ", ", function.effects.tables.size(), ", ",
              truth(kernel.groupLayout.withinRows), ", ",
              truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize),
-             ", ", truth(function.effects.narrowStructs), '}');
+             ", ", truth(function.effects.narrowStructs), ", ", truth(takesPadded), ", ",
+             truth(function.effects.holdsPadded), '}');
 }
 
 } // namespace

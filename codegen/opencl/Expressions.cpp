@@ -146,14 +146,17 @@ Code Writer::operation(const Expr &expr) {
           : expr.op == Op::Or  ? Op::BitOr
                                : expr.op;
   Code left = code(expr.operands[0]);
-  if (type.scalar == Scalar::Long && type.width <= 4 && op >= Op::Less && op <= Op::GreaterEqual) {
-    program.needSection("ordered");
-    left = cat("brook_ordered(", left.text, ')');
-  }
+  if (type.scalar == Scalar::Long && type.width <= 4 && op >= Op::Less && op <= Op::GreaterEqual)
+    left = ordered(left);
   Code result = binaryCode(op, left, code(expr.operands[1]));
   if (isMask(expr.type) && maskBytes(type.scalar) != 4)
     return program.convertVector(expr.type, result.text);
   return result;
+}
+
+Code Writer::ordered(const Code &longs) {
+  program.needSection("ordered");
+  return cat("brook_ordered(", longs.text, ')');
 }
 
 Code Writer::selection(const Expr &expr) {
@@ -164,6 +167,10 @@ Code Writer::selection(const Expr &expr) {
         expr.type.with(scalar == Scalar::Index ? scalar
                                                : ir::integerOfSize(ir::sizeOf(scalar), true)),
         condition.text);
+  // A vector's `?:` asks whether the mask is less than 0.
+  if (isMask(expr.operands[0].type) && scalar != Scalar::Index && maskBytes(scalar) == 8 &&
+      expr.type.width <= 4)
+    condition = ordered(condition);
   Code result = conditionalCode(condition, code(expr.operands[1]), code(expr.operands[2]));
   // C would make it an int, and an overloaded function would then count 32 bits.
   return expr.type.isScalar() && maskBytes(scalar) < 4 ? cast(expr.type, result) : result;

@@ -35,6 +35,8 @@ private:
   Code conversion(const ir::Expr &expr);
   Code vector(const ir::Expr &expr);
   Code operation(const ir::Expr &expr);
+  /// Shields a comparison of 64-bit integers from a driver that narrows it wrongly.
+  Code ordered(const Code &longs);
   Code selection(const ir::Expr &expr);
   Code invocation(const ir::Expr &expr);
 

@@ -306,6 +306,9 @@ struct Demands {
   bool manyTurns;
   /// It copies structs that need not lie at multiples of 4 bytes.
   bool narrowStructs;
+  /// It has structs with gaps as parameters; it keeps them inside its own arrays or structs.
+  bool takesPadded;
+  bool holdsPadded;
 };
 
 struct Kernel {

@@ -21,10 +21,12 @@ public:
   const abi::Entry *findEntry(EntryKind kind) const;
   /// The one that takes any launch: Checked, Plain or Any, as the mode asks.
   const abi::Entry &generalEntry() const;
-  /// Only the general entry points notice when the driver cuts a loop short.
+  /// Only the general entry points notice when the driver cuts a loop short, and only they keep no
+  /// arrays of elements.
   bool mayUseTunedEntries() const {
     return mode.passes && !mode.check &&
-           !(device.faults.limitsTurns && launch.kernel.demands.manyTurns);
+           !(device.faults.limitsTurns && launch.kernel.demands.manyTurns) &&
+           !(device.faults.losesPaddedStructs && launch.kernel.demands.takesPadded);
   }
   /// Whether the device has the local memory that an entry point needs.
   bool fits(const abi::Entry &entry, Word largestPosition) {

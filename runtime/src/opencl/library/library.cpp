@@ -61,12 +61,13 @@ Region DeviceLibrary::scanCounts(const Region &counts, const char *label) {
 
 DriverFaults DeviceLibrary::findFaults() {
   constexpr Word turns = 100'000, structs = 4;
-  const Region found = zeroedRegion(backend_, rowOf(3), sizeof(cl_uint));
+  const Region found = zeroedRegion(backend_, rowOf(4), sizeof(cl_uint));
   send(programs_.builtin(selfTestSource, "self_test"), "(self-test)", {{1, 1, 1}, {1, 1, 1}}, found,
        turns, structs);
-  const auto counts = load<std::array<cl_uint, 3>>(downloaded(found).data());
+  const auto counts = load<std::array<cl_uint, 4>>(downloaded(found).data());
   return {.limitsTurns = counts[0] != turns,
           .damagesNarrowStructs = counts[1] != 0,
+          .losesPaddedStructs = counts[3] != 0,
           .misordersLongs = counts[2] != 0};
 }
 
