@@ -21,9 +21,15 @@ void include(Effects &effects, const Effects &callee) {
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
   effects.narrowStructs |= callee.narrowStructs;
-  effects.holdsPadded |= callee.holdsPadded;
+  effects.paddedStructs |= callee.paddedStructs;
+  effects.aggregates |= callee.aggregates;
   effects.callDepth = std::max(effects.callDepth, callee.callDepth + 1);
   effects.tables.insert(callee.tables.begin(), callee.tables.end());
+}
+
+void notePadding(Effects &effects, const Type &type) {
+  effects.paddedStructs |= type.isPadded();
+  effects.aggregates |= type.isPadded() && type.record->depth > 1;
 }
 
 Effects effectsOf(const Function &function) {
@@ -33,7 +39,7 @@ Effects effectsOf(const Function &function) {
     effects.usesDouble |= parameter->type.contains(Scalar::Double);
     effects.narrowStructs |= parameter->type.isNarrowStruct(parameter->role == Role::Constant ||
                                                             parameter->type.width == 3);
-    effects.holdsPadded |= parameter->type.base().holdsPadded();
+    notePadding(effects, parameter->type);
     if (parameter->isInput() || parameter->isOutput() || parameter->role == Role::Constant)
       effects.privateBytes += parameter->type.size();
   }
@@ -53,7 +59,8 @@ Effects effectsOf(const Function &function) {
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
     effects.narrowStructs |= expr.type.isNarrowStruct(false);
-    effects.holdsPadded |= expr.variable && expr.variable->writable && expr.type.holdsPadded();
+    notePadding(effects, expr.type);
+    effects.aggregates |= expr.variable && expr.variable->writable && expr.type.isArray();
     effects.reports |= expr.op == Op::Claim;
     effects.usesRace |= expr.variable && oldValues.contains(expr.variable);
     effects.looselyRounded |= isLooselyRounded(expr);

@@ -189,8 +189,9 @@ struct Effects {
   bool usesDouble = false;
   /// On a device it copies structs that need not lie at multiples of 4 bytes.
   bool narrowStructs = false;
-  /// It keeps structs with gaps inside its own arrays or structs.
-  bool holdsPadded = false;
+  /// It has structs with gaps; it has arrays of its own, or such structs with structs in them.
+  bool paddedStructs = false;
+  bool aggregates = false;
   unsigned callDepth = 0;
   /// Nodes after inlining, saturating.
   uint64_t size = 0;

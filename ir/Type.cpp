@@ -112,8 +112,6 @@ bool Type::isNarrowStruct(bool packed) const {
 
 bool Type::isPadded() const { return record && record->payload != base().sizeOnDevice(); }
 
-bool Type::holdsPadded() const { return isPadded() && (isArray() || record->hasPaddedMembers); }
-
 std::string Type::name() const {
   std::string text;
   switch (kind) {
@@ -139,7 +137,6 @@ void Record::add(std::string fieldName, Type type) {
   hasVectors |= type.record ? type.record->hasVectors : type.width > 1;
   hasNarrowStructs |= type.isNarrowStruct(true);
   payload += type.record ? type.count() * type.record->payload : type.size();
-  hasPaddedMembers |= type.isPadded();
   fields.push_back({std::move(fieldName), std::move(type), offset});
 }
 

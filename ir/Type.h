@@ -80,8 +80,6 @@ struct Type {
   bool isNarrowStruct(bool packed) const;
   /// Whether it is a struct with gaps on a device, or an array of such.
   bool isPadded() const;
-  /// Whether such a struct is one of its elements or members.
-  bool holdsPadded() const;
   std::string name() const;
 };
 
@@ -108,7 +106,6 @@ struct Record {
   bool hasNarrowStructs = false;
   /// The bytes of its scalars.
   uint64_t payload = 0;
-  bool hasPaddedMembers = false;
 
   void add(std::string fieldName, Type type);
 };

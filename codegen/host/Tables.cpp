@@ -147,14 +147,16 @@ std::string demandsOf(const ir::Kernel &kernel, const ir::Function &tuned) {
   std::vector<std::string> positions;
   for (uint64_t limit : ir::positionLimits(function))
     positions.push_back(cat(limit, "ULL"));
-  bool takesPadded = std::ranges::any_of(
-      function.parameters, [](const ir::Variable *each) { return each->type.isPadded(); });
-  return cat("{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ",
-             tableBytes, ", ", function.effects.tables.size(), ", ",
-             truth(kernel.groupLayout.withinRows), ", ",
-             truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize),
-             ", ", truth(function.effects.narrowStructs), ", ", truth(takesPadded), ", ",
-             truth(function.effects.holdsPadded), '}');
+  bool hasPaddedConstant = std::ranges::any_of(function.parameters, [](const ir::Variable *each) {
+    const ir::Record *record = each->type.record;
+    return each->role == ir::Role::Constant && record && record->payload != record->size;
+  });
+  return cat(
+      "{{", join(positions), "}, ", kernel.groupLayout.step, ", ", localBytes, ", ", tableBytes,
+      ", ", function.effects.tables.size(), ", ", truth(kernel.groupLayout.withinRows), ", ",
+      truth(tuned.effects.loops || tuned.effects.atomics || tuned.effects.size > briefSize), ", ",
+      truth(function.effects.narrowStructs), ", ", truth(function.effects.paddedStructs), ", ",
+      truth(function.effects.aggregates || hasPaddedConstant), '}');
 }
 
 } // namespace

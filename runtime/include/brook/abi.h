@@ -306,9 +306,10 @@ struct Demands {
   bool manyTurns;
   /// It copies structs that need not lie at multiples of 4 bytes.
   bool narrowStructs;
-  /// It has structs with gaps as parameters; it keeps them inside its own arrays or structs.
-  bool takesPadded;
-  bool holdsPadded;
+  /// It has structs with gaps between or after their members.
+  bool paddedStructs;
+  /// It has arrays of its own, or has such structs nested or as constants.
+  bool aggregates;
 };
 
 struct Kernel {

@@ -16,7 +16,7 @@ struct DriverFaults {
   bool limitsTurns = false;
   /// It copies structs as words, and rounds their addresses down to fit.
   bool damagesNarrowStructs = false;
-  /// It loses a struct with gaps that is stored into an array or another struct.
+  /// It misplaces a struct with gaps that is nested, is an argument, or lies beside an array.
   bool losesPaddedStructs = false;
   /// It is wrong about whether a widened int is less than a constant.
   bool misordersLongs = false;

@@ -26,7 +26,7 @@ public:
   bool mayUseTunedEntries() const {
     return mode.passes && !mode.check &&
            !(device.faults.limitsTurns && launch.kernel.demands.manyTurns) &&
-           !(device.faults.losesPaddedStructs && launch.kernel.demands.takesPadded);
+           !(device.faults.losesPaddedStructs && launch.kernel.demands.paddedStructs);
   }
   /// Whether the device has the local memory that an entry point needs.
   bool fits(const abi::Entry &entry, Word largestPosition) {

@@ -13,11 +13,11 @@ void requireFit(const DeviceInfo &device, const abi::Kernel &kernel, Word localB
     fail("the driver of ", device.name,
          " damages structs and vectors of char or short when it copies them; "
          "update the driver, choose another device, or use wider types");
-  if (kernel.demands.holdsPadded && device.faults.losesPaddedStructs)
+  if (kernel.demands.paddedStructs && kernel.demands.aggregates && device.faults.losesPaddedStructs)
     fail("the driver of ", device.name,
-         " damages structs with gaps between or after their members, inside an array or another "
-         "struct; "
-         "update the driver, choose another device, or keep each member in an array of its own");
+         " damages structs with gaps that are nested, are constants, or share a kernel with an "
+         "array; "
+         "update the driver, choose another device, or use members of one size without vectors");
   constexpr const char *padding = "; there a vector of 3 takes as much room as one of 4";
   if (localBytes > device.localMemory)
     fail("its shared arrays take ", formatBytes(localBytes), ", but ", device.name, " has ",
