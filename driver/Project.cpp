@@ -46,7 +46,7 @@ bool Project::prepare() {
   for (const std::string &input : options.inputs) {
     fs::path path = input, extension = path.extension(), own = folder / cat(units.size());
     filesRead.insert(input);
-    if (extension != ".br") {
+    if (!llvm::StringRef(extension.native()).equals_insensitive(".br")) {
       // A name that starts with '-' or '@' must not read as an option.
       units.push_back({fs::path(".") / input, false,
                        extension != ".o" && extension != ".a" && extension != ".so"});

@@ -3,7 +3,6 @@
 #include "ir/Walk.h"
 
 #include <algorithm>
-
 #include <numeric>
 
 namespace brcc {
