@@ -34,6 +34,8 @@ struct Edits : std::map<uint32_t, Edit> {
   std::set<std::string> undefined;
   /// Skipped branches that hold part of a kernel, as places in Source::conditionals.
   std::set<size_t> skipsKernels;
+  /// The extents of each static stream that its class makes, by a name such as `Grid::cells`.
+  std::map<std::string, std::string> madeInClass;
 };
 
 /// Finds the names that the program and the runtime's headers would both declare.

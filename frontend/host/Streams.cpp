@@ -3,6 +3,8 @@
 #include "frontend/syntax/Classify.h"
 #include "frontend/syntax/Context.h"
 
+#include <algorithm>
+
 namespace brcc {
 namespace {
 
@@ -58,6 +60,36 @@ struct StreamRewriter {
                         source[stream.mark.last + 1].isOneOf("=", ":")));
   }
 
+  /// Its name as a definition outside the class would end.
+  std::string memberName(const Declarator &stream) const {
+    uint32_t brace = source.openerAround(stream.name), owner = brace;
+    for (uint32_t i = startOfStatement(source, brace); i < brace; i = source.skip(i))
+      if (source[i + 1].isOneOf("final", ":", "{") && owner == brace && isName(source[i]))
+        owner = i;
+    return cat(source[owner].text, "::", source[stream.name].text);
+  }
+
+  /// Whether it defines a static member again, as C++ asks for an array.
+  bool repeatsMember(const Declarator &stream) const {
+    if (!stream.isStream() || source[stream.name - 1] != "::")
+      return false;
+    auto made =
+        edits.madeInClass.find(cat(source[stream.name - 2].text, "::", source[stream.name].text));
+    if (made == edits.madeInClass.end())
+      return false;
+    if (made->second != extentsOf(stream))
+      diagnostics.report(diag::BadExtents, stream.mark)
+          << source[stream.name].text << "has other extents in its class; write '<>' there";
+    return true;
+  }
+
+  std::string extentsOf(const Declarator &stream) const {
+    std::string text;
+    for (uint32_t i = stream.name + 1; i <= stream.mark.last; ++i)
+      text += source[i].text;
+    return text;
+  }
+
   void refuse(ir::Range range, const char *why) const {
     diagnostics.report(diag::BadStream, range) << why;
   }
@@ -111,9 +143,15 @@ struct StreamRewriter {
     if (declaration.typeName == "void" || declaration.typeName == "bool" ||
         declaration.typeName == "long double")
       diagnostics.report(diag::BadElement, declaration.type) << "a stream" << declaration.typeName;
+    if (std::ranges::all_of(declaration.declarators,
+                            [&](const Declarator &each) { return repeatsMember(each); }))
+      return edits.replace({declaration.specifiers.first, declaration.declarators.back().end - 1},
+                           "");
     for (const Declarator &each : declaration.declarators) {
       bool needsInline =
           each.isStream() && isStaticMember() && !has("inline") && !makesNothing(each);
+      if (needsInline)
+        edits.madeInClass[memberName(each)] = extentsOf(each);
       std::string type = cat(needsInline ? "inline " : "", declaration.storage,
                              !each.isStream()   ? declaration.qualifiers + element
                              : declaration.iter ? "::brook::iter"

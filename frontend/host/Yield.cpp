@@ -47,8 +47,13 @@ public:
   }
 
 private:
+  bool isGlobal(const FileName &name) const {
+    return outline.namespaces.outwardly(name.space) == Namespaces::global;
+  }
+
   bool isSeenEverywhere(const FileName &name) const {
-    return name.scope == 0 || opened.contains(outline.scopes[name.scope].name);
+    const Namespaces &namespaces = outline.namespaces;
+    return isGlobal(name) || opened.contains(namespaces.nameOf(namespaces.outwardly(name.space)));
   }
 
   bool isAskedOfBrook(std::string_view name) {
@@ -63,7 +68,7 @@ private:
       edits.undefined.emplace(name);
     // C++ allows the same typedef twice, and a namespace may hold its own.
     bool clashes = system.isGlobalOf(Owner::CLibrary)
-                       ? declaration.kind != Kind::Type && declaration.scope == 0
+                       ? declaration.kind != Kind::Type && isGlobal(declaration)
                        : system.isGlobalOf(Owner::Runtime) && !isAskedOfBrook(name);
     if (clashes && !system.isMacro && !system.isGlobalOf(Owner::Included))
       edits.yielded.emplace(name, declaration.kind != Kind::Type);

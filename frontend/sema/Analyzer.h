@@ -118,6 +118,7 @@ private:
   ir::Type recordType(const syntax::Tagged &tagged, uint32_t declaredName);
   void addFields(ir::Record &record, const syntax::Declaration &declaration);
   ir::Type enumType(const syntax::Tagged &tagged);
+  std::optional<ir::Expr> integerLiteral(const Expression &expression, const char *what);
   std::optional<int64_t> constantInteger(const Expression &expression, const char *what);
   std::optional<uint32_t> arraySize(const Expression &expression);
   ir::Type declaredType(ir::Type base, const syntax::Declarator &declarator, const char *what);

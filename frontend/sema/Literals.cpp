@@ -79,6 +79,8 @@ Value Analyzer::number(uint32_t token) {
                               : parseReal<double>(digits, base == 16, value);
     if (error != std::errc())
       return refuse(error, isFloat ? "a float" : "a double");
+    if (isDouble && !context->syntax)
+      report(diag::LongDouble, at(token)) << text(token);
     return {ir::real(isFloat ? Scalar::Float : Scalar::Double, value), !isFloat && !isDouble};
   }
 
@@ -98,8 +100,10 @@ Value Analyzer::number(uint32_t token) {
 
 Value Analyzer::character(uint32_t token) {
   std::optional<std::string> bytes = unescaped(text(token));
+  // It is an int in C, and a char in C++, which file scope follows.
   if (bytes && bytes->size() == 1)
-    return ir::integer(Scalar::Int, static_cast<signed char>(bytes->front()));
+    return ir::integer(context->syntax ? Scalar::Int : Scalar::Char,
+                       static_cast<signed char>(bytes->front()));
   report(diag::BadCharacter, at(token)) << text(token) << "character";
   return {};
 }

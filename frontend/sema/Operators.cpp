@@ -159,8 +159,11 @@ Value Analyzer::conditional(const Expression &expression) {
   if (arms[0].type().isNumeric() && arms[1].type().isNumeric()) {
     // The condition joins in only for its width.
     arms.emplace_back(ir::zero(truth.type));
-    if (!unify(arms, arms[0].type().scalar == Scalar::Bool ? Scalar::Bool : Scalar::Int,
-               expression.range))
+    // C++, which file scope follows, does not promote two arms of one type.
+    Scalar first = arms[0].type().scalar;
+    bool staysNarrow = first == Scalar::Bool ||
+                       (!context->syntax && first < Scalar::Int && first == arms[1].type().scalar);
+    if (!unify(arms, staysNarrow ? first : Scalar::Int, expression.range))
       return {};
   } else if (arms[0].type() != arms[1].type()) {
     report(diag::TypeMismatch, expression.range) << arms[1].shownType() << arms[0].shownType();

@@ -168,32 +168,56 @@ void Analyzer::addFields(ir::Record &record, const syntax::Declaration &declarat
 }
 
 Type Analyzer::enumType(const syntax::Tagged &tagged) {
-  if (!tagged.defines && !lookup(tagged.tag, true)) {
+  if (!tagged.defines) {
+    if (const Symbol *symbol = lookup(tagged.tag, true); symbol && !symbol->type.isRecord())
+      return symbol->type;
     report(diag::UnknownType, at(tagged.tag)) << cat("enum ", text(tagged.tag)) << "";
     return {};
   }
-  int64_t next = 0;
+  // In a kernel, an enumerator is an int if it fits. At file scope it must have its type in C++:
+  // that of its value inside the braces, and after them one that holds every value.
+  bool isShared = context->scopes.empty();
+  ir::Expr next = ir::integer(Scalar::Int, 0);
+  int64_t least = 0, most = 0;
+  std::vector<ir::Variable *> members;
   for (const syntax::Declarator &member : tagged.enumerators) {
     if (member.initializer.present())
-      next = constantInteger(member.initializer, "an enumerator's value").value_or(0);
-    if (next < INT32_MIN || next > UINT32_MAX) {
-      report(diag::HugeNumber, member.range) << next << "an enumerator";
-      next = 0;
+      next = integerLiteral(member.initializer, "an enumerator's value")
+                 .value_or(ir::integer(Scalar::Int, 0));
+    int64_t value = next.integer;
+    if (value < (ir::isSigned(next.type.scalar) ? INT32_MIN : 0) || value > UINT32_MAX) {
+      report(diag::HugeNumber, member.range)
+          << (ir::isSigned(next.type.scalar) ? cat(value) : cat(static_cast<uint64_t>(value)))
+          << "an enumerator";
+      value = 0;
     }
-    Scalar scalar = next > INT32_MAX ? Scalar::UInt : Scalar::Int;
-    bind(member.name, {&module.add(ir::Variable{.name = std::string(text(member.name)),
-                                                .type = scalar,
-                                                .role = ir::Role::Table,
-                                                .range = at(member.name),
-                                                .writable = false,
-                                                .value = ir::integer(scalar, next++)})});
+    Scalar scalar = std::max(value > INT32_MAX ? Scalar::UInt : Scalar::Int,
+                             isShared ? next.type.scalar : Scalar::Int);
+    members.push_back(&module.add(ir::Variable{.name = std::string(text(member.name)),
+                                               .type = scalar,
+                                               .role = ir::Role::Table,
+                                               .range = at(member.name),
+                                               .writable = false,
+                                               .value = ir::integer(scalar, value)}));
+    bind(member.name, {members.back()});
+    least = std::min(least, value);
+    most = std::max(most, value);
+    next =
+        ir::integer(value == INT32_MAX || value == UINT32_MAX ? Scalar::Long : scalar, value + 1);
   }
-  if (tagged.defines && tagged.tag)
-    bind(tagged.tag, {.type = Scalar::Int}, true);
-  return Scalar::Int;
+  Scalar common = most <= INT32_MAX ? Scalar::Int : least < 0 ? Scalar::Long : Scalar::UInt;
+  for (ir::Variable *member : members)
+    if (isShared) {
+      member->type = common;
+      member->value = ir::integer(common, member->value->integer);
+    }
+  Scalar whole = isShared ? common : Scalar::Int;
+  if (tagged.tag)
+    bind(tagged.tag, {.type = whole}, true);
+  return whole;
 }
 
-std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, const char *what) {
+std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, const char *what) {
   Value number;
   ir::Block effects = capture([&] { number = value(expression); });
   if (number.failed())
@@ -207,9 +231,14 @@ std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, c
   if (constant && std::ranges::all_of(effects, [](const ir::Stmt &stmt) {
         return stmt.variable && stmt.variable->value;
       }))
-    return constant->integer;
+    return constant;
   report(diag::NotConstant, expression.range) << what;
   return {};
+}
+
+std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, const char *what) {
+  std::optional<ir::Expr> literal = integerLiteral(expression, what);
+  return literal ? std::optional(literal->integer) : std::nullopt;
 }
 
 std::optional<uint32_t> Analyzer::arraySize(const Expression &expression) {

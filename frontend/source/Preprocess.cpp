@@ -220,9 +220,14 @@ private:
     uint32_t end =
         location.isMacroID() ? watcher.bytesOf(location).second : begin + token.getLength();
     llvm::SmallString<128> scratch;
-    source.tokens.push_back({clang.spellings.save(preprocessor.getSpelling(token, scratch)),
-                             kindOf(token), location.isMacroID(), token.isAtStartOfLine(),
-                             location.getRawEncoding(), clang.indices.lookup(id), begin, end});
+    llvm::StringRef text = preprocessor.getSpelling(token, scratch);
+    // These have a second spelling, such as `<%`.
+    if (token.isOneOf(clang::tok::l_brace, clang::tok::r_brace, clang::tok::l_square,
+                      clang::tok::r_square))
+      text = clang::tok::getPunctuatorSpelling(token.getKind());
+    source.tokens.push_back({clang.spellings.save(text), kindOf(token), location.isMacroID(),
+                             token.isAtStartOfLine(), location.getRawEncoding(),
+                             clang.indices.lookup(id), begin, end});
     if (!source.tokens.back().isWord())
       return;
     const clang::IdentifierInfo *word =
@@ -332,7 +337,6 @@ static void preprocess(const SourceOptions &options, Source &source, Diagnostics
   clang.language.GNUCVersion = 40201;
   clang.language.Bool = true;
   clang.language.CXXOperatorNames = true;
-  clang.language.Digraphs = false;
 
   std::shared_ptr<clang::HeaderSearchOptions> searchOptions = searchOptionsOf(options);
   clang::HeaderSearch search(searchOptions, clang.sources, clang.engine, clang.language,

@@ -19,10 +19,10 @@ public:
       if (source[i].isOneOf("kernel", "reduce") &&
           source[i - 1].isOneOf("struct", "class", "union", "enum", "typename", "using"))
         typeNames.insert(source[i].text);
-    std::vector<size_t> outer;
+    std::vector<Namespaces::Id> outer;
     for (uint32_t next = 1; next < source.size();) {
       if (uint32_t brace = namespaceBrace(next)) {
-        outer.push_back(scope);
+        outer.push_back(space);
         enter(next, brace);
         next = brace + 1;
       } else if (source[next] == "}") {
@@ -30,7 +30,8 @@ public:
         if (outer.empty() && !hasMetMacro)
           diagnostics.report(diag::StrayBracket, at(next)) << "}";
         if (!outer.empty()) {
-          outline.scopeFrom[next] = scope = outer.back();
+          space = outer.back();
+          outline.namespaces.switchTo(space, next);
           outer.pop_back();
         }
         ++next;
@@ -44,14 +45,18 @@ private:
   void enter(uint32_t first, uint32_t brace) {
     while (isMacro(first))
       first = afterMacro(first);
-    for (uint32_t i = first + 1; i < brace && source[first] == "namespace"; ++i)
-      if (isName(source[i]) && source[i - 1].isOneOf("namespace", "::")) {
-        auto [known, isNew] = children.try_emplace({scope, source[i].text}, outline.scopes.size());
-        if (isNew)
-          outline.scopes.push_back({source[i].text, scope});
-        scope = known->second;
+    Namespaces &namespaces = outline.namespaces;
+    bool isNamed = false;
+    for (uint32_t i = first + 1; i < brace; i = source.skip(i))
+      if (isName(source[i]) && source[i + 1] != "(" &&
+          (!isMacro(i) || source[i - 1].isOneOf("namespace", "::"))) {
+        space = namespaces.open(space, source[i].text,
+                                source[first] == "inline" || source[i - 1] == "inline", i);
+        isNamed = true;
       }
-    outline.scopeFrom[brace] = scope;
+    if (!isNamed && source[first] != "extern")
+      space = namespaces.open(space, "", false, first);
+    namespaces.switchTo(space, brace);
   }
 
   bool isMacro(uint32_t i) const { return source.system(source[i].text).isMacro; }
@@ -166,7 +171,7 @@ private:
   }
 
   void add(Kind kind, uint32_t token, ir::Range range) {
-    FileName name{kind, token, range, scope};
+    FileName name{kind, token, range, space};
     (kind == Kind::Function ? outline.hostFunctions : outline.rivals)[source[token].text].push_back(
         name);
     auto [entry, added] = outline.names.try_emplace(source[token].text, name);
@@ -175,23 +180,59 @@ private:
       entry->second = name;
   }
 
-  /// `using namespace a;` or `using a::b;`
-  void collectUsing(ir::Range range) {
-    std::string_view last = source[range.last - 1].text;
-    if (source[range.first + 1] == "namespace")
-      return outline.scopes[scope].opened.push_back(last);
-    std::vector<FileName> &rivals = outline.rivals[last];
-    for (size_t i = 0, count = rivals.size(); i < count; ++i)
-      if (outline.scopes[rivals[i].scope].name == source[range.last - 3].text) {
-        FileName copy = rivals[i];
-        copy.scope = scope;
-        return rivals.push_back(copy);
-      }
+  /// `using a::b`, without the `using`.
+  void bring(ir::Range path) {
+    path.first += source[path.first] == "typename";
+    auto rivals = outline.rivals.find(source[path.last].text);
+    if (path.first >= path.last || rivals == outline.rivals.end())
+      return;
+    auto home = outline.namespaces.resolve(source, {path.first, path.last - 2});
+    if (!home)
+      return;
+    std::vector<FileName> brought;
+    for (Namespaces::Id reached : outline.namespaces.reachedFrom(*home, path.first))
+      if (brought.empty() && reached != space)
+        std::ranges::copy_if(rivals->second, std::back_inserter(brought),
+                             [&](const FileName &each) { return each.space == reached; });
+    for (FileName &each : brought) {
+      each.space = space;
+      each.broughtAt = path.last;
+      if (std::ranges::none_of(rivals->second, [&](const FileName &known) {
+            return known.space == space && known.token == each.token;
+          }))
+        rivals->second.push_back(each);
+    }
+  }
+
+  /// Takes in a using-directive, a using-declaration or a namespace's alias, if this is one.
+  bool collectUsing(ir::Range range) {
+    Namespaces &namespaces = outline.namespaces;
+    uint32_t first = range.first;
+    if (source[first] == "namespace" && source[first + 2] == "=") {
+      if (auto target = namespaces.resolve(source, {first + 3, range.last - 1}))
+        namespaces.addAlias(space, source[first + 1].text, *target);
+      return true;
+    }
+    if (source[first] != "using" || source[first + 2] == "=")
+      return false;
+    if (source[first + 1] != "namespace")
+      for (ir::Range path : source.split(first + 1, range.last))
+        bring(path);
+    else if (auto target = namespaces.resolve(source, {first + 2, range.last - 1}))
+      namespaces.addDirective(space, *target, first);
+    return true;
+  }
+
+  uint32_t skipAttributes(uint32_t i) const {
+    while (source[i].isOneOf("alignas", "__attribute__") ||
+           (source[i] == "[" && source[i + 1] == "["))
+      i = source.skip(i + source[i].isWord());
+    return i;
   }
 
   /// Returns the last token of the struct, union, class or enum that starts here.
   uint32_t collectTagged(uint32_t keyword, ir::Range range) {
-    uint32_t tag = source[keyword + 1].isWord() ? keyword + 1 : 0, brace = keyword + 1;
+    uint32_t brace = skipAttributes(keyword + 1), tag = source[brace].isWord() ? brace : 0;
     while (source[brace].isWord() && (brace == tag || source[brace + 1].isOneOf("{", ":")))
       ++brace;
     if (source[brace] == ":")
@@ -200,7 +241,7 @@ private:
     if (source[brace] != "{" || source.closerOf(brace) > range.last)
       return std::max(keyword, tag);
     if (tag != 0) {
-      FileName name{Kind::Type, tag, range, scope, true};
+      FileName name{Kind::Type, tag, range, space, true};
       outline.tags.try_emplace(source[tag].text, name);
       outline.rivals[source[tag].text].push_back(name);
     }
@@ -211,13 +252,18 @@ private:
     return source.closerOf(brace);
   }
 
+  /// The bracket of `a{1}` or `a(1)`, which cannot start a function's body or parameters.
+  bool startsValue(uint32_t i) const {
+    bool isNumber = source[i + 1].kind == Token::Kind::Number || source[i + 1] == "-";
+    return (source[i] == "{" || (source[i] == "(" && isNumber)) &&
+           source[source.skip(i)].isOneOf(";", ",");
+  }
+
   void collectNames(ir::Range range) {
     Kind kind = Kind::Variable;
     bool named = false, isTemplate = false;
-    if (source[range.first] == "using" &&
-        (source[range.first + 1] == "namespace" || source[range.last - 2] == "::") &&
-        source[range.first + 2] != "=")
-      return collectUsing(range);
+    if (collectUsing(range))
+      return;
     for (uint32_t i = range.first; i <= range.last; i = source.skip(i)) {
       const Token &token = source[i];
       uint32_t afterAngles = token.isWord() && source[i + 1] == "<" ? skipAngles(source, i + 1) : 0;
@@ -242,10 +288,13 @@ private:
         i = endOfInitializer(source, i) - 1;
       else if (!named && token.isWord() && !isKeyword(token.text) &&
                (i > range.first || source[i + 1] == "(") && source[i - 1] != "::" &&
-               source[i + 1].isOneOf(";", ",", "=", "[", "(", "<")) {
+               (source[i + 1].isOneOf(";", ",", "=", "[", "(", "<") ||
+                (kind == Kind::Constant && startsValue(i + 1)))) {
         named = source[i + 1] != "<" || kind == Kind::Variable;
+        bool isFunction = source[i + 1] == "(" && kind != Kind::Type &&
+                          !(kind == Kind::Constant && startsValue(i + 1));
         if (named)
-          add(source[i + 1] == "(" && kind != Kind::Type ? Kind::Function : kind, i, range);
+          add(isFunction ? Kind::Function : kind, i, range);
       }
     }
   }
@@ -253,8 +302,7 @@ private:
   const Source &source;
   Diagnostics &diagnostics;
   Outline &outline;
-  size_t scope = 0;
-  std::map<std::pair<size_t, std::string_view>, size_t> children;
+  Namespaces::Id space = Namespaces::global;
   /// Which of Brook's keywords the program also declares as a type.
   std::set<std::string_view> typeNames;
   bool hasMetMacro = false;
@@ -273,7 +321,7 @@ bool isKernelKeyword(const Source &source, uint32_t token) {
   return source[end] == "(" || (source[token] == "kernel" && source[token + 1] == "void");
 }
 
-Outline::Outline(const Source &source, Diagnostics &diagnostics) {
+Outline::Outline(const Source &source, Diagnostics &diagnostics) : source(source) {
   Scanner(source, diagnostics, *this).run();
 }
 
@@ -290,18 +338,26 @@ const FileName *Outline::find(std::string_view name, uint32_t token, bool isTag)
     return chosen;
   };
   const FileName *any = choose([](const FileName &) { return true; });
-  if (!any || !choose([&](const FileName &each) { return each.scope != any->scope; }))
+  if (!any || !choose([&](const FileName &each) { return each.space != any->space; }))
     return any;
-  for (size_t scope = std::prev(scopeFrom.upper_bound(token))->second;;
-       scope = scopes[scope].parent) {
-    const FileName *visible = choose([&](const FileName &each) {
-      return each.token <= token &&
-             (each.scope == scope ||
-              std::ranges::count(scopes[scope].opened, scopes[each.scope].name) > 0);
+  std::map<Namespaces::Id, size_t> distances = namespaces.distancesFrom(token);
+  auto distanceOf = [&](const FileName &each) {
+    bool isVisible = each.isTag == isTag && std::max(each.token, each.broughtAt) <= token &&
+                     distances.contains(each.space);
+    return isVisible ? distances.at(each.space) : SIZE_MAX;
+  };
+  size_t least = distanceOf(std::ranges::min(found->second, {}, distanceOf));
+  if (least == SIZE_MAX)
+    return choose([&](const FileName &each) {
+      return namespaces.outwardly(each.space) == Namespaces::global;
     });
-    if (visible || scope == 0)
-      return visible ? visible : choose([](const FileName &each) { return each.scope == 0; });
-  }
+  const FileName *nearest = choose([&](const FileName &each) { return distanceOf(each) == least; });
+  // Two typedefs may well name one type.
+  bool isAmbiguous = choose([&](const FileName &each) {
+    return distanceOf(each) == least && each.space != nearest->space &&
+           source.spelling(each.range) != source.spelling(nearest->range);
+  });
+  return isAmbiguous ? nullptr : nearest;
 }
 
 bool Outline::declares(std::string_view name, FileName::Kind kind) const {

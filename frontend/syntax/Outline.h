@@ -1,7 +1,7 @@
 // Cuts a file into its top-level declarations without parsing them, since host code may be any C++.
 #pragma once
 
-#include "frontend/source/Source.h"
+#include "frontend/syntax/Namespaces.h"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -14,19 +14,13 @@ struct FileName {
   uint32_t token;
   /// The whole declaration.
   ir::Range range;
-  /// In Outline::scopes.
-  size_t scope = 0;
+  Namespaces::Id space = Namespaces::global;
   bool isTag = false;
+  /// The using-declaration that brought it into that namespace, if one did.
+  uint32_t broughtAt = 0;
 };
 
 struct Outline {
-  /// A namespace. One that is unnamed or inline counts as the one around it.
-  struct Scope {
-    std::string_view name;
-    size_t parent = 0;
-    /// The names in its using-directives.
-    std::vector<std::string_view> opened;
-  };
   struct Kernel {
     ir::Range range;
     uint32_t name;
@@ -49,12 +43,12 @@ struct Outline {
   /// All declarations of a name that are not functions, in order.
   std::unordered_map<std::string_view, std::vector<FileName>> rivals;
   std::unordered_set<std::string_view> templates;
-  /// The first is the global one.
-  std::vector<Scope> scopes{1};
-  /// From each of these tokens on, the scope.
-  std::map<uint32_t, size_t> scopeFrom{{0, 0}};
+  Namespaces namespaces;
   /// Names of host functions, which may overload a kernel's.
   std::unordered_map<std::string_view, std::vector<FileName>> hostFunctions;
+
+private:
+  const Source &source;
 };
 
 /// Whether this `kernel` or `reduce` is the keyword, not a name.
