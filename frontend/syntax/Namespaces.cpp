@@ -1,5 +1,6 @@
 #include "frontend/syntax/Namespaces.h"
 
+#include <deque>
 #include <set>
 
 namespace brcc {
@@ -11,10 +12,15 @@ Id Namespaces::open(Id parent, std::string_view name, bool isInline, uint32_t to
   if (space < spaces.size())
     return space;
   bool isTransparent = isInline || name.empty();
-  spaces.push_back(
-      {name, parent, isTransparent ? outwardly(parent) : space, spaces[parent].depth + 1});
+  spaces.push_back({name, parent, isTransparent ? outwardly(parent) : space,
+                    spaces[parent].depth + 1, isInline});
   if (isTransparent)
     addDirective(parent, space, token);
+  // What an inline namespace holds can be reopened from around it.
+  for (Id around = parent; spaces[around].isInline && !name.empty();) {
+    around = spaces[around].parent;
+    spaces[around].members.try_emplace(name, space);
+  }
   return space;
 }
 
@@ -50,12 +56,21 @@ std::map<Id, size_t> Namespaces::distancesFrom(uint32_t token) const {
 }
 
 std::vector<Id> Namespaces::reachedFrom(Id space, uint32_t token) const {
-  std::vector<Id> reached{space};
-  std::set<Id> seen{space};
-  for (size_t i = 0; i < reached.size(); ++i)
-    for (auto [target, from] : spaces[reached[i]].directives)
-      if (from < token && seen.insert(target).second)
-        reached.push_back(target);
+  std::vector<Id> reached;
+  std::set<Id> seen;
+  for (std::deque<Id> pending{space}; !pending.empty();) {
+    Id next = pending.front();
+    pending.pop_front();
+    if (!seen.insert(next).second)
+      continue;
+    reached.push_back(next);
+    // An inline namespace is searched before what directives bring.
+    for (auto [target, from] : spaces[next].directives)
+      if (from < token) {
+        bool isPart = spaces[target].isInline && spaces[target].parent == next;
+        pending.insert(isPart ? pending.begin() : pending.end(), target);
+      }
+  }
   return reached;
 }
 

@@ -38,6 +38,7 @@ private:
     std::string_view name;
     Id parent = global, outward = global;
     size_t depth = 0;
+    bool isInline = false;
     /// Namespaces and their aliases.
     std::map<std::string_view, Id> members;
     /// For each namespace that a directive names, the first such directive's token.
