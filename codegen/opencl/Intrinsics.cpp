@@ -12,13 +12,20 @@ using ir::Scalar;
 
 namespace {
 
+/// Whether a driver may compute it with more than one instruction.
+bool isLibraryMath(const Expr &call) {
+  static constexpr std::string_view instructions[] = {"copysign", "fabs",  "fma", "fmax",
+                                                      "fmin",     "rsqrt", "sqrt"};
+  return call.intrinsic->domain == ir::Domain::Real &&
+         std::ranges::count(instructions, call.intrinsic->name) == 0;
+}
+
 /// Whether a driver may compute it with branches that a whole vector takes together.
 bool mayMixComponents(const Expr &call) {
-  static constexpr std::string_view instructions[] = {
-      "ceil",      "copysign", "fabs",   "floor", "fma",  "fmax", "fmin",
-      "nearbyint", "rint",     "roundf", "rsqrt", "sqrt", "trunc"};
-  return call.type.width > 1 && call.intrinsic->domain == ir::Domain::Real &&
-         std::ranges::count(instructions, call.intrinsic->name) == 0;
+  static constexpr std::string_view roundings[] = {"ceil", "floor",  "nearbyint",
+                                                   "rint", "roundf", "trunc"};
+  return call.type.width > 1 && isLibraryMath(call) &&
+         std::ranges::count(roundings, call.intrinsic->name) == 0;
 }
 
 std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
@@ -46,6 +53,14 @@ std::string Writer::elementwise(const Expr &call) {
   return "";
 }
 
+std::string Writer::scalarMath(const Expr &call, std::vector<std::string> arguments) {
+  std::string type = typeName(call.type.scalar);
+  std::string hide = program.instantiate("hide_extreme", "brook_hide_" + type, {{"T", type}});
+  for (std::string &argument : arguments)
+    argument = cat(hide, '(', argument, ')');
+  return spelled(*call.intrinsic, std::move(arguments), type, 1);
+}
+
 std::string Writer::byComponent(const Expr &call) {
   std::string type = typeName(call.type), scalar = typeName(call.type.scalar);
   bool takesTwo = call.operands.size() > 1;
@@ -57,7 +72,7 @@ std::string Writer::byComponent(const Expr &call) {
        {"parameters", takesTwo ? cat(type, " x, ", type, " y") : type + " x"},
        {"second", takesTwo ? "y" : "x"},
        {"unroll", cat(call.type.width == lanes::count ? 1 : call.type.width)},
-       {"call", spelled(*call.intrinsic, {"parts[0][i]", "parts[1][i]"}, scalar, 1)}});
+       {"call", scalarMath(call, {"parts[0][i]", "parts[1][i]"})}});
 }
 
 std::string Writer::ownMath(const Expr &call) {
@@ -78,7 +93,7 @@ std::string Writer::ownMath(const Expr &call) {
          {"any", width == lanes::count ? "brook_any_lane"
                  : width > 1           ? "any"
                                        : ""},
-         {"library", width > 1 ? byComponent(call) : std::string(intrinsic)}});
+         {"library", width > 1 ? byComponent(call) + "(x)" : scalarMath(call, {"x"})}});
   }
   return "";
 }
@@ -94,6 +109,8 @@ Code Writer::intrinsic(const Expr &call) {
     helper = mayMixComponents(call) ? byComponent(call) : elementwise(call);
   if (!helper.empty())
     return cat(helper, '(', join(arguments), ')');
+  if (call.type.width == 1 && isLibraryMath(call))
+    return scalarMath(call, std::move(arguments));
   typeName(call.type);
   return spelled(*call.intrinsic, arguments, typeName(call.operands[0].type), call.type.width);
 }

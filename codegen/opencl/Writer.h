@@ -50,6 +50,8 @@ private:
   std::string ownMath(const ir::Expr &call);
   /// The name of a function that gives each component to the driver's scalar function.
   std::string byComponent(const ir::Expr &call);
+  /// A call of the driver's math on one component.
+  std::string scalarMath(const ir::Expr &call, std::vector<std::string> arguments);
 
   // LaneMemory.cpp
   Code laneOperation(const ir::Expr &expr);

@@ -304,7 +304,7 @@ static __attribute__((always_inline)) $T $name($T x) {
   $U biased = as_$U(shifted) - (0x4b400000u - 254u), first = biased >> 1;
   return series * as_$T(first << 23) * as_$T((biased - first) << 23);
 #else
-  return $library(x);
+  return $library;
 #endif
 }
 
@@ -320,7 +320,7 @@ static __attribute__((always_inline)) $T $name($T x) {
   $T result = fma(e, ($T)0x1.62e4p-1f, fma(e, ($T)0x1.7f7d1cp-20f, s * (rest - f)) + f);
   return x > 0.0f && x < INFINITY ? result : x == 0.0f ? ($T)-INFINITY : x < 0.0f ? ($T)NAN : x;
 #else
-  return $library(x);
+  return $library;
 #endif
 }
 
@@ -338,12 +338,26 @@ static __attribute__((always_inline)) $T $name($T x) {
   $T result = as_$T(as_$U(series) ^ (quadrant & 2) << 30);
   // Three floats hold too little of pi for large angles.
   if ($any(x > 65536.0f || x < -65536.0f)) {
-    result = x > 65536.0f || x < -65536.0f ? $library(x) : result;
+    result = x > 65536.0f || x < -65536.0f ? $library : result;
   }
   return result;
 #else
-  return $library(x);
+  return $library;
 #endif
+}
+
+//: hide_extreme
+//+ cpu
+// PoCL 3's math converts its argument to int before it tests the range. If the optimiser knows that
+// this overflows, it may drop the whole kernel.
+static $T $name($T x) {
+#ifdef BROOK_CPU
+  if (__builtin_expect(!(x > -0x1p20f && x < 0x1p20f), 0)) {
+    volatile $T hidden = x;
+    return hidden;
+  }
+#endif
+  return x;
 }
 
 //: by_component
