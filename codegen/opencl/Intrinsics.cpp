@@ -20,12 +20,13 @@ bool isLibraryMath(const Expr &call) {
          std::ranges::count(instructions, call.intrinsic->name) == 0;
 }
 
-/// Whether a driver may compute it with branches that a whole vector takes together.
-bool mayMixComponents(const Expr &call) {
+/// A driver may compute a vector with branches that all components take together. Its roundings
+/// have none, but PoCL gives those of a pair to its scalar code, which must not see extremes.
+bool goesByComponent(const Expr &call) {
   static constexpr std::string_view roundings[] = {"ceil", "floor",  "nearbyint",
                                                    "rint", "roundf", "trunc"};
   return call.type.width > 1 && isLibraryMath(call) &&
-         std::ranges::count(roundings, call.intrinsic->name) == 0;
+         (call.type.width == 2 || std::ranges::count(roundings, call.intrinsic->name) == 0);
 }
 
 std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
@@ -106,7 +107,7 @@ Code Writer::intrinsic(const Expr &call) {
       arguments[i] = cast(Scalar::Index, code(call.operands[i])).text;
   std::string helper = ownMath(call);
   if (helper.empty())
-    helper = mayMixComponents(call) ? byComponent(call) : elementwise(call);
+    helper = goesByComponent(call) ? byComponent(call) : elementwise(call);
   if (!helper.empty())
     return cat(helper, '(', join(arguments), ')');
   if (call.type.width == 1 && isLibraryMath(call))
