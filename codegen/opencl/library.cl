@@ -347,11 +347,10 @@ static __attribute__((always_inline)) $T $name($T x) {
 }
 
 //: hide_extreme
-//+ cpu
 // PoCL 3's math converts its argument to int before it tests the range. If the optimiser knows that
-// this overflows, it may drop the whole kernel.
+// this overflows, it may drop the whole kernel. For PoCL alone: on Intel's runtime this spoils pow.
 static $T $name($T x) {
-#ifdef BROOK_CPU
+#ifdef POCL_DEVICE_ADDRESS_BITS
   if (__builtin_expect(!(x > -0x1p20f && x < 0x1p20f), 0)) {
     volatile $T hidden = x;
     return hidden;
