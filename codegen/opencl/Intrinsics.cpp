@@ -63,17 +63,24 @@ std::string Writer::scalarMath(const Expr &call, std::vector<std::string> argume
 }
 
 std::string Writer::byComponent(const Expr &call) {
-  std::string type = typeName(call.type), scalar = typeName(call.type.scalar);
+  std::string type = typeName(call.type);
+  std::string name = cat("brook_each_", call.intrinsic->name, '_', type);
   bool takesTwo = call.operands.size() > 1;
-  return program.instantiate(
-      "by_component", cat("brook_each_", call.intrinsic->name, '_', type),
-      {{"T", type},
-       {"S", scalar},
-       {"N", cat(call.type.width)},
-       {"parameters", takesTwo ? cat(type, " x, ", type, " y") : type + " x"},
-       {"second", takesTwo ? "y" : "x"},
-       {"unroll", cat(call.type.width == lanes::count ? 1 : call.type.width)},
-       {"call", scalarMath(call, {"parts[0][i]", "parts[1][i]"})}});
+  std::string parameters = takesTwo ? cat(type, " x, ", type, " y") : type + " x";
+  if (call.type.width == lanes::count)
+    return program.instantiate("by_lane", name,
+                               {{"T", type},
+                                {"S", typeName(call.type.scalar)},
+                                {"N", cat(call.type.width)},
+                                {"parameters", parameters},
+                                {"second", takesTwo ? "y" : "x"},
+                                {"call", scalarMath(call, {"parts[0][i]", "parts[1][i]"})}});
+  // With no array, which Intel's vectoriser can fill wrongly where work-items diverge.
+  std::vector<std::string> calls(call.type.width);
+  for (size_t i = 0; i < calls.size(); ++i)
+    calls[i] = scalarMath(call, {cat("x.s", i), cat("y.s", i)});
+  return program.instantiate("by_component", name,
+                             {{"T", type}, {"parameters", parameters}, {"calls", join(calls)}});
 }
 
 std::string Writer::ownMath(const Expr &call) {

@@ -348,7 +348,7 @@ static __attribute__((always_inline)) $T $name($T x) {
 
 //: hide_extreme
 // PoCL 3's math converts its argument to int before it tests the range. If the optimiser knows that
-// this overflows, it may drop the whole kernel. For PoCL alone: on Intel's runtime this spoils pow.
+// this overflows, it may drop the whole kernel.
 static $T $name($T x) {
 #ifdef POCL_DEVICE_ADDRESS_BITS
   if (__builtin_expect(!(x > -0x1p20f && x < 0x1p20f), 0)) {
@@ -361,11 +361,15 @@ static $T $name($T x) {
 
 //: by_component
 // In a driver's vector math, one component can spoil another.
+static $T $name($parameters) { return ($T)($calls); }
+
+//: by_lane
+// In a driver's vector math, one lane can spoil another.
 static $T $name($parameters) {
   $S parts[2][$N];
   vstore$N(x, 0, parts[0]);
   vstore$N($second, 0, parts[1]);
-#pragma unroll $unroll
+#pragma unroll 1
   for (int i = 0; i < $N; ++i) {
     parts[0][i] = $call;
   }
