@@ -55,11 +55,10 @@ std::string Writer::elementwise(const Expr &call) {
 }
 
 std::string Writer::scalarMath(const Expr &call, std::vector<std::string> arguments) {
-  std::string type = typeName(call.type.scalar);
-  std::string hide = program.instantiate("hide_extreme", "brook_hide_" + type, {{"T", type}});
+  std::string hide = program.helper("hide_extreme", call.type.scalar);
   for (std::string &argument : arguments)
     argument = cat(hide, '(', argument, ')');
-  return spelled(*call.intrinsic, std::move(arguments), type, 1);
+  return spelled(*call.intrinsic, std::move(arguments), typeName(call.type.scalar), 1);
 }
 
 std::string Writer::byComponent(const Expr &call) {
