@@ -10,6 +10,7 @@ include(cmake/Clang.cmake)
 include(cmake/BrookSources.cmake)
 
 add_subdirectory(grammar)
+add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(frontend)
 add_subdirectory(codegen)

@@ -35,3 +35,13 @@ function(brook_embed target)
   endforeach()
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()
+
+# Code that both brcc and libbrook hold: the objects NAME_objects, and a library NAME of them.
+function(brook_add_shared_code name)
+  add_library(${name}_objects OBJECT ${ARGN})
+  set_target_properties(${name}_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${name}_objects PRIVATE "${PROJECT_SOURCE_DIR}")
+  add_library(${name} STATIC $<TARGET_OBJECTS:${name}_objects>)
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+endfunction()

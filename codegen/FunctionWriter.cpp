@@ -19,11 +19,12 @@ Code unaryCode(const char *symbol, const Code &operand) {
 }
 
 Code binaryCode(Op op, const Code &left, const Code &right) {
-  Code::Level level = op <= Op::Subtract    ? Code::Sum
-                      : op <= Op::Remainder ? Code::Product
-                      : op <= Op::BitXor    ? Code::Bitwise
-                      : op <= Op::NotEqual  ? Code::Comparison
-                                            : Code::Logical;
+  namespace trait = ir::trait;
+  Code::Level level = ir::has(op, trait::Logical)                   ? Code::Logical
+                      : ir::has(op, trait::Compares)                ? Code::Comparison
+                      : ir::has(op, trait::Bitwise | trait::Shifts) ? Code::Bitwise
+                      : op == Op::Add || op == Op::Subtract         ? Code::Sum
+                                                                    : Code::Product;
   // Few readers know the order among the weaker operators, so those always get brackets.
   auto tighter = level == Code::Bitwise   ? Code::Unary
                  : level == Code::Logical ? Code::Comparison
@@ -129,18 +130,23 @@ void FunctionWriter::statement(const Stmt &stmt) {
   case Kind::Return:
     return out.line("return", stmt.operands.empty() ? "" : ' ' + code(stmt.operands[0]).text, ';');
   case Kind::Scope:
-    if (stmt.index == 0 && !stmt.body.empty() && stmt.body.back().kind == Kind::Loop &&
-        (stmt.body.size() == 1 || (stmt.body.size() == 2 && stmt.body[0].kind <= Kind::Assign)))
+    if (stmt.label() == 0 && !stmt.body.empty() && stmt.body.back().kind == Kind::Loop &&
+        (stmt.body.size() == 1 || (stmt.body.size() == 2 && stmt.body[0].setsValue())))
       return loop(stmt.body.back(), stmt.body.size() == 2 ? stmt.body.data() : nullptr);
     out.open();
     block(stmt.body);
-    return out.close(stmt.index != 0 ? cat(" end_", stmt.index, ":;") : "");
-  case Kind::Leave: return out.line("goto end_", stmt.index, ';');
+    return out.close(stmt.label() != 0 ? cat(" end_", stmt.label(), ":;") : "");
+  case Kind::Leave: return out.line("goto end_", stmt.label(), ';');
   case Kind::Barrier:
   case Kind::Atomic:
   case Kind::Print:
   case Kind::Report:
-  case Kind::Store: return out.line(action(stmt), ';');
+  case Kind::Store:
+  case Kind::LoadRun:
+  case Kind::StoreRun:
+  case Kind::StoreLanes:
+  case Kind::FlushStores:
+  case Kind::OpenLog: return out.line(action(stmt), ';');
   }
 }
 
@@ -176,8 +182,8 @@ void FunctionWriter::loop(const Stmt &stmt, const Stmt *first) {
   std::vector<std::string> steps;
   for (size_t i = 0; stepFits && i < step.size(); ++i)
     steps.push_back(declaration(step[i]));
-  if (stmt.index != 0)
-    out.line("#pragma unroll");
+  if (stmt.carries<ir::Unrolling>())
+    out.line("#pragma unroll", stmt.unrolledTurns() == 0 ? " 1" : "");
   if (testsLast)
     out.open("do");
   else if (start.empty() && steps.empty())
@@ -206,7 +212,7 @@ void FunctionWriter::switchStatement(const Stmt &stmt) {
     heads.reserve(each.operands.size() + 1);
     for (const Expr &label : each.operands)
       heads.push_back(cat("case ", code(label).text, ':'));
-    if (each.index != 0)
+    if (each.carries<ir::DefaultCase>())
       heads.emplace_back("default:");
     out.open(join(heads, " "));
     block(each.body);

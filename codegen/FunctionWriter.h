@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codegen/Names.h"
-#include "ir/Text.h"
+#include "support/Text.h"
 
 namespace brcc {
 

@@ -3,6 +3,7 @@
 #include "codegen/opencl/Validate.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
+#include "ir/Walk.h"
 
 #include <utility>
 
@@ -55,8 +56,9 @@ std::string Generator::validate(bool wide) const {
   for (const Compiled &each : compiled)
     for (const ir::Function *body : {each.bodies.plain, each.bodies.tuned, each.bodies.checked,
                                      each.bodies.lanes, each.bodies.rows, each.bodies.rowsInLanes})
-      if (std::string fault = body ? ir::verify(*body) : ""; !fault.empty())
-        return fault;
+      for (const ir::Function *function : ir::withCallees({body ? body : each.bodies.plain}))
+        if (std::string fault = ir::verify(*function); !fault.empty())
+          return fault;
   // Clang slows down on a large input, so it gets one batch after another. Each repeats the earlier
   // pieces that it needs, so it must add at least as much.
   constexpr size_t leastBatchBytes = 256 << 10;

@@ -1,8 +1,8 @@
 #include "codegen/Names.h"
 #include "ir/Host.h"
 #include "ir/Intrinsics.h"
-#include "ir/Text.h"
 #include "ir/Walk.h"
+#include "support/Text.h"
 
 #include <algorithm>
 

@@ -75,8 +75,7 @@ public:
       if (options.emit == Emit::AST)
         text += syntax::print(compilation.source, tree);
       if (options.emit == Emit::IR && tree.body)
-        text += ir::print(analysis.module,
-                          *analysis.kernels.at(compilation.source[tree.name].text).function);
+        text += ir::print(*analysis.kernels.at(compilation.source[tree.name].text).function);
     }
     std::fputs(text.c_str(), stdout);
   }

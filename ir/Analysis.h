@@ -8,8 +8,7 @@ namespace brcc::ir {
 /// Whether every path assigns all of an output before it reads any of it.
 bool overwrites(const Function &function, const Variable &output);
 
-/// The nodes of a block with its calls inlined and its marked loops unrolled, saturating. A Loop's
-/// `index`, if not 0, marks it and gives its turns.
+/// The nodes of a block with its calls inlined and its marked loops unrolled, saturating.
 uint64_t expandedSize(const Block &block);
 
 /// A division or square root of floats, which OpenCL lets a device round in another way.
@@ -32,7 +31,9 @@ struct OperatorFacts {
 
 OperatorFacts classifyOperator(const Function &reduction);
 
-std::string print(const Module &module, const Function &function);
+/// The IR as text, without places in the source.
+std::string print(const Function &function);
+std::string print(const Expr &expr);
 
 /// Describes the first rule of the IR that the function breaks; empty if there is none.
 std::string verify(const Function &function);

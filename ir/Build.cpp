@@ -62,14 +62,14 @@ Expr read(const Variable &variable) {
 Expr extent(const Variable &indexed, unsigned dimension) {
   Expr expr = node(Op::Extent, Scalar::Index);
   expr.variable = &indexed;
-  expr.index = dimension;
+  expr.payload = Axis{dimension};
   return expr;
 }
 
 Expr field(Expr record, unsigned index) {
   Type type = record.type.record->fields[index].type;
   Expr expr = node(Op::Field, std::move(type), listOf(std::move(record)));
-  expr.index = index;
+  expr.payload = FieldNumber{index};
   return expr;
 }
 
@@ -81,18 +81,40 @@ Expr swizzle(Expr vector, const std::vector<unsigned> &components) {
   if (vector.op == Op::Construct && components.size() == 1)
     return std::move(vector.operands[components[0]]);
   bool nested = vector.op == Op::Swizzle;
-  uint32_t packed = 0;
+  Components picked{};
   for (size_t i = 0; i < components.size(); ++i)
-    packed |= (nested ? vector.component(components[i]) : components[i]) << (4 * i);
+    picked[i] = nested ? vector.component(components[i]) : components[i];
   Type type(vector.type.scalar, components.size());
   Expr expr = node(Op::Swizzle, type, listOf(std::move(nested ? vector.operands[0] : vector)));
-  expr.index = packed;
+  expr.payload = picked;
   return expr;
 }
 
 Expr element(Expr array, Expr index) {
   Type type = array.type.element();
   return node(Op::Element, std::move(type), listOf(std::move(array), std::move(index)));
+}
+
+Expr access(const Variable &indexed, std::vector<Expr> indices) {
+  Expr expr = node(Op::Access, indexed.type, std::move(indices));
+  expr.variable = &indexed;
+  return expr;
+}
+
+std::vector<Expr> scalarsIn(const Expr &whole) {
+  const Type &type = whole.type;
+  if (type.isScalar())
+    return {whole};
+  std::vector<Expr> scalars;
+  size_t parts = type.isArray() ? type.extents[0]
+                 : type.record  ? type.record->fields.size()
+                                : type.width;
+  for (size_t i = 0; i < parts; ++i)
+    std::ranges::move(scalarsIn(type.isArray() ? element(whole, integer(Scalar::Index, i))
+                                : type.record  ? field(whole, i)
+                                               : component(whole, i)),
+                      std::back_inserter(scalars));
+  return scalars;
 }
 
 Expr clamp(Expr index, Expr extent) {
@@ -182,15 +204,8 @@ Stmt branch(Expr condition, Block body, Block other) {
 
 Stmt leave(uint32_t label) {
   Stmt stmt = statement(Stmt::Kind::Leave);
-  stmt.index = label;
+  stmt.payload = Label{label};
   return stmt;
-}
-
-const char *spellingOf(Op op) {
-  static constexpr const char *spellings[] = {"-",  "!",  "~",  "+",  "-",  "*",  "/",
-                                              "%",  "<<", ">>", "&",  "|",  "^",  "<",
-                                              "<=", ">",  ">=", "==", "!=", "&&", "||"};
-  return spellings[static_cast<int>(op) - static_cast<int>(Op::Negate)];
 }
 
 } // namespace brcc::ir

@@ -28,6 +28,9 @@ Expr field(Expr record, unsigned index);
 Expr swizzle(Expr vector, const std::vector<unsigned> &components);
 inline Expr component(Expr vector, unsigned index) { return swizzle(std::move(vector), {index}); }
 Expr element(Expr array, Expr index);
+Expr access(const Variable &indexed, std::vector<Expr> indices);
+/// Each scalar of a value or place, in the order of memory.
+std::vector<Expr> scalarsIn(const Expr &whole);
 Expr clamp(Expr index, Expr extent);
 Expr convert(Expr value, Scalar scalar);
 Expr splat(Expr scalar, unsigned width);
@@ -43,12 +46,6 @@ Stmt declare(const Variable &variable, Expr value);
 Stmt assign(Expr place, Expr value);
 Stmt branch(Expr condition, Block body, Block other = {});
 Stmt leave(uint32_t label);
-
-inline bool isComparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
-inline bool isBinary(Op op) { return op >= Op::Add && op <= Op::Or; }
-inline bool isUnary(Op op) { return op >= Op::Negate && op <= Op::Complement; }
-/// The C token of a unary or binary operation.
-const char *spellingOf(Op op);
 
 /// The expression as literals alone, if it has a value at compile time.
 std::optional<Expr> constantValue(const Expr &expr);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
 namespace brcc::ir {
 namespace {
@@ -51,7 +52,7 @@ Effects effectsOf(const Function &function) {
     effects.atomics |= stmt.kind == Atomic;
     if (stmt.kind == Atomic && rootOf(stmt.operands[0]).variable->role != Role::VoutTickets)
       oldValues.insert(stmt.variable);
-    effects.loops |= stmt.kind == Loop && stmt.index == 0;
+    effects.loops |= stmt.isOpenLoop();
     if (stmt.kind == Declare)
       effects.privateBytes += stmt.variable->type.size();
   });
@@ -81,19 +82,41 @@ bool completes(const Stmt &stmt) {
   if (stmt.kind == If)
     return ir::completes(stmt.body) || ir::completes(stmt.other);
   if (stmt.kind == Scope)
-    return stmt.index != 0 || ir::completes(stmt.body);
+    return stmt.label() != 0 || ir::completes(stmt.body);
   if (stmt.kind == Loop)
     return stmt.operands[0].op != Op::Literal || stmt.operands[0].integer == 0 ||
            jumpsOut(stmt.body, Break) ||
            (jumpsOut(stmt.other, Break) &&
             (ir::completes(stmt.body) || jumpsOut(stmt.body, Continue)));
   if (stmt.kind == Switch)
-    return std::ranges::none_of(stmt.body, &Stmt::index) || jumpsOut(stmt.body, Break) ||
-           ir::completes(stmt.body.back().body);
-  return stmt.kind != Break && stmt.kind != Continue && stmt.kind != Return && stmt.kind != Leave;
+    return std::ranges::none_of(stmt.body, &Stmt::carries<DefaultCase>) ||
+           jumpsOut(stmt.body, Break) || ir::completes(stmt.body.back().body);
+  return !has(stmt.kind, trait::Jumps);
+}
+
+void addWithCallees(const Function *function, std::unordered_set<const Function *> &seen,
+                    std::vector<const Function *> &ordered) {
+  if (!seen.insert(function).second)
+    return;
+  std::vector<const Function *> callees;
+  forEachExpr(function->body, [&](const Expr &expr) {
+    if (expr.callee)
+      callees.push_back(expr.callee);
+  });
+  for (const Function *callee : callees)
+    addWithCallees(callee, seen, ordered);
+  ordered.push_back(function);
 }
 
 } // namespace
+
+std::vector<const Function *> withCallees(const std::vector<const Function *> &roots) {
+  std::unordered_set<const Function *> seen;
+  std::vector<const Function *> ordered;
+  for (const Function *root : roots)
+    addWithCallees(root, seen, ordered);
+  return ordered;
+}
 
 bool isLooselyRounded(const Expr &expr) {
   return expr.type.scalar == Scalar::Float &&
@@ -108,8 +131,7 @@ uint64_t expandedSize(const Block &block) {
       forEachNode(operand, [&](const Expr &expr) {
         own = std::min(saturated, own + 1 + (expr.callee ? expr.callee->effects.size : 0));
       });
-    size = std::min(saturated,
-                    size + own * (stmt.kind == Stmt::Kind::Loop ? std::max(stmt.index, 1U) : 1));
+    size = std::min(saturated, size + own * std::max(stmt.unrolledTurns(), 1U));
   }
   return size;
 }
@@ -120,7 +142,7 @@ Function &Module::add(Function function) {
 }
 
 bool sameTree(const Expr &left, const Expr &right) {
-  return left.op == right.op && left.type == right.type && left.index == right.index &&
+  return left.op == right.op && left.type == right.type && left.payload == right.payload &&
          left.variable == right.variable && left.callee == right.callee &&
          left.intrinsic == right.intrinsic && left.integer == right.integer &&
          std::bit_cast<uint64_t>(left.real) == std::bit_cast<uint64_t>(right.real) &&

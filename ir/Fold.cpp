@@ -137,7 +137,7 @@ std::optional<Expr> constantValue(const Expr &expr) {
     return memberOf(*table->value, expr.operands[1].integer, expr.type);
   }
   Expr folded = node(expr.op, expr.type);
-  folded.index = expr.index;
+  folded.payload = expr.payload;
   folded.intrinsic = expr.intrinsic;
   for (const Expr &operand : expr.operands) {
     std::optional<Expr> value = constantValue(operand);
@@ -149,7 +149,8 @@ std::optional<Expr> constantValue(const Expr &expr) {
     return folded;
   if (expr.op == Op::Field || expr.op == Op::Element)
     return memberOf(folded.operands[0],
-                    expr.op == Op::Field ? expr.index : folded.operands[1].integer, expr.type);
+                    expr.op == Op::Field ? expr.fieldNumber() : folded.operands[1].integer,
+                    expr.type);
   return expr.type.isNumeric() ? foldByComponent(folded) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 // an operation already have one type, and every conversion and clamp is a node of its own.
 #pragma once
 
+#include "ir/Operations.h"
 #include "ir/Type.h"
 
 #include <array>
@@ -30,78 +31,51 @@ enum class Role : uint8_t {
   Vout,
   Array, ///< a caller's local, constant or shared array, by reference
   // Parameters that no caller spells.
-  IndexOf,
-  Instance,
-  InstanceInGroup,
-  Shared,
-  VoutCursor,
-  VoutItems,
+  IndexOf,         ///< float4: the position read or written in the stream `source`
+  Instance,        ///< int4: the position in the launch
+  InstanceInGroup, ///< int4
+  Shared,          ///< zeroed for each group
+  VoutCursor,      ///< a uint output: where the next push to `source` goes; each push adds one
+  VoutItems,       ///< a rank-1 scatter that receives the pushes to `source`
+  /// A uint scatter, in a kernel whose elements can race. Its cursor then holds the element's
+  /// number, and each push goes where an atomic counter says. Word 0 is that counter, word 1 is set
+  /// if it wraps, and word 2 + i gets the cursor of item i.
   VoutTickets,
+  // Parameters of an entry point.
+  Buffer,    ///< device memory: rank 1, with no extent
+  Arguments, ///< a struct of constants and sizes, laid out as on the host
 };
 
-enum class Space : uint8_t { Private, Constant, Group };
+const char *nameOf(Role role);
 
-enum class Op : uint8_t {
-  Literal,
-  Zero,
-  Variable,
-  Field,   ///< `index` is the field's
-  Swizzle, ///< `index` holds four bits for each component, the first lowest
-  Element, ///< array, Index
-  Access,  ///< an element of a gather or scatter; one Index for each dimension, outermost first
-  Extent,  ///< of a gather or scatter; `index` is the dimension, x first
-  Clamp,   ///< any integer, extent: the nearest Index inside the extent
-  InRange, ///< any integer, extent
-  Convert,
-  Splat,
-  Construct, ///< a vector from scalars, or a struct or array whose missing members are zero
-  Negate,
-  Not,
-  Complement,
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Remainder,
-  ShiftLeft,
-  ShiftRight,
-  BitAnd,
-  BitOr,
-  BitXor,
-  Less,
-  LessEqual,
-  Greater,
-  GreaterEqual,
-  Equal,
-  NotEqual,
-  And,
-  Or,
-  Fma,
-  Select,
-  Intrinsic,
-  Call,
-  // Made by passes.
-  TurnLimit, ///< `index` is 1 for a loop that holds a barrier
-  Claim,     ///< the operands of an Access; reports to the site `index` if another element wrote it
-  Word,      ///< a uchar4 as one uint, x lowest
-  AnyLane,
-  Permute, ///< 32-bit values in lanes, then the lane that each takes, modulo their number
-  Load,    ///< one scalar: the operands of an Access, then its byte offset within the element
-  Stride,  ///< like Extent
-  /// The element's offset, then the byte offset. One offset for many lanes means adjacent elements.
-  LoadLanes,
-};
+/// Each element reads one place of it.
+constexpr bool isInput(Role role) { return role == Role::Input || role == Role::Iterator; }
+/// Each element writes one place of it.
+constexpr bool isOutput(Role role) { return role == Role::Output || role == Role::VoutCursor; }
+constexpr bool isScatter(Role role) {
+  return role == Role::Scatter || role == Role::VoutItems || role == Role::VoutTickets;
+}
+constexpr bool isPosition(Role role) { return role == Role::IndexOf || role == Role::Instance; }
+constexpr bool isHidden(Role role) {
+  return isPosition(role) || role == Role::InstanceInGroup || role == Role::Shared ||
+         role == Role::VoutCursor || role == Role::VoutItems || role == Role::VoutTickets;
+}
+
+/// Global is for Arguments that are too large to pass by value.
+enum class Space : uint8_t { Private, Constant, Group, Global };
 
 struct Variable;
 struct Function;
 struct Intrinsic;
 
+/// ir/Operations.def says what each operation takes.
 struct Expr {
   Op op = Op::Zero;
   /// A pass proved that this operation needs no guard against overflow or a zero divisor.
+  /// Arithmetic on an Index never has one. The printed IR marks it with a `!`.
   bool safe = false;
   uint16_t depth = 1;
-  uint32_t index = 0;
+  ExprPayload payload;
   Type type;
   std::vector<Expr> operands;
   const Variable *variable = nullptr;
@@ -112,7 +86,11 @@ struct Expr {
   double real = 0;
   Range range;
 
-  unsigned component(unsigned i) const { return index >> (4 * i) & 15; }
+  unsigned component(unsigned i) const { return std::get<Components>(payload)[i]; }
+  uint32_t fieldNumber() const { return std::get<FieldNumber>(payload).number; }
+  const Field &field() const { return operands[0].type.record->fields[fieldNumber()]; }
+  unsigned axis() const { return std::get<Axis>(payload).number; }
+  uint32_t site() const { return std::get<SiteNumber>(payload).number; }
 };
 
 struct Variable {
@@ -132,47 +110,46 @@ struct Variable {
   std::optional<Expr> value;
   /// The function assigns all of this output before it reads any of it.
   bool overwritten = false;
+  /// A buffer whose elements no other parameter reaches, if either writes them.
+  bool unaliased = false;
+  /// A buffer whose accesses a driver may not drop or merge.
+  bool isVolatile = false;
 
   bool isIndexed() const { return rank > 0; }
-  bool isHidden() const { return role >= Role::IndexOf; }
-  bool isInput() const { return role == Role::Input || role == Role::Iterator; }
-  bool isOutput() const { return role == Role::Output || role == Role::VoutCursor; }
+  bool isHidden() const { return ir::isHidden(role); }
+  bool isInput() const { return ir::isInput(role); }
+  bool isOutput() const { return ir::isOutput(role); }
   bool isReference() const { return isOutput() || role == Role::Reduce || role == Role::Vout; }
 };
 
 struct Stmt;
 using Block = std::vector<Stmt>;
 
-enum class Atomic : uint8_t { Add, Min, Max };
-
+/// ir/Statements.def says what each kind takes.
 struct Stmt {
-  enum class Kind : uint8_t {
-    Declare,  ///< `variable` = operand 0
-    Assign,   ///< place, value
-    Evaluate, ///< a call for its effects
-    If,       ///< condition, `body`, `other`
-    Loop,     ///< while the condition holds: `body`, then `other`, where Continue also goes
-    Switch,   ///< value; `body` holds Cases, which fall through
-    Case,     ///< its literals, and `body`; `index` is 1 if it is also the default
-    Break,
-    Continue,
-    Return,
-    Scope, ///< `body`; `index` is its label, or 0
-    Leave, ///< goes to the end of the Scope labelled `index`
-    Barrier,
-    Atomic, ///< place, value; `index` is the Atomic; `variable`, if any, gets the old value
-    Print,  ///< values; `index` is the site
-    Report, ///< the site, then up to three values; `index` is 1 if it ends all loops
-    Store,  ///< a Load or LoadLanes as the place, value, and in lanes the mask
-  };
+  using Kind = StmtKind;
 
   Kind kind;
   std::vector<Expr> operands;
   Block body;
   Block other;
   const Variable *variable = nullptr;
-  uint32_t index = 0;
+  StmtPayload payload;
   Range range;
+
+  template <class Payload> bool carries() const { return std::holds_alternative<Payload>(payload); }
+  /// 0 unless it is a loop that is unrolled.
+  uint32_t unrolledTurns() const {
+    return carries<Unrolling>() ? std::get<Unrolling>(payload).turns : 0;
+  }
+  /// 0 for a Scope that nothing leaves.
+  uint32_t label() const { return carries<Label>() ? std::get<Label>(payload).number : 0; }
+  uint32_t site() const { return std::get<SiteNumber>(payload).number; }
+  Atomic atomic() const { return std::get<Atomic>(payload); }
+  /// A loop that stays a loop.
+  bool isOpenLoop() const { return kind == Kind::Loop && unrolledTurns() == 0; }
+  /// It gives one variable or place a value, which is its last operand.
+  bool setsValue() const { return kind == Kind::Declare || kind == Kind::Assign; }
 };
 
 /// What a function does, with all that it calls.
@@ -212,6 +189,16 @@ struct Function {
   std::string hostName;
   /// Its parameters are too many or too wide to pass in a real call.
   bool inlined = false;
+  /// The intrinsic that a synthetic function computes, if any.
+  const Intrinsic *implements = nullptr;
+  /// Its clamps never branch, so that a driver can move them out of loops.
+  bool branchlessClamps = false;
+  /// Its gathers in lanes are real calls: many inlined ones take a driver very long to build.
+  bool outlinesGathers = false;
+  /// A device starts here. It takes only Buffers and Arguments.
+  bool isEntry = false;
+  /// The only size of group in which an entry point may run; zeros if any will do.
+  std::array<unsigned, 3> requiredGroup{};
 
   const Variable *find(Role role) const {
     for (const Variable *parameter : parameters)
@@ -238,13 +225,13 @@ struct Kernel {
 };
 
 enum class SiteKind : uint8_t {
-  GatherIndex,
-  ScatterIndex,
-  ArrayIndex,
-  DivideByZero,
-  ScatterRace,
-  NotANumber,
-  EndlessLoop,
+  GatherIndex,  ///< values: the index, the extent
+  ScatterIndex, ///< the same
+  ArrayIndex,   ///< the same, for a local, constant or shared array
+  DivideByZero, ///< values: the dividend
+  ScatterRace,  ///< values: the element of the buffer, and the launch's element that wrote it first
+  NotANumber,   ///< values: up to three operands
+  EndlessLoop,  ///< values: the turns
   Assert,
   Print
 };
@@ -253,7 +240,10 @@ enum class SiteKind : uint8_t {
 struct Site {
   SiteKind kind;
   Range range;
+  /// The array, the operation, the asserted condition, or printf's format. A format holds only
+  /// d i u o x X c e E f F g G a A and %%, with flags, width and precision, and no length modifier.
   std::string text;
+  /// An integer is already extended to 64 bits as its conversion needs.
   std::vector<Scalar> values;
 };
 

@@ -1,6 +1,6 @@
 #include "ir/Intrinsics.h"
 #include "ir/Composites.h"
-#include "ir/Text.h"
+#include "support/Text.h"
 
 #include <unordered_map>
 
@@ -152,8 +152,9 @@ constexpr Intrinsic table[] = {
 std::span<const Intrinsic> intrinsics() { return table; }
 
 const Intrinsic *findIntrinsic(std::string_view name) {
-  static const auto byName = [] {
-    std::unordered_map<std::string_view, const Intrinsic *> entries;
+  // Never destroyed, because a program's static destructors may launch kernels.
+  static const auto &byName = []() -> auto & {
+    auto &entries = *new std::unordered_map<std::string_view, const Intrinsic *>;
     for (const Intrinsic &entry : table)
       entries[entry.name] = &entry;
     return entries;

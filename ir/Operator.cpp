@@ -19,8 +19,7 @@ const Expr &withoutWrapping(const Expr &expr, unsigned bytes) {
 bool isCommutativeOperation(const Expr &expr) {
   if (expr.op == Op::Intrinsic)
     return std::ranges::count(std::array{"fmin", "fmax", "$min", "$max"}, expr.intrinsic->name);
-  return expr.op == Op::Add || expr.op == Op::Multiply ||
-         (expr.op >= Op::BitAnd && expr.op <= Op::BitXor);
+  return has(expr.op, trait::Commutes);
 }
 
 class Classifier {
@@ -46,8 +45,7 @@ public:
 private:
   static uint64_t offsetOf(const Expr &place) {
     if (place.op == Op::Field)
-      return offsetOf(place.operands[0]) +
-             place.operands[0].type.record->fields[place.index].offset;
+      return offsetOf(place.operands[0]) + place.field().offset;
     if (place.op == Op::Element)
       return offsetOf(place.operands[0]) + place.operands[1].integer * place.type.size();
     return place.op == Op::Swizzle ? offsetOf(place.operands[0]) : 0;
@@ -87,8 +85,8 @@ private:
   bool transformsInput(const Expr &expr) const {
     bool computes = false, foreign = false;
     forEachNode(expr, [&](const Expr &part) {
-      computes |= (part.op >= Op::Add && part.op <= Op::Remainder) || part.op == Op::Negate ||
-                  part.op == Op::Fma || part.op == Op::Intrinsic || isComparison(part.op);
+      computes |= has(part.op, trait::Wraps | trait::Divides) || part.op == Op::Fma ||
+                  part.op == Op::Intrinsic || isComparison(part.op);
       foreign |= part.variable && part.variable != input;
     });
     return computes && !foreign && mentions(expr, input);

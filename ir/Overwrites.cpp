@@ -34,7 +34,7 @@ private:
     const Expr &whole = place.operands[0];
     std::optional<uint64_t> start = offsetOf(whole);
     if (start && place.op == Op::Field)
-      return *start + whole.type.record->fields[place.index].offset;
+      return *start + place.field().offset;
     if (start && place.op == Op::Element && place.operands[1].op == Op::Literal)
       return *start + place.operands[1].integer * place.type.size();
     return {};

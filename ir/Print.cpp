@@ -1,77 +1,98 @@
-// The IR as text, for `--emit=ir` and for tests.
+// The IR as text, for `--emit=ir`, for BRT_DUMP and for tests.
 #include "ir/Analysis.h"
-#include "ir/Build.h"
 #include "ir/Intrinsics.h"
-#include "ir/Text.h"
+#include "support/Text.h"
 
 #include <charconv>
 
 namespace brcc::ir {
 namespace {
 
-constexpr const char *roleNames[] = {"local",  "table",   "constant", "input",           "iter",
-                                     "out",    "gather",  "scatter",  "reduce",          "vout",
-                                     "array",  "indexof", "instance", "instanceInGroup", "shared",
-                                     "cursor", "items",   "tickets"};
-constexpr const char *statementNames[] = {
-    "let",    "set",   "do",    "if",      "loop",   "switch", "case",   "break", "continue",
-    "return", "scope", "leave", "barrier", "atomic", "print",  "report", "store"};
+template <class... Cases> struct Overloads : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases> Overloads(Cases...) -> Overloads<Cases...>;
 
-std::string headOf(const Expr &expr) {
-  if (isUnary(expr.op) || isBinary(expr.op))
-    return spellingOf(expr.op);
-  switch (expr.op) {
-  case Op::Field: return cat('.', expr.operands[0].type.record->fields[expr.index].name);
-  case Op::Swizzle: {
-    std::string head = ".";
-    for (unsigned i = 0; i < expr.type.width; ++i)
-      head += "xyzw456789abcdef"[expr.component(i)];
-    return head;
+const char *nameOf(WorkItemQuery::What what) {
+  switch (what) {
+  case WorkItemQuery::What::InLaunch: return "in-launch";
+  case WorkItemQuery::What::InGroup: return "in-group";
+  case WorkItemQuery::What::Group: return "group";
+  case WorkItemQuery::What::GroupSize: break;
   }
-  case Op::Element: return "element";
-  case Op::Access: return cat("access ", expr.variable->name);
-  case Op::Extent: return cat("extent ", expr.variable->name, ' ', "xyzw"[expr.index]);
-  case Op::Clamp: return "clamp";
-  case Op::InRange: return "in-range";
-  case Op::Fma: return "fma";
-  case Op::Select: return "select";
-  case Op::Intrinsic: return std::string(expr.intrinsic->name);
-  case Op::Call: return cat("call ", expr.callee->name);
-  case Op::TurnLimit: return "turn-limit";
-  case Op::Claim: return cat("claim ", expr.variable->name);
-  case Op::Word: return "word";
-  case Op::Permute: return "permute";
-  case Op::AnyLane: return "any-lane";
-  case Op::Stride: return cat("stride ", expr.variable->name, ' ', "xyzw"[expr.index]);
-  case Op::Load:
-  case Op::LoadLanes: return cat("load ", expr.variable->name);
-  default: return expr.type.name(); // conversions and constructors
-  }
+  return "group-size";
 }
 
-std::string textOf(const Expr &expr) {
-  if (expr.op == Op::Variable)
-    return expr.variable->name;
-  if (expr.op == Op::Literal) {
+std::string payloadOf(const Expr &expr) {
+  auto components = [&](const Components &picked) {
+    std::string text = " ";
+    for (unsigned i = 0; i < expr.type.width; ++i)
+      text += expr.operands[0].type.width <= 4 ? cat("xyzw"[picked[i]])
+                                               : cat(i == 0 ? "" : ",", picked[i]);
+    return text;
+  };
+  return std::visit(
+      Overloads{
+          [](NoPayload) { return std::string(); },
+          [&](FieldNumber) { return ' ' + expr.field().name; }, components,
+          [](Axis axis) { return cat(' ', "xyzw"[axis.number]); },
+          [](SiteNumber site) { return cat(" site ", site.number); },
+          [](TurnLimitKind kind) { return cat(kind == TurnLimitKind::Fixed ? " fixed" : ""); },
+          [](WorkItemQuery query) { return cat(' ', nameOf(query.what), ' ', "xyz"[query.axis]); }},
+      expr.payload);
+}
+
+std::string payloadOf(const Stmt &stmt) {
+  return std::visit(Overloads{[](NoPayload) { return std::string(); },
+                              [](Unrolling each) {
+                                return each.turns == 0 ? " rolled" : cat(" unrolled ", each.turns);
+                              },
+                              [](Label label) { return cat(" #", label.number); },
+                              [](Atomic atomic) { return cat(' ', nameOf(atomic)); },
+                              [](SiteNumber site) { return cat(" site ", site.number); },
+                              [](Alignment alignment) { return cat(" aligned ", alignment.bytes); },
+                              [](DefaultCase) { return cat(" default"); },
+                              [](LocalMemoryOnly) { return cat(" local"); },
+                              [](EndsAllLoops) { return cat(" ends-all-loops"); },
+                              [](BypassesCache) { return cat(" bypassing-cache"); }},
+                    stmt.payload);
+}
+
+std::string headOf(const Expr &expr) {
+  if (has(expr.op, trait::Operator))
+    return cat(spellingOf(expr.op), expr.safe ? "!" : "");
+  if (expr.op == Op::Convert || expr.op == Op::Splat || expr.op == Op::Construct ||
+      expr.op == Op::Zero)
+    return expr.type.name();
+  if (expr.op == Op::Intrinsic)
+    return std::string(expr.intrinsic->name);
+  return cat(traitsOf(expr.op).name, expr.callee ? ' ' + expr.callee->name : "",
+             expr.variable ? ' ' + expr.variable->name : "", payloadOf(expr));
+}
+
+void append(std::string &text, const Expr &expr) {
+  if (expr.op == Op::Variable) {
+    text += expr.variable->name;
+  } else if (expr.op == Op::Literal) {
     char digits[32] = {};
     std::to_chars(digits, digits + 31, expr.real);
-    return cat(isReal(expr.type.scalar) ? digits : cat(expr.integer), ':', expr.type.name());
+    text += cat(isReal(expr.type.scalar) ? digits : cat(expr.integer), ':', expr.type.name());
+  } else {
+    text += cat('(', headOf(expr));
+    for (const Expr &operand : expr.operands)
+      append(text += ' ', operand);
+    text += ')';
   }
-  std::string text = cat('(', headOf(expr));
-  for (const Expr &operand : expr.operands)
-    text += cat(' ', textOf(operand));
-  return text + ')';
 }
 
 void printBlock(Printer &out, const Block &block) {
   for (const Stmt &stmt : block) {
-    std::string head = statementNames[static_cast<int>(stmt.kind)];
-    if (stmt.index != 0)
-      head += cat(" #", stmt.index);
-    if (stmt.variable)
-      head += cat(' ', stmt.variable->name, ": ", stmt.variable->type.name(), " =");
+    std::string head = traitsOf(stmt.kind).name + payloadOf(stmt);
+    if (const Variable *variable = stmt.variable)
+      head += cat(variable->space == Space::Group ? " local " : " ", variable->name, ": ",
+                  variable->type.name(), " =");
     for (const Expr &operand : stmt.operands)
-      head += cat(' ', textOf(operand));
+      append(head += ' ', operand);
     if (stmt.body.empty() && stmt.other.empty()) {
       out.line(head);
       continue;
@@ -87,16 +108,56 @@ void printBlock(Printer &out, const Block &block) {
 
 } // namespace
 
-std::string print(const Module &module, const Function &function) {
+const char *nameOf(Atomic atomic) {
+  switch (atomic) {
+  case Atomic::Add: return "add";
+  case Atomic::Min: return "min";
+  case Atomic::Max: break;
+  }
+  return "max";
+}
+
+const char *nameOf(Role role) {
+  switch (role) {
+  case Role::Local: return "local";
+  case Role::Table: return "table";
+  case Role::Constant: return "constant";
+  case Role::Input: return "input";
+  case Role::Iterator: return "iter";
+  case Role::Output: return "out";
+  case Role::Gather: return "gather";
+  case Role::Scatter: return "scatter";
+  case Role::Reduce: return "reduce";
+  case Role::Vout: return "vout";
+  case Role::Array: return "array";
+  case Role::IndexOf: return "indexof";
+  case Role::Instance: return "instance";
+  case Role::InstanceInGroup: return "instanceInGroup";
+  case Role::Shared: return "shared";
+  case Role::VoutCursor: return "cursor";
+  case Role::VoutItems: return "items";
+  case Role::VoutTickets: return "tickets";
+  case Role::Buffer: return "buffer";
+  case Role::Arguments: break;
+  }
+  return "arguments";
+}
+
+std::string print(const Expr &expr) {
+  std::string text;
+  append(text, expr);
+  return text;
+}
+
+std::string print(const Function &function) {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size());
   for (const Variable *parameter : function.parameters)
-    parameters.push_back(cat(roleNames[static_cast<int>(parameter->role)], ' ', parameter->name,
-                             ": ", parameter->type.name()));
+    parameters.push_back(
+        cat(nameOf(parameter->role), ' ', parameter->name, ": ", parameter->type.name()));
   Printer out;
-  if (!function.synthetic)
-    out.line("; line ", module.positions[function.range.first].line);
-  out.open(function.name, '(', join(parameters), "): ", function.result.name());
+  out.open(function.isEntry ? "entry " : "", function.name, '(', join(parameters),
+           "): ", function.result.name());
   printBlock(out, function.body);
   out.close();
   return out.text();

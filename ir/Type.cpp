@@ -1,5 +1,5 @@
 #include "ir/Type.h"
-#include "ir/Text.h"
+#include "support/Text.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,13 +13,24 @@ struct ScalarFacts {
   bool isSigned;
 };
 
-const ScalarFacts &factsOf(Scalar scalar) {
-  static constexpr ScalarFacts facts[] = {
-      {"bool", 1, false},       {"char", 1, true},  {"uchar", 1, false}, {"short", 2, true},
-      {"ushort", 2, false},     {"int", 4, true},   {"uint", 4, false},  {"long", 8, true},
-      {"ulong", 8, false},      {"float", 4, true}, {"double", 8, true}, {"fixed", 1, false},
-      {"shortfixed", 2, false}, {"index", 8, true}};
-  return facts[static_cast<int>(scalar)];
+ScalarFacts factsOf(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::Bool: return {"bool", 1, false};
+  case Scalar::Char: return {"char", 1, true};
+  case Scalar::UChar: return {"uchar", 1, false};
+  case Scalar::Short: return {"short", 2, true};
+  case Scalar::UShort: return {"ushort", 2, false};
+  case Scalar::Int: return {"int", 4, true};
+  case Scalar::UInt: return {"uint", 4, false};
+  case Scalar::Long: return {"long", 8, true};
+  case Scalar::ULong: return {"ulong", 8, false};
+  case Scalar::Float: return {"float", 4, true};
+  case Scalar::Double: return {"double", 8, true};
+  case Scalar::Fixed: return {"fixed", 1, false};
+  case Scalar::ShortFixed: return {"shortfixed", 2, false};
+  case Scalar::Index: break;
+  }
+  return {"index", 8, true};
 }
 
 unsigned bitOf(Scalar scalar) { return 1U << static_cast<int>(scalar); }
@@ -50,8 +61,12 @@ bool isReal(Scalar scalar) { return scalar == Scalar::Float || scalar == Scalar:
 bool isFixed(Scalar scalar) { return scalar == Scalar::Fixed || scalar == Scalar::ShortFixed; }
 
 Scalar integerOfSize(unsigned bytes, bool isSigned) {
-  return static_cast<Scalar>(static_cast<int>(Scalar::Char) + 2 * std::countr_zero(bytes) +
-                             !isSigned);
+  switch (bytes) {
+  case 1: return isSigned ? Scalar::Char : Scalar::UChar;
+  case 2: return isSigned ? Scalar::Short : Scalar::UShort;
+  case 4: return isSigned ? Scalar::Int : Scalar::UInt;
+  default: return isSigned ? Scalar::Long : Scalar::ULong;
+  }
 }
 
 int64_t lowestOf(Scalar integer) {

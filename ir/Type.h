@@ -26,6 +26,11 @@ enum class Scalar : uint8_t {
   Index
 };
 
+/// Those that the elements of a stream may have.
+constexpr Scalar elementScalars[] = {
+    Scalar::Char, Scalar::UChar, Scalar::Short, Scalar::UShort, Scalar::Int,   Scalar::UInt,
+    Scalar::Long, Scalar::ULong, Scalar::Float, Scalar::Double, Scalar::Fixed, Scalar::ShortFixed};
+
 const char *nameOf(Scalar scalar);
 unsigned sizeOf(Scalar scalar);
 bool isReal(Scalar scalar);

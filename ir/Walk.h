@@ -27,9 +27,7 @@ template <class Statements, class Visit> void forEachExpr(Statements &block, Vis
   });
 }
 
-inline bool isPartOfOperand(const Expr &expr) {
-  return expr.op == Op::Field || expr.op == Op::Swizzle || expr.op == Op::Element;
-}
+inline bool isPartOfOperand(const Expr &expr) { return has(expr.op, trait::PartOfOperand); }
 
 /// What a chain of fields, components and array elements starts from.
 template <class Tree> Tree &rootOf(Tree &place) {
@@ -45,7 +43,7 @@ inline bool mentions(const Expr &expr, const Variable *variable) {
 /// Visits each variable that this one statement may change, apart from one that it declares.
 template <class Visit> void forEachWritten(const Stmt &stmt, Visit &&visit) {
   using enum Stmt::Kind;
-  if (stmt.kind == Assign || stmt.kind == Atomic || stmt.kind == Store)
+  if (has(stmt.kind, trait::Writes))
     visit(rootOf(stmt.operands[0]).variable);
   if (stmt.kind == Atomic && stmt.variable)
     visit(stmt.variable);
@@ -56,6 +54,9 @@ template <class Visit> void forEachWritten(const Stmt &stmt, Visit &&visit) {
         if (call.callee->parameters[i]->writable)
           visit(rootOf(call.operands[i]).variable);
 }
+
+/// These functions and all that they call, each once and after its callees.
+std::vector<const Function *> withCallees(const std::vector<const Function *> &roots);
 
 bool sameTree(const Expr &left, const Expr &right);
 

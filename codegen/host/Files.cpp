@@ -182,7 +182,7 @@ std::string banner(const OutputOptions &options) {
 std::string Generator::namespaceName(const OutputOptions &options) const {
   std::string identity = options.sourcePath;
   for (const Compiled &each : compiled)
-    identity += ir::print(module, *each.kernel.function);
+    identity += ir::print(*each.kernel.function);
   return cat("brook_", std::hash<std::string>()(identity));
 }
 

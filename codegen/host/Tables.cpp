@@ -49,6 +49,8 @@ const char *abiName(ir::Role role) {
   case VoutTickets: return "VoutTickets";
   case Local:
   case Table:
+  case Buffer:
+  case Arguments:
   case Array: break; // no launch sees these
   }
   return "";
@@ -115,13 +117,13 @@ std::pair<int64_t, int64_t> sitesOf(const ir::Function &function,
   };
   ir::forEachStmt(function.body, [&](const ir::Stmt &stmt) {
     if (stmt.kind == ir::Stmt::Kind::Print || stmt.kind == ir::Stmt::Kind::Report) {
-      int64_t site = stmt.kind == ir::Stmt::Kind::Print ? stmt.index : stmt.operands[0].integer;
+      int64_t site = stmt.kind == ir::Stmt::Kind::Print ? stmt.site() : stmt.operands[0].integer;
       include(site, site + 1);
     }
   });
   ir::forEachExpr(function.body, [&](const ir::Expr &expr) {
     if (expr.op == ir::Op::Claim)
-      include(expr.index, expr.index + 1);
+      include(expr.site(), expr.site() + 1);
     if (!expr.callee || !expr.callee->effects.reports)
       return;
     if (expr.callee->synthetic)

@@ -20,7 +20,10 @@ std::optional<Function> flatten(Module &module, const Function &kernel) {
 }
 
 Function Flattener::run(const Function &kernel) {
-  Function flat{.name = kernel.name + "_in_lanes", .range = kernel.range, .inlined = true};
+  Function flat{.name = kernel.name + "_in_lanes",
+                .range = kernel.range,
+                .inlined = true,
+                .branchlessClamps = true};
   Frame outermost;
   frame = &outermost;
   out = &flat.body;
@@ -45,19 +48,7 @@ void Flattener::parameter(const Variable &original, Function &flat,
   Scalars values;
   if (original.role == Role::Constant) {
     flat.parameters.push_back(&original);
-    std::function<void(const Expr &)> collect = [&](const Expr &part) {
-      const Type &type = part.type;
-      if (type.isScalar())
-        return values.push_back(part);
-      for (size_t i = 0; i < (type.isArray() ? type.extents[0]
-                              : type.record  ? type.record->fields.size()
-                                             : type.width);
-           ++i)
-        collect(type.isArray() ? element(part, integer(Scalar::Index, i))
-                : type.record  ? field(part, i)
-                               : component(part, i));
-    };
-    collect(whole);
+    values = scalarsIn(whole);
   }
   for (size_t i = values.size(); i < members.size(); ++i) {
     // Only x differs between the lanes of a position.
@@ -104,7 +95,7 @@ void Flattener::labelled(uint32_t &label, const std::function<void()> &lowering)
     return;
   }
   emit(ir::statement(Kind::Scope, {}, std::move(inner)));
-  out->back().index = own;
+  out->back().payload = Label{own};
 }
 
 void Flattener::leave(uint32_t label) {
@@ -196,7 +187,7 @@ void Flattener::loop(const Stmt &stmt, const Block &before) {
       block(stmt.other);
     });
     emit(ir::statement(Kind::Loop, {integer(Scalar::Bool, 1)}, std::move(turn)));
-    out->back().index = stmt.index;
+    out->back().payload = stmt.payload;
   });
 }
 
@@ -212,7 +203,7 @@ void Flattener::switchStatement(const Stmt &stmt) {
     matched = isOneOf(each.operands, std::move(matched));
   labelled(frame->breakLabel, [&] {
     for (const Stmt &each : stmt.body) {
-      running = isOneOf(each.operands, each.index != 0
+      running = isOneOf(each.operands, each.carries<DefaultCase>()
                                            ? saved(binary(Op::Or, running, unary(Op::Not, matched)))
                                            : running);
       emit(branch(running, capture([&] { block(each.body); })));

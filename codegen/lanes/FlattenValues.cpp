@@ -152,7 +152,7 @@ Flattener::Place Flattener::placeOf(const Expr &expr) {
   const Expr &whole = expr.operands[0];
   Place place = placeOf(whole);
   if (expr.op == Op::Field)
-    place.offset += whole.type.record->fields[expr.index].offset;
+    place.offset += expr.field().offset;
   else if (expr.op == Op::Element && expr.operands[1].op == Op::Literal)
     place.offset += expr.operands[1].integer * expr.type.size();
   else if (expr.op == Op::Element)
@@ -246,7 +246,7 @@ Flattener::Scalars Flattener::value(const Expr &expr) {
   if (expr.op == Op::Literal)
     return {expr};
   if (expr.op == Op::Extent)
-    return {extent(*frame->places.at(expr.variable).indexed, expr.index)};
+    return {extent(*frame->places.at(expr.variable).indexed, expr.axis())};
   if (expr.op == Op::Variable || expr.op == Op::Access || expr.op == Op::Call ||
       isPartOfOperand(expr))
     return read(placeOf(expr), membersOf(expr));

@@ -25,7 +25,7 @@ unsigned depthOf(const ir::Block &block) {
 bool paysOff(const ir::Function &inLanes) {
   unsigned gathers = 0, work = 0;
   ir::forEachStmt(inLanes.body, [&](const ir::Stmt &loop) {
-    if (loop.kind != ir::Stmt::Kind::Loop || loop.index != 0)
+    if (!loop.isOpenLoop())
       return;
     // A gather that may find its elements adjacent is an assignment, not a declaration.
     ir::forEachStmt(loop.body, [&](const ir::Stmt &stmt) {
@@ -38,7 +38,7 @@ bool paysOff(const ir::Function &inLanes) {
       if (computes && ir::isReal(expr.type.scalar))
         work +=
             expr.op == ir::Op::Divide || (expr.intrinsic && expr.intrinsic->approximate) ? 8 : 1;
-      work += expr.op >= ir::Op::ShiftLeft && expr.op <= ir::Op::BitXor;
+      work += ir::isBinary(expr.op) && ir::has(expr.op, ir::trait::Shifts | ir::trait::Bitwise);
     });
   });
   return work >= gathers;

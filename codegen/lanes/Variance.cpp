@@ -107,9 +107,9 @@ void Variances::walk(const Block &block, unsigned level) {
     } else if (stmt.kind == If) {
       inner += of(stmt.operands[0]) != Uniform;
     } else if (stmt.kind == Scope) {
-      scopeLevels[stmt.index] = inner += diverges(stmt.index);
-    } else if (stmt.kind == Leave && level > scopeLevels[stmt.index]) {
-      changed |= divergentScopes.insert(stmt.index).second;
+      scopeLevels[stmt.label()] = inner += diverges(stmt.label());
+    } else if (stmt.kind == Leave && level > scopeLevels[stmt.label()]) {
+      changed |= divergentScopes.insert(stmt.label()).second;
     }
     walk(stmt.body, inner);
     walk(stmt.other, inner);

@@ -17,7 +17,8 @@ using Kind = Stmt::Kind;
 
 namespace {
 
-const Type maskType(Scalar::Bool, count);
+Type maskType() { return {Scalar::Bool, count}; }
+
 constexpr uint64_t largestGuess = 4000;
 constexpr uint32_t secondLabels = 1000000;
 
@@ -46,9 +47,8 @@ bool holdsLoop(const Block &block) {
 /// Whether it is short, leaves no trace but its results, and ends whatever it loads.
 bool mayRunTwice(const Function &flat) {
   bool safe = true;
-  forEachStmt(flat.body, [&](const Stmt &stmt) {
-    safe &= stmt.kind != Kind::Store && (stmt.kind != Kind::Loop || stmt.index != 0);
-  });
+  forEachStmt(flat.body,
+              [&](const Stmt &stmt) { safe &= stmt.kind != Kind::Store && !stmt.isOpenLoop(); });
   return safe && expandedSize(flat.body) <= largestGuess;
 }
 
@@ -75,13 +75,14 @@ Function widen(Module &module, const Function &flat, const Variances &variances)
 }
 
 Function Widener::run(const Function &flat) {
-  Function result{.name = flat.name, .range = flat.range, .inlined = true};
+  Function result{
+      .name = flat.name, .range = flat.range, .inlined = true, .branchlessClamps = true};
   for (const Variable *parameter : flat.parameters)
     result.parameters.push_back(&widened(*parameter));
   out = &result.body;
   if (mayRunTwice(flat))
     tryInteriorFirst(flat.body);
-  live = saved("live", number(maskType, 1));
+  live = saved("live", number(maskType(), 1));
   block(flat.body, result.body);
   return result;
 }
@@ -94,7 +95,7 @@ void Widener::tryInteriorFirst(const Block &body) {
     --results;
   Block attempt, delivery, *outer = std::exchange(out, &attempt);
   guess = {saved("missed", zero(Scalar::Index))};
-  live = saved("live", number(maskType, 1));
+  live = saved("live", number(maskType(), 1));
   block({body.begin(), results}, attempt);
   block({results, body.end()}, delivery);
   delivery.push_back(ir::statement(Kind::Return));
@@ -106,8 +107,8 @@ void Widener::tryInteriorFirst(const Block &body) {
     return;
   // Labels belong to the whole function.
   forEachStmt(attempt, [](Stmt &stmt) {
-    if ((stmt.kind == Kind::Scope || stmt.kind == Kind::Leave) && stmt.index != 0)
-      stmt.index += secondLabels;
+    if (stmt.label() != 0)
+      stmt.payload = Label{stmt.label() + secondLabels};
   });
   Expr wideEnough;
   std::unordered_set<const Variable *> tested;
@@ -155,20 +156,20 @@ bool Widener::statement(const Stmt &stmt) {
   case Kind::Scope: return scope(stmt);
   case Kind::Loop: {
     Stmt loop = ir::statement(Kind::Loop, stmt.operands);
-    loop.index = stmt.index;
+    loop.payload = stmt.payload;
     bool leaves = block(stmt.body, loop.body, true);
     // With no lane live, nothing need hold of the uniform values that end the loop.
     out->push_back(level > 0 ? ifAnyLive(listOf(std::move(loop))) : std::move(loop));
     return leaves;
   }
   case Kind::Leave:
-    if (!variances.diverges(stmt.index)) {
+    if (!variances.diverges(stmt.label())) {
       out->push_back(stmt);
       return false;
     }
-    out->push_back(assign(parked.at(stmt.index), binary(Op::Or, parked.at(stmt.index), live)));
-    out->push_back(assign(live, zero(maskType)));
-    left.insert(stmt.index);
+    out->push_back(assign(parked.at(stmt.label()), binary(Op::Or, parked.at(stmt.label()), live)));
+    out->push_back(assign(live, zero(maskType())));
+    left.insert(stmt.label());
     return true;
   default: assignment(stmt); return false;
   }
@@ -181,7 +182,7 @@ void Widener::assignment(const Stmt &stmt) {
     place.type.width = count;
     place.operands[0] = splat(std::move(place.operands[0]), count);
     out->push_back(ir::statement(Kind::Store, listOf(std::move(place), wide(stmt.operands[1]),
-                                                     isMasked ? live : number(maskType, 1))));
+                                                     isMasked ? live : number(maskType(), 1))));
     return;
   }
   Expr given = splat(value(stmt.operands[1]), place.type.width);
@@ -200,10 +201,10 @@ bool Widener::branch(const Stmt &stmt) {
   }
   // The test of a loop, or an early exit.
   if (stmt.other.empty() && stmt.body.size() == 1 && stmt.body[0].kind == Kind::Leave) {
-    Expr leaving = saved("leaving", std::move(test)), waiting = parked.at(stmt.body[0].index);
+    Expr leaving = saved("leaving", std::move(test)), waiting = parked.at(stmt.body[0].label());
     out->push_back(assign(waiting, binary(Op::Or, waiting, binary(Op::And, live, leaving))));
     out->push_back(assign(live, binary(Op::And, live, unary(Op::Not, leaving))));
-    left.insert(stmt.body[0].index);
+    left.insert(stmt.body[0].label());
     return true;
   }
   Expr entered = saved("entered", live), taken = saved("taken", std::move(test));
@@ -231,23 +232,24 @@ bool Widener::branch(const Stmt &stmt) {
 }
 
 bool Widener::scope(const Stmt &stmt) {
-  bool diverges = variances.diverges(stmt.index);
+  bool diverges = variances.diverges(stmt.label());
   Expr entered;
   if (diverges) {
     entered = saved("entered", live);
-    parked[stmt.index] = saved("parked", zero(maskType));
+    parked[stmt.label()] = saved("parked", zero(maskType()));
   }
   std::set<uint32_t> earlier = std::exchange(left, {});
   Stmt inner = ir::statement(Kind::Scope);
-  inner.index = diverges ? 0 : stmt.index;
+  if (!diverges)
+    inner.payload = stmt.payload;
   level += diverges;
   block(stmt.body, inner.body);
   level -= diverges;
   out->push_back(std::move(inner));
-  left.erase(stmt.index);
+  left.erase(stmt.label());
   bool leaves = !left.empty();
   if (diverges)
-    out->push_back(assign(live, leaves ? binary(Op::Or, live, parked[stmt.index]) : entered));
+    out->push_back(assign(live, leaves ? binary(Op::Or, live, parked[stmt.label()]) : entered));
   left.merge(earlier);
   return leaves;
 }

@@ -47,7 +47,7 @@ std::string Writer::path(const Expr &place) {
   if (place.op == Op::Field) {
     bool pointed = whole.op == Op::Variable && isPointer(*whole.variable);
     return cat(pointed ? nameOf(*whole.variable) + "->" : path(whole) + '.',
-               globals.field(*whole.type.record, place.index));
+               globals.field(*whole.type.record, place.fieldNumber()));
   }
   bool isPacked = ir::rootOf(place).op == Op::Access && place.type.width > 1;
   std::string text =
@@ -127,15 +127,10 @@ Code Writer::operation(const Expr &expr) {
   const Type &type = expr.operands[0].type;
   if (!expr.safe && ir::isInteger(type.scalar) && type.scalar != Scalar::Index) {
     bool isSigned = ir::isSigned(type.scalar);
-    if (expr.op == Op::Divide || expr.op == Op::Remainder)
-      return helperCall(
-          cat(expr.op == Op::Divide ? "divide" : "modulo", isSigned ? "" : "_unsigned"), expr);
-    if (isSigned && (expr.op == Op::Negate || (expr.op >= Op::Add && expr.op <= Op::Multiply)))
-      return helperCall(expr.op == Op::Negate     ? "negate"
-                        : expr.op == Op::Add      ? "add"
-                        : expr.op == Op::Subtract ? "subtract"
-                                                  : "multiply",
-                        expr);
+    if (ir::has(expr.op, ir::trait::Divides))
+      return helperCall(cat(ir::traitsOf(expr.op).name, isSigned ? "" : "_unsigned"), expr);
+    if (isSigned && ir::has(expr.op, ir::trait::Wraps))
+      return helperCall(ir::traitsOf(expr.op).name, expr);
   }
   if (expr.op == Op::Negate && ir::isReal(type.scalar))
     return helperCall("flip_sign", expr);
@@ -146,7 +141,7 @@ Code Writer::operation(const Expr &expr) {
           : expr.op == Op::Or  ? Op::BitOr
                                : expr.op;
   Code left = code(expr.operands[0]);
-  if (type.scalar == Scalar::Long && type.width <= 4 && op >= Op::Less && op <= Op::GreaterEqual)
+  if (type.scalar == Scalar::Long && type.width <= 4 && ir::has(op, ir::trait::Orders))
     left = ordered(left);
   Code result = binaryCode(op, left, code(expr.operands[1]));
   if (isMask(expr.type) && maskBytes(type.scalar) != 4)
@@ -207,13 +202,12 @@ Code Writer::code(const Expr &expr) {
   case Op::Swizzle:
   case Op::Element:
   case Op::Access: return part(expr);
-  case Op::Extent: return cat(shapes.at(expr.variable), ".size_", "xyzw"[expr.index]);
+  case Op::Extent: return cat(shapes.at(expr.variable), ".size_", "xyzw"[expr.axis()]);
   case Op::Clamp: {
     Scalar scalar = expr.operands[0].type.scalar;
     if (scalar != Scalar::Int && scalar != Scalar::Index)
       return helperCall("clamp_wide", expr);
-    // The bodies for lanes and rows rely on a driver moving clamps out of loops.
-    return helperCall(function.inlined ? "clamp_straight" : "clamp", expr);
+    return helperCall(function.branchlessClamps ? "clamp_straight" : "clamp", expr);
   }
   case Op::InRange: return helperCall("inside", expr);
   case Op::Convert: return conversion(expr);
@@ -238,12 +232,13 @@ Code Writer::code(const Expr &expr) {
   case Op::Call: return invocation(expr);
   case Op::TurnLimit:
     // Other elements may be changing the first word.
-    return Code(expr.index == 0 ? cat("(ulong)atomic_or(", log, ".words, 0u)")
-                                : cat("(ulong)", log, ".words[1]"),
+    return Code(std::get<ir::TurnLimitKind>(expr.payload) == ir::TurnLimitKind::Current
+                    ? cat("(ulong)atomic_or(", log, ".words, 0u)")
+                    : cat("(ulong)", log, ".words[1]"),
                 Code::Unary);
   case Op::Claim:
     program.needSection("claim");
-    return cat("brook_claim(", log, ", ", expr.index, ", ", shapes.at(expr.variable), ", ",
+    return cat("brook_claim(", log, ", ", expr.site(), ", ", shapes.at(expr.variable), ", ",
                offset(expr), ')');
   default: return laneOperation(expr);
   }

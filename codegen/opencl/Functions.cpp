@@ -112,23 +112,24 @@ std::string Writer::assignment(const Expr &place, const Expr &value) {
     return cat(path(place), " = -(int)", code(value).within(Code::Unary));
   std::string target = place.op == Op::Variable ? code(place).text : path(place);
   Code assigned = code(value);
-  if (ir::isBinary(value.op) && value.op <= Op::BitXor && ir::sameTree(value.operands[0], place) &&
-      assigned.level < Code::Unary && value.type.scalar != Scalar::Bool)
+  if (ir::isBinary(value.op) && !ir::has(value.op, ir::trait::Compares | ir::trait::Logical) &&
+      ir::sameTree(value.operands[0], place) && assigned.level < Code::Unary &&
+      value.type.scalar != Scalar::Bool)
     return cat(target, ' ', ir::spellingOf(value.op), "= ", code(value.operands[1]).text);
   return cat(target, " = ", assigned.text);
 }
 
 std::string Writer::atomic(const ir::Stmt &stmt) {
-  static constexpr const char *names[] = {"add", "min", "max"};
-  static constexpr const char *updates[] = {"as_float(expected) + value",
-                                            "fmin(as_float(expected), value)",
-                                            "fmax(as_float(expected), value)"};
+  const char *operation = ir::nameOf(stmt.atomic());
+  std::string update = stmt.atomic() == ir::Atomic::Add
+                           ? "as_float(expected) + value"
+                           : cat('f', operation, "(as_float(expected), value)");
   const Expr &place = stmt.operands[0];
   const char *space = spaceOf(*ir::rootOf(place).variable);
-  std::string name = cat("atomic_", names[stmt.index]);
+  std::string name = cat("atomic_", operation);
   if (place.type.scalar == Scalar::Float)
     name = program.instantiate("atomic_float", cat("brook_", name, '_', space),
-                               {{"space", space}, {"update", updates[stmt.index]}});
+                               {{"space", space}, {"update", update}});
   return cat(stmt.variable ? nameOf(*stmt.variable) + " = " : "", name, "(&", scalarPlace(place),
              ", ", code(stmt.operands[1]).text, ')');
 }
@@ -152,11 +153,11 @@ std::string Writer::action(const ir::Stmt &stmt) {
     words.push_back(word(value));
   program.needSection(stmt.kind == Kind::Print ? "print" : "report");
   if (stmt.kind == Kind::Print)
-    return cat("brook_print(", log, ", ", stmt.index, ", ", words.size(), ", (private ulong[]){",
+    return cat("brook_print(", log, ", ", stmt.site(), ", ", words.size(), ", (private ulong[]){",
                words.empty() ? "0" : join(words), "})");
   words.resize(4, "0");
   return cat("brook_report(", log, ", ", join(words), ')',
-             stmt.index != 0 ? cat(", atomic_xchg(", log, ".words, 0u)") : "");
+             stmt.carries<ir::EndsAllLoops>() ? cat(", atomic_xchg(", log, ".words, 0u)") : "");
 }
 
 } // namespace brcc::opencl

@@ -134,7 +134,7 @@ void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &val
 
 Code Writer::laneOperation(const ir::Expr &expr) {
   if (expr.op == Op::Stride)
-    return cat(shapes.at(expr.variable), ".stride_", "xyzw"[expr.index]);
+    return cat(shapes.at(expr.variable), ".stride_", "xyzw"[expr.axis()]);
   if (expr.op == Op::AnyLane) {
     program.needSection("any_lane");
     return cat("brook_any_lane(", code(expr.operands[0]).text, ')');

@@ -2,8 +2,8 @@
 #include "codegen/passes/Passes.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
-#include "ir/Text.h"
 #include "ir/Walk.h"
+#include "support/Text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,21 +21,27 @@ bool isOrdinary(const Expr &expr) {
              : expr.op == Op::Literal && std::isfinite(expr.real) && expr.real != 0;
 }
 
-/// The name of an operation that can turn numbers into a NaN, or nothing.
-std::string nanMaker(const Expr &expr) {
-  if (!expr.type.isNumeric() || !isReal(expr.type.scalar))
-    return "";
-  if (expr.op >= Op::Add && expr.op <= Op::Divide)
-    return std::ranges::any_of(expr.operands, isOrdinary) ? "" : spellingOf(expr.op);
+/// An operation that can turn numbers into a NaN.
+struct NanMaker {
+  /// As a message shows it, and as part of a function's name.
+  std::string shown, name;
+};
+
+std::optional<NanMaker> nanMakerOf(const Expr &expr) {
+  if (!expr.type.isNumeric() || !isReal(expr.type.scalar) || expr.operands.empty() ||
+      !isReal(expr.operands[0].type.scalar))
+    return {};
+  if (isBinary(expr.op) && std::ranges::none_of(expr.operands, isOrdinary))
+    return NanMaker{spellingOf(expr.op), traitsOf(expr.op).name};
   if (expr.op == Op::Fma)
-    return "a * b + c";
-  if (expr.op == Op::Call && expr.callee->synthetic)
-    return expr.callee->name.substr(6, expr.callee->name.rfind('_') - 6);
-  std::string_view name = expr.intrinsic ? expr.intrinsic->name : "";
-  return expr.intrinsic && (expr.intrinsic->approximate || name == "sqrt" || name == "fma" ||
-                            name == "fmod" || name == "remainder")
-             ? std::string(name)
-             : "";
+    return NanMaker{"a * b + c", "fma"};
+  if (expr.callee && expr.callee->implements)
+    return NanMaker{std::string(expr.callee->implements->name), expr.callee->name};
+  std::string name(expr.intrinsic ? expr.intrinsic->name : "");
+  if (expr.intrinsic && (expr.intrinsic->approximate || name == "sqrt" || name == "fma" ||
+                         name == "fmod" || name == "remainder"))
+    return NanMaker{name, name};
+  return {};
 }
 
 Expr isNaN(const Expr &scalar) { return binary(Op::NotEqual, scalar, scalar); }
@@ -139,21 +145,15 @@ private:
       for (Expr &index : expr.operands)
         if (index.op == Op::Clamp)
           checkIndex(index, kind, *array);
-    } else if (expr.op == Op::InRange && expr.variable->role == Role::Scatter) {
+    } else if (expr.op == Op::InRange && expr.variable && expr.variable->role == Role::Scatter) {
       checkIndex(expr, SiteKind::ScatterIndex, *expr.variable);
-    } else if ((expr.op == Op::Divide || expr.op == Op::Remainder) && isInteger(expr.type.scalar)) {
+    } else if (has(expr.op, trait::Divides) && isInteger(expr.type.scalar)) {
       if (expr.operands[1].op != Op::Literal || expr.operands[1].integer == 0)
-        wrap(expr, SiteKind::DivideByZero, spellingOf(expr.op), 1,
-             expr.op == Op::Divide ? "divide" : "modulo", reportDivision);
-    } else if (std::string operation = nanMaker(expr);
-               !operation.empty() && isReal(expr.operands[0].type.scalar)) {
-      static constexpr const char *arithmetic[] = {"add", "subtract", "multiply", "divide"};
-      std::string what = isBinary(expr.op)
-                             ? arithmetic[static_cast<int>(expr.op) - static_cast<int>(Op::Add)]
-                         : expr.op == Op::Fma ? "fma"
-                                              : operation;
+        wrap(expr, SiteKind::DivideByZero, spellingOf(expr.op), 1, traitsOf(expr.op).name,
+             reportDivision);
+    } else if (std::optional<NanMaker> maker = nanMakerOf(expr)) {
       bool mixes = expr.op == Op::Call;
-      wrap(expr, SiteKind::NotANumber, operation, expr.operands.size(), what,
+      wrap(expr, SiteKind::NotANumber, maker->shown, expr.operands.size(), maker->name,
            [&](auto &site, auto &operands, auto &result) {
              return reportNaN(site, operands, result, mixes);
            });
@@ -168,14 +168,14 @@ private:
     });
     auto limitOf = [](bool isFixed) {
       Expr limit = node(Op::TurnLimit, Scalar::ULong);
-      limit.index = isFixed;
+      limit.payload = isFixed ? TurnLimitKind::Fixed : TurnLimitKind::Current;
       return limit;
     };
     Expr turns = read(variable("turns", Scalar::ULong, Role::Local)), limit = limitOf(inStep);
     before.push_back(declare(*turns.variable, zero(Scalar::ULong)));
     uint32_t site = module.add(Site{SiteKind::EndlessLoop, loop.range, "loop", {Scalar::ULong}});
     Stmt report = reportIf(convert(limit, Scalar::Bool), {integer(Scalar::UInt, site), limit});
-    report.body[0].index = 1;
+    report.body[0].payload = EndsAllLoops{};
     Expr stops = binary(Op::Greater, turns, limitOf(true));
     // Asking whether another loop was stopped takes an atomic, so only some turns do.
     if (!inStep) {
@@ -198,10 +198,10 @@ private:
         Expr claim = stmt.operands[0];
         claim.op = Op::Claim;
         claim.type = Type::none();
-        claim.index = module.add(Site{SiteKind::ScatterRace,
-                                      stmt.range,
-                                      claim.variable->name,
-                                      {Scalar::ULong, Scalar::ULong}});
+        claim.payload = SiteNumber{module.add(Site{SiteKind::ScatterRace,
+                                                   stmt.range,
+                                                   claim.variable->name,
+                                                   {Scalar::ULong, Scalar::ULong}})};
         checked.push_back(statement(Kind::Evaluate, listOf(std::move(claim))));
       }
       for (Expr &operand : stmt.operands)

@@ -7,7 +7,7 @@ using ir::Op;
 
 std::optional<Counter> counterOf(ir::Stmt &loop) {
   const ir::Expr &test = loop.operands[0];
-  if (test.op < Op::Less || test.op > Op::GreaterEqual || test.operands[0].op != Op::Variable ||
+  if (!ir::has(test.op, ir::trait::Orders) || test.operands[0].op != Op::Variable ||
       !ir::isInteger(test.operands[0].type.scalar))
     return {};
   Counter counter{test.operands[0].variable, &test.operands[1], 0,

@@ -43,8 +43,8 @@ bool simplify(Expr &expr, std::span<const Interval> operands, Interval exact) {
     return dropClamp(expr, operands[0]);
   if (expr.op == Op::Divide && multiplyInstead(expr, operands[0], operands[1]))
     return true;
-  bool divides = expr.op == Op::Divide || expr.op == Op::Remainder;
-  bool wraps = expr.op == Op::Negate || (expr.op >= Op::Add && expr.op <= Op::Multiply);
+  bool divides = has(expr.op, trait::Divides);
+  bool wraps = has(expr.op, trait::Wraps);
   bool isIdle =
       divides ? !operands[1].holds(0) && !operands[1].holds(-1)
               : wraps && isSigned(expr.type.scalar) && exact.within(Interval::of(expr.type.scalar));

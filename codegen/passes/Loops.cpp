@@ -18,7 +18,7 @@ constexpr uint64_t mostTurns = 80, largestUnrolled = 8000, largestSplit = 400;
 
 /// The value that the statement before a loop gives its counter.
 const Expr *startOf(const Stmt *before, const Variable *counter) {
-  if (!before || before->kind > Kind::Assign)
+  if (!before || !before->setsValue())
     return nullptr;
   bool sets = before->kind == Kind::Declare ? before->variable == counter
                                             : before->operands[0].op == Op::Variable &&
@@ -28,9 +28,8 @@ const Expr *startOf(const Stmt *before, const Variable *counter) {
 
 bool holdsOpenLoop(const Block &block) {
   bool found = false;
-  forEachStmt(block, [&](const Stmt &stmt) {
-    found |= (stmt.kind == Kind::Loop && stmt.index == 0) || stmt.kind == Kind::Barrier;
-  });
+  forEachStmt(block,
+              [&](const Stmt &stmt) { found |= stmt.isOpenLoop() || stmt.kind == Kind::Barrier; });
   forEachExpr(block, [&](const Expr &expr) {
     found |= expr.callee && (expr.callee->effects.loops || expr.callee->effects.barrier);
   });
@@ -53,7 +52,7 @@ bool markUnrolled(Block &block) {
         counter->inclusive;
     __int128 step = std::abs(counter->step), turns = (distance + step - 1) / step;
     if (turns > 0 && turns <= mostTurns && turns * expandedSize(stmt.body) <= largestUnrolled) {
-      stmt.index = turns;
+      stmt.payload = Unrolling{static_cast<uint32_t>(turns)};
       changed = true;
     }
   }
@@ -139,8 +138,8 @@ bool split(Stmt &whole) {
   bool declares = whole.kind == Kind::Scope && whole.body.size() == 2 &&
                   whole.body[1].kind == Kind::Loop && whole.body[0].kind == Kind::Declare;
   const Stmt &original = declares ? whole.body[1] : whole;
-  if (original.kind != Kind::Loop || original.index != 0 ||
-      expandedSize(original.body) > largestSplit || holdsOpenLoop(original.body))
+  if (!original.isOpenLoop() || expandedSize(original.body) > largestSplit ||
+      holdsOpenLoop(original.body))
     return false;
   Stmt fast = whole, &loop = declares ? fast.body[1] : fast;
   std::optional<Counter> counter = counterOf(loop);

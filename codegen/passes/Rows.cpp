@@ -27,7 +27,10 @@ public:
       known = varying.size();
       analyze(kernel.body);
     }
-    Function jammed{.name = kernel.name + "_rows", .range = kernel.range, .inlined = true};
+    Function jammed{.name = kernel.name + "_rows",
+                    .range = kernel.range,
+                    .inlined = true,
+                    .branchlessClamps = true};
     for (const Variable *parameter : kernel.parameters)
       for (unsigned row = 0; row < (varying.contains(parameter) ? copies.size() : 1); ++row)
         jammed.parameters.push_back(copyOf(parameter, row));
@@ -111,9 +114,9 @@ private:
     Block result;
     for (const Stmt &stmt : block) {
       if (!varies(stmt)) {
-        bool loops = inLoop || (stmt.kind == Kind::Loop && stmt.index == 0);
+        bool loops = inLoop || stmt.isOpenLoop();
         result.push_back({stmt.kind, stmt.operands, jam(stmt.body, loops), jam(stmt.other, loops),
-                          stmt.variable, stmt.index, stmt.range});
+                          stmt.variable, stmt.payload, stmt.range});
         continue;
       }
       Block own{stmt};
@@ -122,7 +125,7 @@ private:
       forEachExpr(own, [&](const Expr &expr) {
         sharesGather |= inLoop && expr.op == Op::Access && expr.variable->rank > 1;
       });
-      if (inLoop && stmt.kind <= Kind::Assign)
+      if (inLoop && stmt.setsValue())
         shareLoads(own[0].operands.back(), result);
       for (unsigned row = 0; row < copies.size(); ++row) {
         Block copy = own;

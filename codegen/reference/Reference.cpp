@@ -85,12 +85,12 @@ private:
     if (stmt.kind == Barrier)
       return "::brook::abi::barrier()";
     if (stmt.kind == Print)
-      operands.insert(operands.begin(), cat(stmt.index));
+      operands.insert(operands.begin(), cat(stmt.site()));
     if (stmt.kind != Atomic)
       return cat(stmt.kind == Print ? "ref::print(" : "ref::report(", join(operands), ')');
-    static constexpr const char *updates[2][3] = {{"add", "min", "max"}, {"add", "fmin", "fmax"}};
+    bool choosesReal = stmt.atomic() != ir::Atomic::Add && ir::isReal(stmt.variable->type.scalar);
     return cat(nameOf(*stmt.variable), " = ", operands[0], ", ", operands[0],
-               " = ref::", updates[ir::isReal(stmt.variable->type.scalar)][stmt.index], '(',
+               " = ref::", choosesReal ? "f" : "", ir::nameOf(stmt.atomic()), '(',
                nameOf(*stmt.variable), ", ", operands[1], ')');
   }
 
@@ -117,17 +117,15 @@ private:
   Code operation(const Expr &expr) {
     const Type &type = expr.operands[0].type;
     // C++ defines these as the language does.
-    bool native = type.width == 1 && (expr.op >= Op::BitAnd || expr.op == Op::Not ||
-                                      (ir::isReal(type.scalar) && expr.op != Op::Multiply));
+    bool native =
+        type.width == 1 && (ir::has(expr.op, ir::trait::Compares | ir::trait::Logical) ||
+                            (ir::isBinary(expr.op) && ir::has(expr.op, ir::trait::Bitwise)) ||
+                            (ir::isReal(type.scalar) && expr.op != Op::Multiply));
     if (native)
       return ir::isUnary(expr.op)
                  ? unaryCode(ir::spellingOf(expr.op), code(expr.operands[0]))
                  : binaryCode(expr.op, code(expr.operands[0]), code(expr.operands[1]));
-    static constexpr const char *names[] = {
-        "negate",    "logicalNot", "complement",   "add",    "subtract", "multiply", "divide",
-        "modulo",    "shiftLeft",  "shiftRight",   "bitAnd", "bitOr",    "bitXor",   "less",
-        "lessEqual", "greater",    "greaterEqual", "equal",  "notEqual", "bitAnd",   "bitOr"};
-    return library(names[static_cast<int>(expr.op) - static_cast<int>(Op::Negate)], expr);
+    return library(ir::traitsOf(expr.op).name, expr);
   }
 
   Code code(const Expr &expr) override {
@@ -142,13 +140,13 @@ private:
     case Op::Literal: return literal(expr);
     case Op::Variable: return nameOf(*expr.variable);
     case Op::Field:
-      return cat(whole(), '.', globals.field(*expr.operands[0].type.record, expr.index));
+      return cat(whole(), '.', globals.field(*expr.operands[0].type.record, expr.fieldNumber()));
     case Op::Swizzle:
-      return expr.type.width == 1 ? cat(whole(), '.', "xyzw"[expr.index])
+      return expr.type.width == 1 ? cat(whole(), '.', "xyzw"[expr.component(0)])
                                   : library(cat("pick<", componentList(expr), '>'), expr);
     case Op::Element: return cat(whole(), '[', code(expr.operands[1]).text, ']');
     case Op::Access: return cat(nameOf(*expr.variable), '(', join(texts(expr.operands)), ')');
-    case Op::Extent: return cat(nameOf(*expr.variable), ".extent(", expr.index, ')');
+    case Op::Extent: return cat(nameOf(*expr.variable), ".extent(", expr.axis(), ')');
     case Op::Clamp: return library("clamp", expr);
     case Op::InRange: return library("inRange", expr);
     case Op::Convert: return library(cat("convert<", cxxNameOf(expr.type.scalar), '>'), expr);
@@ -169,9 +167,12 @@ private:
     case Op::Call: return cat(globals.of(*expr.callee), '(', join(texts(expr.operands)), ')');
     case Op::TurnLimit:
       return cat("static_cast<unsigned long>(::brook::abi::",
-                 expr.index != 0 ? "groupTurnLimit" : "turnLimit", ')');
+                 std::get<ir::TurnLimitKind>(expr.payload) == ir::TurnLimitKind::Fixed
+                     ? "groupTurnLimit"
+                     : "turnLimit",
+                 ')');
     case Op::Claim:
-      return cat(nameOf(*expr.variable), ".claim(", expr.index, ", ", join(texts(expr.operands)),
+      return cat(nameOf(*expr.variable), ".claim(", expr.site(), ", ", join(texts(expr.operands)),
                  ')');
     default: // Zero and Construct
       return cat(typeName(expr.type), expr.type.isNumeric()
@@ -268,11 +269,23 @@ private:
 } // namespace
 
 const char *cxxNameOf(Scalar scalar) {
-  static constexpr const char *names[] = {
-      "bool",   "signed char",   "unsigned char",  "short",         "unsigned short",
-      "int",    "unsigned",      "long",           "unsigned long", "float",
-      "double", "unsigned char", "unsigned short", "long"};
-  return names[static_cast<int>(scalar)];
+  switch (scalar) {
+  case Scalar::Char: return "signed char";
+  case Scalar::UChar:
+  case Scalar::Fixed: return "unsigned char";
+  case Scalar::UShort:
+  case Scalar::ShortFixed: return "unsigned short";
+  case Scalar::UInt: return "unsigned";
+  case Scalar::ULong: return "unsigned long";
+  case Scalar::Index: return "long";
+  case Scalar::Bool:
+  case Scalar::Short:
+  case Scalar::Int:
+  case Scalar::Long:
+  case Scalar::Float:
+  case Scalar::Double: break;
+  }
+  return ir::nameOf(scalar);
 }
 
 ReferenceCode writeReference(const ir::Module &module,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/IR.h"
-#include "ir/Text.h"
+#include "support/Text.h"
 
 #include <deque>
 #include <map>

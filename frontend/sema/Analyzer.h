@@ -261,7 +261,6 @@ private:
   /// By their first token: false while a file-scope declaration is being analysed, then true.
   std::unordered_map<uint32_t, bool> resolved;
   std::unordered_map<std::string, const ir::Function *> composites;
-  std::unordered_map<const ir::Function *, const ir::Intrinsic *> compositeOrigins;
   std::vector<std::string_view> callStack;
   unsigned definitionDepth = 0;
 };

@@ -63,7 +63,7 @@ private:
 
   bool isColumn(const Expr &expr, Role role) const {
     const Expr &part = origin(expr);
-    if (part.op != Op::Swizzle || part.index != 0 || part.type.width != 1)
+    if (part.op != Op::Swizzle || part.component(0) != 0 || part.type.width != 1)
       return false;
     const Expr *whole = &origin(part.operands[0]);
     if (whole->op == Op::Swizzle && whole->component(0) == 0)

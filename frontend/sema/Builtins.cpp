@@ -115,13 +115,13 @@ Expr placeIn(const ir::Variable &scatter, Expr index) {
 
 } // namespace
 
-// The words are laid out as brook/abi.h says.
+// The words are laid out as ir::Role::VoutTickets says.
 Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
   const ir::Variable &tickets = hidden(Role::VoutTickets, &vout);
   auto word = [](int64_t value) { return ir::integer(Scalar::UInt, value); };
   Expr ticket = spill(word(0));
   ir::Stmt take = ir::statement(Ir::Atomic, {placeIn(tickets, word(0)), word(1)});
-  take.index = static_cast<uint32_t>(ir::Atomic::Add);
+  take.payload = ir::Atomic::Add;
   take.variable = ticket.variable;
   emit(std::move(take), range);
   emit(ir::branch(ir::binary(Op::Equal, ticket, word(UINT32_MAX - 1)),
@@ -171,9 +171,9 @@ Value Analyzer::atomic(const Expression &expression) {
   std::optional<Expr> inside = scatters ? std::optional(guardScatter(*target)) : std::nullopt;
   ir::Stmt update = ir::statement(Ir::Atomic, ir::listOf(std::move(*target), std::move(amount)));
   std::string_view name = text(expression.token);
-  update.index = static_cast<uint32_t>(name == "atomicAdd"   ? ir::Atomic::Add
-                                       : name == "atomicMin" ? ir::Atomic::Min
-                                                             : ir::Atomic::Max);
+  update.payload = name == "atomicAdd"   ? ir::Atomic::Add
+                   : name == "atomicMin" ? ir::Atomic::Min
+                                         : ir::Atomic::Max;
   update.variable = old.variable;
   update.range = expression.range;
   emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),

@@ -26,10 +26,10 @@ bool isWhole(const Expr &expr) {
     return Token{expr.intrinsic->name}.isOneOf("floor", "ceil", "trunc", "rint", "nearbyint",
                                                "roundf");
   if (expr.op == Op::Call)
-    return expr.callee->synthetic && expr.callee->name.starts_with("brook_round_");
+    return expr.callee->implements == ir::findIntrinsic("round");
   bool keepsWhole = expr.op == Op::Convert || expr.op == Op::Splat || expr.op == Op::Swizzle ||
-                    expr.op == Op::Construct || expr.op == Op::Select || expr.op == Op::Negate ||
-                    expr.op == Op::Fma || (expr.op >= Op::Add && expr.op <= Op::Multiply);
+                    expr.op == Op::Construct || expr.op == Op::Select || expr.op == Op::Fma ||
+                    ir::has(expr.op, ir::trait::Wraps);
   return keepsWhole && std::ranges::all_of(expr.operands, isWhole);
 }
 
@@ -54,7 +54,7 @@ void Analyzer::narrow(Expr &expr) {
   for (Expr &operand : expr.operands)
     narrow(operand);
   if (expr.op == Op::Call)
-    expr.callee = &composite(*compositeOrigins.at(expr.callee), expr.operands[0].type, false);
+    expr.callee = &composite(*expr.callee->implements, expr.operands[0].type, false);
 }
 
 Expr Analyzer::settled(Value value) {

@@ -34,7 +34,7 @@ const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Ty
   const ir::Function *&known = composites[name];
   if (known)
     return *known;
-  ir::Function function{.name = name, .synthetic = true};
+  ir::Function function{.name = name, .synthetic = true, .implements = &intrinsic};
   std::vector<Expr> arguments;
   for (std::string_view parameter : intrinsic.parameterNames())
     if (!parameter.starts_with("out ")) {
@@ -53,7 +53,6 @@ const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Ty
   function.result = result.type;
   function.body.push_back(ir::statement(ir::Stmt::Kind::Return, ir::listOf(std::move(result))));
   known = &module.add(std::move(function));
-  compositeOrigins[known] = &intrinsic;
   return *known;
 }
 

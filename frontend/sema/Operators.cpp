@@ -1,6 +1,8 @@
 // Arithmetic, logical and conditional operators.
 #include "frontend/sema/Analyzer.h"
 
+#include <algorithm>
+
 namespace brcc {
 
 using ir::Expr;
@@ -36,10 +38,9 @@ Expr contracted(Op op, Expr left, Expr right) {
 } // namespace
 
 Op binaryOperation(std::string_view spelling) {
-  Op op = Op::Add;
-  while (ir::spellingOf(op) != spelling)
-    op = static_cast<Op>(static_cast<int>(op) + 1);
-  return op;
+  return *std::ranges::find_if(ir::allOperations(), [&](Op op) {
+    return ir::isBinary(op) && ir::spellingOf(op) == spelling;
+  });
 }
 
 bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
@@ -59,7 +60,7 @@ bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
 }
 
 Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range range) {
-  bool integers = op >= Op::Remainder && op <= Op::BitXor;
+  bool integers = op == Op::Remainder || ir::has(op, ir::trait::Shifts | ir::trait::Bitwise);
   if (!require(integers, left, token) || !require(integers, right, token))
     return {};
   if (op == Op::ShiftLeft || op == Op::ShiftRight)

@@ -170,7 +170,7 @@ private:
 
   void choice(const Stmt &stmt, Frame &frame) {
     size_t fork = current, outerBreak = std::exchange(frame.onBreak, fresh());
-    if (std::ranges::none_of(stmt.body, &Stmt::index))
+    if (std::ranges::none_of(stmt.body, &Stmt::carries<ir::DefaultCase>))
       link(fork, frame.onBreak);
     for (const Stmt &each : stmt.body) {
       moveTo(fresh());

@@ -92,7 +92,7 @@ Value Analyzer::print(const Expression &expression) {
   }
   if (line.operands.size() != given.size())
     return refuse(cat("the format has no place for value ", line.operands.size() + 1));
-  line.index = module.add(std::move(site));
+  line.payload = ir::SiteNumber{module.add(std::move(site))};
   emit(std::move(line), expression.range);
   return noValue();
 }

@@ -181,7 +181,7 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
     if (label)
       cases.back().operands.push_back(ir::integer(scalar, *label));
     else
-      cases.back().index = 1;
+      cases.back().payload = ir::DefaultCase{};
     context->block = &cases.back().body;
   }
   closeScope();

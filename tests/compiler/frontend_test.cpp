@@ -9,7 +9,7 @@ std::string irOf(const std::string &statement, bool contract = true) {
   Compiled compiled("kernel void k(float f, double d, int i, out float r<>, out double s<>) {" +
                         statement + "}",
                     contract);
-  return ir::print(compiled.analysis.module, compiled.kernel());
+  return ir::print(compiled.kernel());
 }
 
 std::string hostTextOf(const std::string &source) {

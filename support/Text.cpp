@@ -1,4 +1,4 @@
-#include "ir/Text.h"
+#include "support/Text.h"
 
 #include <algorithm>
 

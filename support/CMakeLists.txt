@@ -1,0 +1,1 @@
+brook_add_shared_code(brcc_support Text.cpp)
