@@ -1,4 +1,5 @@
 #include "driver/Cache.h"
+#include "support/Cache.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -10,7 +11,6 @@ namespace brcc {
 namespace fs = std::filesystem;
 
 namespace {
-constexpr uintmax_t mostBytes = uintmax_t{256} << 20;
 constexpr size_t digestLength = 32;
 } // namespace
 
@@ -35,8 +35,7 @@ std::optional<std::string> Cache::load(const std::string &key) const {
   std::string body = bytes.substr(0, bytes.size() - std::min(bytes.size(), digestLength));
   if (body + digestOf({key, body}) != bytes || !llvm::sys::fs::can_execute(pathOf(key)))
     return {};
-  std::error_code ignored;
-  fs::last_write_time(pathOf(key), fs::file_time_type::clock::now(), ignored);
+  touch(pathOf(key));
   return body;
 }
 
@@ -47,23 +46,8 @@ std::optional<WriteFailure> Cache::store(const std::string &key, const std::stri
     return WriteFailure{folder, error};
   std::optional<WriteFailure> failure =
       writeFiles({{pathOf(key), bytes + digestOf({key, bytes}), true}});
-  prune(key);
+  pruneCache(folder, key);
   return failure;
-}
-
-void Cache::prune(const std::string &kept) const {
-  std::error_code ignored;
-  std::multimap<fs::file_time_type, fs::path, std::greater<>> newestFirst;
-  for (const fs::directory_entry &entry : fs::directory_iterator(folder, ignored))
-    newestFirst.emplace(entry.last_write_time(ignored), entry.path());
-  uintmax_t bytes = 0;
-  for (const auto &[time, path] : newestFirst) {
-    std::error_code vanished;
-    uintmax_t size = fs::file_size(path, vanished);
-    bytes += vanished ? 0 : size;
-    if (bytes > mostBytes && path.filename() != kept)
-      fs::remove(path, ignored);
-  }
 }
 
 } // namespace brcc

@@ -21,8 +21,6 @@ public:
   std::optional<WriteFailure> store(const std::string &key, const std::string &bytes) const;
 
 private:
-  void prune(const std::string &kept) const;
-
   std::filesystem::path folder;
 };
 

@@ -228,9 +228,9 @@ private:
 
   void emit(const std::string &form) {
     static const std::map<std::string, Emit> forms = {
-        {"opencl", Emit::OpenCL}, {"ir", Emit::IR}, {"ast", Emit::AST}};
+        {"opencl", Emit::OpenCL}, {"ir", Emit::IR}, {"ast", Emit::AST}, {"module", Emit::Module}};
     if (!forms.contains(form))
-      throw UsageError{cat("cannot emit '", form, "'; choose opencl, ir or ast")};
+      throw UsageError{cat("cannot emit '", form, "'; choose opencl, ir, ast or module")};
     options.emit = forms.at(form);
   }
 

@@ -8,7 +8,7 @@ namespace brcc {
 enum ExitStatus : uint8_t { Success = 0, SourceErrors = 1, WrongUsage = 2 };
 
 enum class Command : uint8_t { Compile, Build, Run, Devices, Explain, Serve, Help, Version };
-enum class Emit : uint8_t { Files, Nothing, OpenCL, IR, AST };
+enum class Emit : uint8_t { Files, Nothing, OpenCL, IR, AST, Module };
 
 struct Options {
   Command command = Command::Compile;

@@ -1,7 +1,8 @@
 #include "driver/Translate.h"
-#include "codegen/Generator.h"
+#include "codegen/host/Generator.h"
 #include "driver/Fix.h"
 #include "driver/Sarif.h"
+#include "driver/Validate.h"
 #include "ir/Analysis.h"
 
 #include <cstdio>
@@ -39,8 +40,12 @@ public:
     reportIf(unfixed);
     if (failed())
       return;
+    compilation.analysis.module.fastMath = options.fastMath;
     generator.emplace(compilation.analysis.module);
-    if (std::string fault = generator->validate(); !fault.empty())
+    std::string fault = generator->fault();
+    if (fault.empty() && !compilation.analysis.module.kernels.empty())
+      fault = opencl::validate(generator->plainOpenCL());
+    if (!fault.empty())
       compilation.diagnostics.report(diag::Internal) << fault;
   }
 
@@ -60,8 +65,7 @@ public:
 
   std::vector<OutputFile> files(const std::string &prefix) const {
     ir::HostCode host = compilation.hostCode(fs::path(prefix).parent_path() / ".");
-    OutputOptions output{path, prefix + ".cpp", macroDirectives(options.frontend.source.macros),
-                         options.fastMath};
+    OutputOptions output{path, prefix + ".cpp", macroDirectives(options.frontend.source.macros)};
     if (fs::path(path).extension() == ".brh")
       return {{prefix + ".hpp", Generator::prototypeFile(host, output)}};
     return {{prefix + ".cpp", generator->cppFile(host, output)},
@@ -70,14 +74,16 @@ public:
 
   void print() const {
     const Analysis &analysis = compilation.analysis;
-    std::string text = options.emit == Emit::OpenCL ? generator->readableOpenCL() : "";
+    std::string text = options.emit == Emit::OpenCL   ? generator->plainOpenCL()
+                       : options.emit == Emit::Module ? generator->moduleBytes()
+                                                      : "";
     for (const syntax::Function &tree : analysis.trees) {
       if (options.emit == Emit::AST)
         text += syntax::print(compilation.source, tree);
       if (options.emit == Emit::IR && tree.body)
         text += ir::print(*analysis.kernels.at(compilation.source[tree.name].text).function);
     }
-    std::fputs(text.c_str(), stdout);
+    std::fwrite(text.data(), 1, text.size(), stdout);
   }
 
   void write() {

@@ -37,5 +37,7 @@ std::string print(const Expr &expr);
 
 /// Describes the first rule of the IR that the function breaks; empty if there is none.
 std::string verify(const Function &function);
+/// The same for the parameters and groups of a kernel.
+std::string verify(const Kernel &kernel);
 
 } // namespace brcc::ir

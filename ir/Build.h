@@ -47,6 +47,11 @@ Stmt assign(Expr place, Expr value);
 Stmt branch(Expr condition, Block body, Block other = {});
 Stmt leave(uint32_t label);
 
+/// Whether it is this integer or truth value.
+inline bool isLiteral(const Expr &expr, int64_t value) {
+  return expr.op == Op::Literal && !isReal(expr.type.scalar) && expr.integer == value;
+}
+
 /// The expression as literals alone, if it has a value at compile time.
 std::optional<Expr> constantValue(const Expr &expr);
 /// One operation on scalar literals, by the language's rules.

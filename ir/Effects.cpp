@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_set>
 
 namespace brcc::ir {
 namespace {
@@ -94,29 +93,7 @@ bool completes(const Stmt &stmt) {
   return !has(stmt.kind, trait::Jumps);
 }
 
-void addWithCallees(const Function *function, std::unordered_set<const Function *> &seen,
-                    std::vector<const Function *> &ordered) {
-  if (!seen.insert(function).second)
-    return;
-  std::vector<const Function *> callees;
-  forEachExpr(function->body, [&](const Expr &expr) {
-    if (expr.callee)
-      callees.push_back(expr.callee);
-  });
-  for (const Function *callee : callees)
-    addWithCallees(callee, seen, ordered);
-  ordered.push_back(function);
-}
-
 } // namespace
-
-std::vector<const Function *> withCallees(const std::vector<const Function *> &roots) {
-  std::unordered_set<const Function *> seen;
-  std::vector<const Function *> ordered;
-  for (const Function *root : roots)
-    addWithCallees(root, seen, ordered);
-  return ordered;
-}
 
 bool isLooselyRounded(const Expr &expr) {
   return expr.type.scalar == Scalar::Float &&

@@ -206,6 +206,13 @@ struct Function {
         return parameter;
     return nullptr;
   }
+  /// Its place among the parameters.
+  unsigned numberOf(const Variable *parameter) const {
+    unsigned number = 0;
+    while (parameters[number] != parameter)
+      ++number;
+    return number;
+  }
 };
 
 /// What a launch must keep to, so that whole groups reach each barrier.
@@ -222,6 +229,16 @@ struct Kernel {
   std::array<unsigned, 3> groupSize{};
   GroupLayout groupLayout;
   bool notAssociative = false;
+  /// The function with the reports of BRT_CHECK, once addChecks has made it.
+  const Function *checked = nullptr;
+
+  bool isReduction() const { return function->find(Role::Reduce) != nullptr; }
+  bool usesPosition() const {
+    return function->find(Role::Instance) || function->find(Role::IndexOf);
+  }
+  bool hasGroups() const { return groupSize[0] != 0; }
+  /// Its groups are runs of elements in row-major order, not tiles.
+  bool hasLinearGroups() const { return groupSize[1] == 1 && groupSize[2] == 1; }
 };
 
 enum class SiteKind : uint8_t {
@@ -263,6 +280,8 @@ struct Module {
   std::vector<std::string> files;
   /// One for each token.
   std::vector<Position> positions;
+  /// Drivers may use their faster, looser arithmetic.
+  bool fastMath = false;
 
   Variable &add(Variable variable) { return variables.emplace_back(std::move(variable)); }
   /// Also works out the function's effects.

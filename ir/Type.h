@@ -107,6 +107,8 @@ struct Record {
   unsigned depth = 1;
   /// A bit for each Scalar that occurs in it.
   unsigned scalars = 0;
+  /// brcc made it, and chose its name.
+  bool synthetic = false;
   bool hasVectors = false;
   bool hasNarrowStructs = false;
   /// The bytes of its scalars.

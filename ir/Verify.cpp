@@ -283,7 +283,59 @@ private:
   unsigned loops = 0, switches = 0, logs = 0;
 };
 
+bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {
+  const Type &type = parameter.type;
+  if (parameter.source && std::ranges::count(kernel.function->parameters, parameter.source) != 1)
+    return false;
+  bool isElement = !type.isArray() && !type.contains(Scalar::Bool) && !type.contains(Scalar::Index);
+  switch (parameter.role) {
+  case Role::Constant:
+  case Role::Input:
+  case Role::Iterator:
+  case Role::Gather: return isElement && !parameter.writable;
+  case Role::Output:
+  case Role::Scatter:
+  case Role::Reduce:
+  case Role::Vout: return isElement && parameter.writable;
+  case Role::VoutCursor:
+  case Role::VoutItems:
+  case Role::VoutTickets: return isElement && parameter.writable && parameter.source;
+  case Role::IndexOf: return type == Type(Scalar::Float, 4) && !parameter.writable;
+  case Role::Instance: return type == Type(Scalar::Int, 4) && !parameter.writable;
+  case Role::InstanceInGroup: return type == Type(Scalar::Int, 4) && kernel.hasGroups();
+  case Role::Shared: return kernel.hasGroups();
+  case Role::Local:
+  case Role::Table:
+  case Role::Array:
+  case Role::Buffer:
+  case Role::Arguments: break;
+  }
+  return false;
+}
+
+bool foldsOneInput(const Kernel &kernel) {
+  const Function &function = *kernel.function;
+  const Variable *input = function.find(Role::Input), *result = function.find(Role::Reduce);
+  return input && input->type == result->type && !kernel.hasGroups() &&
+         std::ranges::all_of(function.parameters, [&](const Variable *each) {
+           return each == input || each == result || each->role == Role::Constant ||
+                  each->role == Role::Gather;
+         });
+}
+
 } // namespace
+
+std::string verify(const Kernel &kernel) {
+  const Function &function = *kernel.function;
+  bool isSound = function.result.isVoid() && !function.synthetic &&
+                 std::ranges::count(kernel.groupSize, 0U) % 3 == 0 &&
+                 (!kernel.isReduction() || foldsOneInput(kernel)) &&
+                 std::ranges::all_of(function.parameters, [&](const Variable *each) {
+                   return mayBeLaunchedWith(kernel, *each) &&
+                          std::ranges::count(function.parameters, each) == 1;
+                 });
+  return isSound ? "" : cat('\'', function.name, "' cannot be launched");
+}
 
 std::string verify(const Function &function) {
   try {

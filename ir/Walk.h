@@ -58,6 +58,9 @@ template <class Visit> void forEachWritten(const Stmt &stmt, Visit &&visit) {
 /// These functions and all that they call, each once and after its callees.
 std::vector<const Function *> withCallees(const std::vector<const Function *> &roots);
 
+/// The structs in these functions, each once and after those of its members.
+std::vector<const Record *> recordsIn(const std::vector<const Function *> &functions);
+
 bool sameTree(const Expr &left, const Expr &right);
 
 /// Whether running the block can go on to the statement after it.

@@ -50,7 +50,8 @@ std::string stringLiteral(std::string_view bytes) {
 std::string commentText(std::string_view bytes) {
   std::string text(bytes);
   std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c > '~' || c == '\\' || c == '?'; }, '_');
+      text, [](unsigned char c) { return c < ' ' || c > '~' || c == '\\' || c == '?' || c == '"'; },
+      '_');
   return text;
 }
 

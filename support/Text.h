@@ -30,7 +30,7 @@ std::string fill(std::string_view pattern,
 /// A C string literal that holds exactly these bytes.
 std::string stringLiteral(std::string_view bytes);
 
-/// Text that is safe inside a `//` comment.
+/// Text that is safe inside a `//` comment, also within a raw string.
 std::string commentText(std::string_view bytes);
 
 /// Writes lines at the current depth of braces.

@@ -1,12 +1,11 @@
 // The generated .cpp and .h. In the .cpp all that brcc wrote comes first, so that the user's macros
 // cannot touch it. Kernels are functions there, as in Brook, and objects in the header, as in
 // Brook+.
-#include "codegen/Generator.h"
-#include "codegen/reference/Reference.h"
-#include "ir/Analysis.h"
+#include "codegen/host/Generator.h"
+#include "codegen/host/Reference.h"
+#include "support/Text.h"
 
 #include <algorithm>
-#include <sstream>
 
 namespace brcc {
 namespace {
@@ -160,16 +159,12 @@ std::string runtimeInclude(const char *header, const ir::HostCode &host) {
   return cat(before, "#include <brook/", header, ">\n", after);
 }
 
-/// A macro whose name changes with anything that the kernel does, and not with its place in a file.
-std::string guardOf(const ir::Module &module, const ir::Kernel &kernel, bool fastMath) {
-  opencl::Program program(module);
-  unsigned piece = program.need("kernel", [&] { return program.functionName(*kernel.function); });
-  std::istringstream lines(program.text({piece}));
-  std::string identity =
-      cat(fastMath, kernel.groupSize[0], ' ', kernel.groupSize[1], ' ', kernel.groupSize[2]);
-  for (std::string line; std::getline(lines, line);)
-    identity += line.starts_with("//") ? "" : line;
-  return cat("BROOK_KERNEL_", std::hash<std::string>()(identity));
+std::string bytesLiteral(std::string_view bytes) {
+  constexpr size_t lineBytes = 64;
+  std::string literal;
+  for (size_t start = 0; start < bytes.size(); start += lineBytes)
+    literal += cat("\n  ", stringLiteral(bytes.substr(start, lineBytes)));
+  return literal;
 }
 
 std::string banner(const OutputOptions &options) {
@@ -178,26 +173,18 @@ std::string banner(const OutputOptions &options) {
 
 } // namespace
 
-// It changes with the kernels, so a stale header fails to link.
-std::string Generator::namespaceName(const OutputOptions &options) const {
-  std::string identity = options.sourcePath;
-  for (const Compiled &each : compiled)
-    identity += ir::print(*each.kernel.function);
-  return cat("brook_", std::hash<std::string>()(identity));
-}
-
 std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
   std::string space = namespaceName(options), out = banner(options);
   // A file may include its own header, whose objects would clash with the functions here.
   out += cat("#define ", space, "_h\n");
   // So would those of another file's header, for a kernel that both include.
-  for (const Compiled &each : compiled)
-    out += cat("#define ", guardOf(module, each.kernel, options.fastMath), '\n');
-  if (!compiled.empty()) {
+  for (const std::string &guard : guards)
+    out += cat("#define ", guard, '\n');
+  if (!module.kernels.empty()) {
     std::vector<const ir::Function *> bodies;
-    bodies.reserve(compiled.size());
-    for (const Compiled &each : compiled)
-      bodies.push_back(each.bodies.checked);
+    bodies.reserve(module.kernels.size());
+    for (const ir::Kernel &kernel : module.kernels)
+      bodies.push_back(kernel.checked);
     ReferenceCode reference = writeReference(module, bodies);
     out += "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
            "ignored \"-Wpragmas\"\n"
@@ -207,21 +194,23 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
          {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
           "unused-but-set-parameter", "unused-const-variable", "implicit-fallthrough",
           "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
-          "parentheses-equality", "shadow", "return-type", "div-by-zero"})
+          "parentheses-equality", "overlength-strings", "shadow", "return-type", "div-by-zero"})
       out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
     out += cat("\nnamespace ", space,
                " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
                reference.bodies);
     out +=
         cat("#line ", std::ranges::count(out, '\n') + 2, ' ', stringLiteral(options.cppPath), '\n');
-    out += cat(reference.runners, "} // namespace reference\n\nnamespace abi = ::brook::abi;\n",
-               moduleTables(options));
-    for (size_t i = 0; i < compiled.size(); ++i)
-      out += kernelTables(i);
-    out += "} // namespace\n";
-    for (size_t i = 0; i < compiled.size(); ++i)
-      out += cat("extern const abi::Kernel ", descriptorName(*compiled[i].kernel.function), " = ",
-                 kernelDescriptor(i), ";\n");
+    out += cat(reference.runners, "} // namespace reference\n\n",
+               "// The plain form of each kernel. The runtime makes it, and faster ones, from the "
+               "module.\n"
+               "constexpr char opencl[] = R\"brook(\n",
+               plainOpenCL(), ")brook\";\n\nconstexpr char bytes[] =", bytesLiteral(bytes),
+               ";\n::brook::abi::Module all = {bytes, sizeof bytes - 1, ",
+               stringLiteral(options.sourcePath), ", nullptr};\n} // namespace\n");
+    for (size_t i = 0; i < module.kernels.size(); ++i)
+      out += cat("extern const ::brook::abi::Kernel ", descriptorName(*module.kernels[i].function),
+                 " = {&all, ", i, ", reference::brook_run_", i, "};\n");
     out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
   }
   out += cat("\n#define BROOK_LEAN\n", runtimeInclude("brook.h", host),
@@ -256,11 +245,11 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
   out.line(banner(options), "#ifndef ", space, "_h\n#define ", space,
            "_h\n\n#include <brook/brook.h>\n\n#ifndef __BRCC__\n", host.headerTypes);
   out.line("namespace ", space, " {");
-  for (const Compiled &each : compiled)
-    out.line("extern const ::brook::abi::Kernel ", descriptorName(*each.kernel.function), ';');
+  for (const ir::Kernel &each : module.kernels)
+    out.line("extern const ::brook::abi::Kernel ", descriptorName(*each.function), ';');
   out.line("}\n\ninline namespace ", space, "_objects {");
-  for (const Compiled &each : compiled) {
-    const ir::Function &kernel = *each.kernel.function;
+  for (size_t i = 0; i < module.kernels.size(); ++i) {
+    const ir::Function &kernel = *module.kernels[i].function;
     std::string descriptor = cat("::", space, "::", descriptorName(kernel)),
                 type = "brook_" + descriptorName(kernel);
     std::vector<std::string> names;
@@ -268,9 +257,8 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
       if (!parameter->isHidden())
         names.push_back(commentText(parameter->name));
     // Each file that includes a kernel has its own. If they are the same, C++ may use any.
-    std::string guard = guardOf(module, each.kernel, options.fastMath);
     out.line("\n// ", commentText(kernel.name), '(', join(names), ')');
-    out.line("#ifndef ", guard, "\n#define ", guard);
+    out.line("#ifndef ", guards[i], "\n#define ", guards[i]);
     out.open("struct ", type, " : ::brook::KernelInterface");
     out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
     for (const Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true}))

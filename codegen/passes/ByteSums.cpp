@@ -1,6 +1,6 @@
 // A sum of uchar4 values that stays below 65,536 fits in two words: x and z in the halves of one,
 // y and w in the other. Packing is linear modulo 2^32, so only the stored values need to fit.
-#include "codegen/passes/Intervals.h"
+#include "codegen/analysis/Intervals.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"

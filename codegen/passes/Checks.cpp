@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 
 namespace brcc {
 namespace {
@@ -224,10 +223,11 @@ private:
 
 } // namespace
 
-Pass::Rewrite addChecks(Module &module) {
-  return [checker = std::make_shared<Checker>(module)](Function &function) {
-    return checker->run(function);
-  };
+void addChecks(Module &module) {
+  Checker checker(module);
+  Pass pass(module, [&](Function &function) { return checker.run(function); });
+  for (Kernel &kernel : module.kernels)
+    kernel.checked = &pass(*kernel.function);
 }
 
 } // namespace brcc

@@ -1,4 +1,4 @@
-#include "codegen/passes/Intervals.h"
+#include "codegen/analysis/Intervals.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Build.h"
 
@@ -56,11 +56,10 @@ bool simplify(Expr &expr, std::span<const Interval> operands, Interval exact) {
 
 bool removeIdleGuards(Function &function) {
   bool changed = false;
-  findIntervals(
-      function,
-      {.expression = [&](Expr &expr, std::span<const Interval> operands,
-                         Interval exact) { changed |= simplify(expr, operands, exact); },
-       .counter = [&](const Counter &counter) { changed = counter.update->safe = true; }});
+  findIntervals(function,
+                {.expression = [&](Expr &expr, std::span<const Interval> operands,
+                                   Interval exact) { changed |= simplify(expr, operands, exact); },
+                 .counterStep = [&](Expr &step) { changed = step.safe = true; }});
   return changed;
 }
 

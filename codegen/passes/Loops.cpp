@@ -1,5 +1,6 @@
 // Two rewrites of counted loops.
-#include "codegen/passes/Counter.h"
+#include "codegen/analysis/Affine.h"
+#include "codegen/analysis/Counter.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
 #include "ir/Build.h"
@@ -16,16 +17,6 @@ using Kind = Stmt::Kind;
 
 constexpr uint64_t mostTurns = 80, largestUnrolled = 8000, largestSplit = 400;
 
-/// The value that the statement before a loop gives its counter.
-const Expr *startOf(const Stmt *before, const Variable *counter) {
-  if (!before || !before->setsValue())
-    return nullptr;
-  bool sets = before->kind == Kind::Declare ? before->variable == counter
-                                            : before->operands[0].op == Op::Variable &&
-                                                  before->operands[0].variable == counter;
-  return sets ? &before->operands.back() : nullptr;
-}
-
 bool holdsOpenLoop(const Block &block) {
   bool found = false;
   forEachStmt(block,
@@ -41,17 +32,10 @@ bool markUnrolled(Block &block) {
   for (Stmt &stmt : block) {
     changed |= markUnrolled(stmt.body);
     changed |= markUnrolled(stmt.other);
-    std::optional<Counter> counter = stmt.kind == Kind::Loop ? counterOf(stmt) : std::nullopt;
-    const Expr *start =
-        counter ? startOf(&stmt == block.data() ? nullptr : &stmt - 1, counter->variable) : nullptr;
-    if (!start || start->op != Op::Literal || counter->bound->op != Op::Literal ||
-        holdsOpenLoop(stmt.body) || jumpsOut(stmt.body, Kind::Break))
-      continue;
-    __int128 distance =
-        (__int128{counter->bound->integer} - start->integer) * (counter->step > 0 ? 1 : -1) +
-        counter->inclusive;
-    __int128 step = std::abs(counter->step), turns = (distance + step - 1) / step;
-    if (turns > 0 && turns <= mostTurns && turns * expandedSize(stmt.body) <= largestUnrolled) {
+    uint64_t turns =
+        stmt.kind == Kind::Loop ? fixedTurnsOf(block, &stmt - block.data()).value_or(0) : 0;
+    if (turns > 0 && turns <= mostTurns && !holdsOpenLoop(stmt.body) &&
+        !jumpsOut(stmt.body, Kind::Break) && turns * expandedSize(stmt.body) <= largestUnrolled) {
       stmt.payload = Unrolling{static_cast<uint32_t>(turns)};
       changed = true;
     }
@@ -63,74 +47,67 @@ bool markUnrolled(Block &block) {
 class Unclamper {
 public:
   Unclamper(Stmt &loop, const Counter &counter, Expr start)
-      : counter(counter), start(std::move(start)) {
+      : counter(counter), start(std::move(start)), forms([this](const Variable &variable) {
+          return !changing.contains(&variable) && variable.space != Space::Group;
+        }) {
+    std::unordered_set<const Variable *> reassigned;
     for (const Block *block : {&loop.body, &loop.other})
       forEachStmt(*block, [&](const Stmt &stmt) {
         changing.insert(stmt.variable);
-        forEachWritten(stmt, [&](const Variable *variable) { changing.insert(variable); });
+        forEachWritten(stmt, [&](const Variable *variable) { reassigned.insert(variable); });
       });
-    changing.erase(nullptr);
-    if (!isInvariant(*counter.bound))
+    changing.insert(reassigned.begin(), reassigned.end());
+    if (!forms.isInvariant(*counter.bound))
       return;
-    forEachExpr(loop.body, [&](Expr &expr) {
-      if (expr.op == Op::Clamp)
-        unclamp(expr);
+    forms.addSymbol(*counter.variable);
+    forEachStmt(loop.body, [&](Stmt &stmt) {
+      for (Expr &operand : stmt.operands)
+        forEachNode(operand, [&](Expr &expr) {
+          if (expr.op == Op::Clamp)
+            unclamp(expr);
+        });
+      if (stmt.kind == Kind::Declare && !reassigned.contains(stmt.variable))
+        forms.define(*stmt.variable, stmt.operands[0]);
     });
   }
 
   std::vector<Expr> tests;
 
 private:
-  bool isInvariant(const Expr &expr) const {
-    bool invariant = true;
-    forEachNode(expr, [&](const Expr &part) {
-      invariant &= !changing.contains(part.variable) && !part.callee &&
-                   !(part.variable && part.variable->space == Space::Group);
-    });
-    return invariant;
-  }
-
-  bool isCounter(const Expr &expr) const {
-    return expr.op == Op::Variable && expr.variable == counter.variable;
-  }
-
   void require(Op op, const Expr &value, const Expr &shift, Expr limit) {
     Expr wide = convert(value, Scalar::Long);
-    if (shift.op != Op::Literal || shift.integer != 0) {
-      wide = binary(Op::Add, std::move(wide), shift);
+    if (!isLiteral(shift, 0)) {
+      wide = binary(Op::Add, std::move(wide), convert(shift, Scalar::Long));
       wide.safe = true;
     }
     Expr test = binary(op, std::move(wide), std::move(limit));
-    if ((test.op != Op::Literal || test.integer == 0) &&
+    if (!isLiteral(test, 1) &&
         std::ranges::none_of(tests, [&](const Expr &known) { return sameTree(known, test); }))
       tests.push_back(std::move(test));
   }
 
   void unclamp(Expr &clamped) {
-    Expr &index = clamped.operands[0];
-    Expr shift = zero(Scalar::Long);
-    bool adds = index.op == Op::Add || index.op == Op::Subtract;
-    if (adds && isCounter(index.operands[0]) && isInvariant(index.operands[1]))
-      shift = convert(index.operands[1], Scalar::Long);
-    else if (index.op == Op::Add && isCounter(index.operands[1]) && isInvariant(index.operands[0]))
-      shift = convert(index.operands[0], Scalar::Long);
-    else if (!isCounter(index))
+    std::optional<Affine> index = forms.of(clamped.operands[0]);
+    if (!index || index->terms.size() != 1 || !isLiteral(index->terms[0].factor, 1))
       return;
-    if (index.op == Op::Subtract)
-      shift = unary(Op::Negate, std::move(shift));
+    const Expr &shift = index->offset;
     Op within = counter.inclusive ? Op::Less : Op::LessEqual;
     require(Op::GreaterEqual, start, shift, zero(Scalar::Long));
     require(within, *counter.bound, shift, convert(clamped.operands[1], Scalar::Long));
-    if (adds) {
+    Expr sum = read(*counter.variable);
+    if (!isLiteral(shift, 0) || sum.type != clamped.operands[0].type)
       require(within, *counter.bound, shift, integer(Scalar::Long, INT32_MAX));
-      index.safe = true;
+    if (!isLiteral(shift, 0)) {
+      sum = binary(Op::Add, sum, convert(shift, sum.type.scalar));
+      sum.safe = true;
     }
-    clamped = convert(Expr(std::move(index)), Scalar::Index);
+    clamped = convert(std::move(sum), Scalar::Index);
   }
 
   const Counter &counter;
   Expr start;
   std::unordered_set<const Variable *> changing;
+  AffineForms forms;
 };
 
 /// `whole` is the loop, or a scope that declares its counter and holds it.
@@ -143,7 +120,7 @@ bool split(Stmt &whole) {
     return false;
   Stmt fast = whole, &loop = declares ? fast.body[1] : fast;
   std::optional<Counter> counter = counterOf(loop);
-  if (!counter || counter->step < 0 || !counter->update->safe ||
+  if (!counter || counter->step < 0 || !loop.other[counter->update].operands[1].safe ||
       sizeOf(counter->variable->type.scalar) != 4 ||
       (declares &&
        (whole.body[0].variable != counter->variable || whole.body[0].operands[0].callee)))

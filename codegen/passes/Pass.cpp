@@ -9,13 +9,18 @@ const ir::Function &Pass::operator()(const ir::Function &function) {
   if (auto known = done.find(&function); known != done.end())
     return *known->second;
   ir::Function copy = function;
-  bool changed = false;
+  // The calls are collected first, so that the stack never holds two deep expressions.
+  std::vector<ir::Expr *> calls;
   ir::forEachExpr(copy.body, [&](ir::Expr &expr) {
-    if (const ir::Function *callee = expr.callee) {
-      expr.callee = &(*this)(*callee);
-      changed |= expr.callee != callee;
-    }
+    if (expr.callee)
+      calls.push_back(&expr);
   });
+  bool changed = false;
+  for (ir::Expr *call : calls) {
+    const ir::Function *callee = call->callee;
+    call->callee = &(*this)(*callee);
+    changed |= call->callee != callee;
+  }
   changed |= rewrite(copy);
   return *(done[&function] = changed ? &module.add(std::move(copy)) : &function);
 }

@@ -24,8 +24,9 @@ private:
   std::unordered_map<const ir::Function *, const ir::Function *> done;
 };
 
-/// Reports bad indices, divisions by zero, new NaNs, colliding scatters and endless loops.
-Pass::Rewrite addChecks(ir::Module &module);
+/// Gives each kernel its `checked` function, which reports bad indices, divisions by zero, new
+/// NaNs, colliding scatters and endless loops. The same module always gets the same sites.
+void addChecks(ir::Module &module);
 
 /// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle,
 /// and divides small numbers by multiplying.
@@ -40,17 +41,18 @@ bool unrollShortLoops(ir::Function &function);
 /// Gives a counted loop a second copy without its counter's clamps, behind one test of the range.
 bool splitClampedLoops(ir::Function &function);
 
-/// More rows than this run slower.
-constexpr unsigned jammedRows = 4;
-
-struct JammedRows {
-  /// Each parameter but a constant, gather or scatter is repeated, once for each row.
+struct Jammed {
+  /// Each parameter that is not the same for all elements is repeated, once for each row.
   const ir::Function *function = nullptr;
-  /// The rows share whole loads, their variables fit a CPU's registers, and one may run twice.
-  bool suitsLanes = false;
+  /// The rows share whole loads.
+  bool sharesLoads = false;
 };
 
 /// The kernel for several rows at once, if they can share a loop over a gather.
-JammedRows jamRows(ir::Module &module, const ir::Function &kernel);
+Jammed unrollAndJam(ir::Module &module, const ir::Function &kernel, unsigned rows);
+
+inline bool isSameForAllElements(const ir::Variable &parameter) {
+  return parameter.role == ir::Role::Constant || parameter.isIndexed();
+}
 
 } // namespace brcc

@@ -1,6 +1,6 @@
 // brook-devices: lists the devices and marks the one that programs will use. `brcc devices` runs
 // it, because Clang and an OpenCL driver cannot share a process.
-#include "devices.h"
+#include "device/devices.h"
 #include "base/error.h"
 
 #include <cstdio>
@@ -20,8 +20,8 @@ int main() {
     const DeviceInfo &info = *device.entry().info;
     std::printf("%c %u    %s\n       %s, %u compute units, %s; %s, driver %s\n",
                 &device.entry() == chosen ? '*' : ' ', number++, info.name.c_str(), info.kind(),
-                info.computeUnits, formatBytes(info.memory).c_str(), info.platformName.c_str(),
-                info.driverVersion.c_str());
+                info.target.computeUnits, formatBytes(info.memory).c_str(),
+                info.platformName.c_str(), info.driverVersion.c_str());
     if (!info.shortcoming.empty())
       std::printf("       cannot be used: %s\n", info.shortcoming.c_str());
   }

@@ -1,6 +1,6 @@
-#include "codegen/Generator.h"
-#include "codegen/opencl/Validate.h"
+#include "codegen/host/Generator.h"
 #include "compiled.h"
+#include "driver/Validate.h"
 
 using namespace brcc;
 

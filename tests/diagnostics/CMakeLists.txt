@@ -1,5 +1,5 @@
 add_executable(faulty-back-end faulty_back_end.cpp)
-target_link_libraries(faulty-back-end PRIVATE brcc_frontend brcc_codegen)
+target_link_libraries(faulty-back-end PRIVATE brcc_frontend brcc_validate)
 
 foreach(script IN ITEMS coverage explanations golden)
   brook_add_shell_test(diagnostics.${script} ${script})

@@ -1,5 +1,5 @@
 // No program is known to make brcc write invalid OpenCL C, so this hands some to its check.
-#include "codegen/opencl/Validate.h"
+#include "driver/Validate.h"
 #include "frontend/diagnostics/Render.h"
 
 #include <cstdio>
@@ -9,6 +9,6 @@ int main() {
   Diagnostics diagnostics;
   Source source({.path = "empty.br", .contents = ""}, diagnostics);
   diagnostics.report(diag::Internal)
-      << opencl::validate("kernel void k(global float *r) { *r = missing; }", false);
+      << opencl::validate("kernel void k(global float *r) { *r = missing; }");
   std::fputs(renderText(source, diagnostics.sorted(), false).c_str(), stdout);
 }

@@ -1,5 +1,5 @@
 #include "tests/fuzz/Trial.h"
-#include "codegen/Generator.h"
+#include "codegen/host/Generator.h"
 #include "frontend/Navigation.h"
 
 #include <unordered_set>

@@ -6,11 +6,12 @@ add_library(random_tester STATIC
   runner/judge.cpp runner/process.cpp runner/shrink.cpp)
 target_include_directories(random_tester PUBLIC .)
 # Its time goes to the compilers that it runs, so optimising it would only slow the build.
-target_compile_options(random_tester PUBLIC -O0)
+target_compile_options(random_tester PRIVATE -O0)
 
 add_executable(brook-random main.cpp)
 target_link_libraries(brook-random PRIVATE random_tester)
 brook_embed(brook-random host.h)
+target_compile_options(brook-random PRIVATE -O0)
 add_dependencies(brook-random brcc brook)
 
 add_executable(random_tester_test tester_test.cpp)

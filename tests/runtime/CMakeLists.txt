@@ -26,10 +26,11 @@ function(add_runtime_programs suffix runtime)
   target_link_libraries(runtime-scenarios${suffix} PRIVATE runtime-scenario-cases ${runtime})
 endfunction()
 
-# Its objects come before libbrook on the link line, so nothing is taken from there.
+# Its objects come before libbrook on the link line, so only the code generator is taken from there.
 function(add_sanitized_runtime name sanitizers)
   set(runtime runtime-${name})
   get_target_property(sources brook SOURCES)
+  list(FILTER sources INCLUDE REGEX "^src/")
   list(TRANSFORM sources PREPEND "${Brook_SOURCE_DIR}/runtime/")
   add_library(${runtime} OBJECT ${sources})
   set_target_properties(${runtime} PROPERTIES

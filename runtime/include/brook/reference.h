@@ -287,18 +287,18 @@ template <class Element, int Rank> struct Indexed {
 #ifndef __OPTIMIZE__
   /// For a debugger.
   [[gnu::used]] typename Rows<Element, Rank>::Next operator[](long index) const {
-    return Rows<Element, Rank>{static_cast<Element *>(array->data) + array->view.offset,
-                               array->view.stride}[index];
+    return Rows<Element, Rank>{static_cast<Element *>(array->data) + array->offset,
+                               array->stride}[index];
   }
 #endif
 
-  long extent(int dimension) const { return static_cast<long>(array->view.extent[dimension]); }
+  long extent(int dimension) const { return static_cast<long>(array->extent[dimension]); }
 
   template <class... Indices> Word offsetOf(Indices... indices) const {
-    Word offset = array->view.offset;
+    Word offset = array->offset;
     int dimension = sizeof...(indices);
-    ((--dimension, offset += static_cast<Word>(indices) *
-                             (dimension > 0 ? array->view.stride[dimension - 1] : 1)),
+    ((--dimension,
+      offset += static_cast<Word>(indices) * (dimension > 0 ? array->stride[dimension - 1] : 1)),
      ...);
     return offset;
   }

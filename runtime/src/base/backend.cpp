@@ -49,9 +49,15 @@ void copyRegion(const Region &destination, const Region &source) {
 }
 
 Region cloneRegion(Backend &backend, const Region &source) {
-  Region clone = allocateRegion(backend, shapeOf(source.view), source.elementSize);
+  Region clone = allocateRegion(backend, source.view.extent, source.elementSize);
   copyRegion(clone, source);
   return clone;
+}
+
+Region denseOn(Backend &backend, const Region &region) {
+  return &region.backend() == &backend && startsDenseBuffer(region.view)
+             ? region
+             : cloneRegion(backend, region);
 }
 
 } // namespace brook::detail

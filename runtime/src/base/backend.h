@@ -2,13 +2,17 @@
 #pragma once
 
 #include "base/elements.h"
-#include "base/geometry.h"
+#include "base/kernel.h"
+#include "codegen/emit/Log.h"
 
 #include <memory>
 #include <optional>
 #include <span>
 
 namespace brook::detail {
+
+using brcc::LogHeader;
+using brcc::SiteRecord;
 
 class Backend;
 struct Recording;
@@ -56,8 +60,8 @@ struct Pairs {
 /// A checked call of a kernel. What it reads overlaps what it writes only where an input and an
 /// output are the very same view.
 struct Launch {
-  const abi::Kernel &kernel;
-  abi::Domain domain;
+  const Kernel &kernel;
+  Domain domain;
   /// One for each parameter. A reduction's result starts its dense buffer.
   std::vector<Binding> bindings;
   /// A reduction's results in each dimension.
@@ -65,13 +69,16 @@ struct Launch {
   std::optional<Scan> scan;
 };
 
+/// When a launch gets a fast form in place of the plain one.
+enum class Specialising : uint8_t { Never, WhenItPays, AtOnce };
+
 /// How to run a launch.
 struct Mode {
-  bool passes = true;    ///< brcc's optimising passes
+  Specialising specialising = Specialising::Never;
   bool optimiser = true; ///< the driver's optimiser
   bool check = false;
-  /// Reference back end: folds a reduction from left to right, not as a tree.
-  bool chain = false;
+  /// Reference back end: groups a reduction's elements in sixteens, not in pairs.
+  bool regroups = false;
   /// Reference back end: the values of abi::nudge and abi::nudgesQuotients.
   unsigned nudge = 0;
   bool nudgesQuotients = false;
@@ -84,7 +91,7 @@ struct Mode {
 /// What one site reported during a launch.
 struct Finding {
   unsigned site;
-  abi::SiteRecord record;
+  SiteRecord record;
 
   Word count() const { return Word{record.countHigh} << 32 | record.countLow; }
 };
@@ -99,6 +106,8 @@ struct Log {
   std::vector<Finding> findings;
   std::vector<PrintedLine> lines;
   Word droppedLines = 0;
+  /// It ran in a fast form.
+  bool wasSpecialised = false;
 };
 
 /// A point in a back end's work.
@@ -155,5 +164,7 @@ Bytes downloaded(const Region &region);
 void copyRegion(const Region &destination, const Region &source);
 /// A dense copy.
 Region cloneRegion(Backend &backend, const Region &source);
+/// The region itself if it starts a dense buffer on that back end; else such a copy.
+Region denseOn(Backend &backend, const Region &region);
 
 } // namespace brook::detail

@@ -6,22 +6,6 @@
 
 namespace brook::detail {
 
-Shape positionOf(Word number, const Shape &shape) {
-  Shape position;
-  for (unsigned axis = 0; axis < 4; ++axis) {
-    position[axis] = number % shape[axis];
-    number /= shape[axis];
-  }
-  return position;
-}
-
-View subView(const View &view, const Shape &start, const Shape &shape) {
-  View part = view;
-  part.offset = countOf(shape) == 0 ? 0 : elementAt(view, start);
-  store(part.extent, shape);
-  return part;
-}
-
 bool overlap(const View &a, const View &b, const Shape &shape) {
   if (countOf(a) == 0 || countOf(b) == 0)
     return false;

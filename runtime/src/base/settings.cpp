@@ -47,9 +47,10 @@ Settings readSettings() {
   result.verify = flag("BRT_VERIFY").value_or(false);
   readNumber("BRT_VERIFY_TOLERANCE", result.tolerance, 0.0, 1.0);
   result.reproducerFolder = variable("BRT_VERIFY_DIR", ".");
-  result.optimise = flag("BRT_OPT").value_or(true);
+  readNumber("BRT_OPT", result.optimisation, 0U, 2U);
   result.lanes = flag("BRT_LANES");
   result.traceFile = variable("BRT_TRACE");
+  result.dumpFolder = variable("BRT_DUMP");
   result.profile = flag("BRT_PROFILE").value_or(false) || !result.traceFile.empty();
   result.cacheFolder = variable("BRT_CACHE_DIR", defaultCacheFolder());
   return result;

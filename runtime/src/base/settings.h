@@ -14,10 +14,12 @@ struct Settings {
   bool verify = false;
   double tolerance = 1e-4;
   std::string reproducerFolder;
-  bool optimise = true;
+  /// 0 never specialises, 1 does so when it pays, and 2 at once.
+  unsigned optimisation = 1;
   std::optional<bool> lanes;
   bool profile = false;
   std::string traceFile;
+  std::string dumpFolder;
   /// Empty when there is nowhere to keep compiled kernels.
   std::string cacheFolder;
 };

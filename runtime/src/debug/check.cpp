@@ -1,7 +1,7 @@
 #include "debug/check.h"
 
 #include "base/error.h"
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
 #include "debug/print.h"
@@ -14,8 +14,6 @@
 
 namespace brook::detail {
 namespace {
-
-using abi::SiteKind;
 
 /// A gather that has been clamped, over all launches so far.
 struct Clamp {
@@ -57,7 +55,7 @@ std::string formatIndices(int lowest, int highest) {
                            : text("indices from ", lowest, " to ", highest);
 }
 
-std::string describe(const abi::Site &site, const abi::SiteRecord &record, const Shape &shape) {
+std::string describe(const Site &site, const SiteRecord &record, const Shape &shape) {
   const auto value = [&](unsigned i) { return formatValue(site.values[i], record.values[i]); };
   const auto outside = [&](const char *consequence) {
     return text("index ", value(0), " is outside '", site.text, "', whose extent is ", value(1),
@@ -86,7 +84,7 @@ std::string describe(const abi::Site &site, const abi::SiteRecord &record, const
   return text("assertion '", site.text, "' failed");
 }
 
-std::string formatPlace(const abi::Site &site) {
+std::string formatPlace(const Site &site) {
   return text(site.file, ':', site.line, ':', site.column);
 }
 
@@ -98,9 +96,9 @@ void addError(const std::string &place, Word count, const std::string &message) 
   failAtExit();
 }
 
-void addClamp(const abi::Kernel &kernel, const Finding &finding) {
-  const abi::Site &site = kernel.module->sites[finding.site];
-  const abi::SiteRecord &record = finding.record;
+void addClamp(const Kernel &kernel, const Finding &finding) {
+  const Site &site = kernel.module.sites[finding.site];
+  const SiteRecord &record = finding.record;
   const Clamp first{text(formatPlace(site), ": note: kernel '", kernel.name, "'"),
                     site.text,
                     0,
@@ -149,13 +147,13 @@ void startChecking() {
     std::call_once(once, reportAtExit, summariseChecks);
 }
 
-void reportFindings(const abi::Kernel &kernel, const Shape &shape,
+void reportFindings(const Kernel &kernel, const Shape &shape,
                     const std::vector<Finding> &findings) {
   const std::lock_guard lock(checks().mutex);
   ++checks().launches;
   std::string stop;
   for (const Finding &finding : findings) {
-    const abi::Site &site = kernel.module->sites[finding.site];
+    const Site &site = kernel.module.sites[finding.site];
     if (site.kind == SiteKind::GatherIndex) {
       addClamp(kernel, finding);
       continue;
@@ -176,7 +174,7 @@ void reportFindings(const abi::Kernel &kernel, const Shape &shape,
     fail(stop);
 }
 
-void reportWarning(const abi::Kernel &kernel, const std::string &message) {
+void reportWarning(const Kernel &kernel, const std::string &message) {
   const std::string line = text("check: ", kernel.file, ':', kernel.line, ": warning: kernel '",
                                 kernel.name, "': ", message);
   const std::lock_guard lock(checks().mutex);
@@ -189,7 +187,7 @@ void reportHostError(const std::string &message) {
   addError(message, 1, "error: " + message);
 }
 
-void reportUnwritten(const abi::Kernel &kernel, unsigned parameter, const std::string &stream) {
+void reportUnwritten(const Kernel &kernel, unsigned parameter, const std::string &stream) {
   if (settings().check)
     addUnwritten(text(kernel.file, ':', kernel.line, ": error: kernel '", kernel.name, "' reads '",
                       kernel.parameters[parameter].name, "' from a stream"),

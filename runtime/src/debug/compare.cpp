@@ -1,8 +1,8 @@
 #include "debug/compare.h"
 
-#include "base/parameters.h"
+#include "base/kernel.h"
+#include "base/pushes.h"
 #include "base/settings.h"
-#include "launch/tickets.h"
 #include "reference/backend.h"
 
 #include <algorithm>
@@ -33,6 +33,9 @@ public:
     // IEEE 754 leaves a NaN's sign and payload open.
     if (std::isnan(a) && std::isnan(b))
       return true;
+    // Which zero is the least or the greatest is the device's choice.
+    if (a == b && launch_.kernel.code.isReduction())
+      return true;
     constexpr double leastNormal = std::numeric_limits<float>::min();
     if (!expectation_.device.keepsDenormals && !isDouble() && std::abs(a) < leastNormal &&
         std::abs(b) < leastNormal)
@@ -43,7 +46,7 @@ public:
     if (error <= tolerance() * std::max(std::abs(a), std::abs(b)))
       return true;
     // A result near zero may be what is left of larger terms, and carries their rounding.
-    if (isReduction(launch_.kernel))
+    if (launch_.kernel.code.isReduction())
       return error <= std::min(tolerance(), 4 * epsilon()) *
                           (launch_.scan ? scannedMagnitude(element) : foldedMagnitude(element, a));
     return error <= tolerance() * meanMagnitude();
@@ -51,7 +54,7 @@ public:
 
 private:
   bool isApproximate() const {
-    return (expectation_.isApproximate() || launch_.kernel.module->fastMath) && tolerance() > 0;
+    return (expectation_.isApproximate() || launch_.kernel.module.code.fastMath) && tolerance() > 0;
   }
   bool isDouble() const { return component_.scalar == abi::Scalar::Double; }
 
@@ -84,7 +87,7 @@ private:
   /// least or greatest, since choosing one does not round.
   double foldedMagnitude(Word result, double value) const {
     const Region &input = launch_.bindings[*findParameter(launch_.kernel, Role::Input)].region;
-    Shape block = shapeOf(input.view);
+    Shape block = input.view.extent;
     Shape start = positionOf(result, launch_.blocks);
     for (unsigned axis = 0; axis < 4; ++axis) {
       block[axis] /= launch_.blocks[axis];
@@ -174,12 +177,13 @@ std::optional<Difference> compareParameter(const Expectation &expectation, unsig
 } // namespace
 
 bool Expectation::isApproximate() const {
-  return launch.kernel.approximate || (launch.kernel.looselyRounded && !device.roundsCorrectly);
+  return launch.kernel.effects.approximate ||
+         (launch.kernel.effects.looselyRounded && !device.roundsCorrectly);
 }
 
 bool Expectation::mayRound() const {
-  const abi::Kernel &kernel = launch.kernel;
-  return isApproximate() || kernel.module->fastMath || kernel.usesAtomics || isReduction(kernel);
+  const Kernel &kernel = launch.kernel;
+  return isApproximate() || kernel.module.code.fastMath || kernel.effects.atomics || isRegrouped;
 }
 
 Results resultsOf(const Launch &launch) {
@@ -188,7 +192,7 @@ Results resultsOf(const Launch &launch) {
     if (isWritten(launch.kernel.parameters[i].role))
       results[i] = downloaded(launch.bindings[i].region);
   for (unsigned i = 0; i < results.size(); ++i)
-    if (const abi::Parameter &parameter = launch.kernel.parameters[i];
+    if (const Parameter &parameter = launch.kernel.parameters[i];
         parameter.role == Role::VoutTickets) {
       // The order of the tickets is free, but their number is not.
       const std::optional<Region> items = itemsInOrder(launch, parameter.source);

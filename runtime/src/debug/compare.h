@@ -34,6 +34,8 @@ struct Expectation {
   std::vector<Results> nudged;
   /// Elements race, so what they scatter or push may be anything.
   bool scattersRace = false;
+  /// `exact` comes from another grouping of a reduction's elements.
+  bool isRegrouped = false;
 
   /// Whether the kernel has such an operation.
   bool isApproximate() const;

@@ -1,7 +1,7 @@
 #include "debug/print.h"
 
 #include "base/error.h"
-#include "base/parameters.h"
+#include "base/kernel.h"
 
 #include <bit>
 #include <cstdio>
@@ -20,7 +20,7 @@ void printValue(std::string conversion, char letter, Word bits) {
     std::printf(conversion.c_str(), floatingValue(letter, bits));
 }
 
-void printLine(const abi::Site &site, const std::vector<Word> &values) {
+void printLine(const Site &site, const std::vector<Word> &values) {
   size_t next = 0;
   for (const char *at = site.text; *at; ++at) {
     const bool escaped = *at == '%';
@@ -43,13 +43,13 @@ double floatingValue(char letter, Word bits) {
                        : std::bit_cast<double>(bits);
 }
 
-void printLines(const abi::Kernel &kernel, const Log &log) {
+void printLines(const Kernel &kernel, const Log &log) {
   std::multimap<Word, const PrintedLine *> ordered;
   for (const PrintedLine &line : log.lines)
     ordered.emplace(line.element, &line);
   flockfile(stdout);
   for (const auto &[element, line] : ordered)
-    printLine(kernel.module->sites[line->site], line->values);
+    printLine(kernel.module.sites[line->site], line->values);
   funlockfile(stdout);
   if (log.droppedLines != 0)
     say(text("warning: ", formatKernel(kernel), " printed more than one launch can hold, and ",

@@ -5,9 +5,9 @@
 namespace brook::detail {
 
 /// Writes the lines that a launch's printf calls made to stdout, in the order of its elements.
-void printLines(const abi::Kernel &kernel, const Log &log);
+void printLines(const Kernel &kernel, const Log &log);
 
-/// A logged value as a double. `letter` is its entry in abi::Site::values.
+/// A logged value as a double. `letter` is its entry in Site::values.
 double floatingValue(char letter, Word bits);
 
 } // namespace brook::detail

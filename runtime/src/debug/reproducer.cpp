@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/settings.h"
+#include "support/Checksum.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -53,7 +54,8 @@ std::string saveReproducer(const std::string &kernel, const std::string &device,
     steps << "cl_mem buffer" << i << " = load_buffer(" << cLiteral(file) << ");\n";
   }
   for (const Recording::Dispatch &dispatch : recording.dispatches) {
-    const std::string file = dispatch.name + ".cl";
+    const std::string file =
+        text(dispatch.name, '-', brcc::checksumOf(dispatch.source).substr(0, 8), ".cl");
     replaceFile(folder / file, dispatch.source);
     steps << "\nbuild(" << cLiteral(file) << ", " << cLiteral(dispatch.name) << ", "
           << cLiteral(dispatch.options) << ");\n";

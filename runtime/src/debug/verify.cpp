@@ -1,12 +1,11 @@
 #include "debug/verify.h"
 
 #include "base/error.h"
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
 #include "debug/compare.h"
 #include "debug/reproducer.h"
-#include "devices.h"
 #include "opencl/recording.h"
 #include "reference/backend.h"
 
@@ -21,7 +20,7 @@ struct Tally {
   Word compared = 0;
   Word differed = 0;
   Word raced = 0;
-  std::set<const abi::Kernel *> reported;
+  std::set<const Kernel *> reported;
 };
 
 Tally &tally() {
@@ -38,7 +37,7 @@ void summariseVerification() {
     say(text("verify: ", tally().differed, " of ", launches, " differed from ", referenceName));
   else
     say(text("verify: ", launches, " agreed with ", referenceName, ": bit for bit, or within ",
-             settings().tolerance, " for math functions and floating-point reductions"));
+             settings().tolerance, " for math functions and floating-point atomics"));
   if (tally().raced != 0)
     say(text("verify: note: the scatters of ", counted(tally().raced, "launch", "launches"),
              " were not compared, because elements race, nor results that use what an atomic "
@@ -65,9 +64,9 @@ Launch copyOf(const Launch &launch, Backend &backend) {
   return copy;
 }
 
-bool reports(const abi::Kernel &kernel, const Log &log, abi::SiteKind kind) {
+bool reports(const Kernel &kernel, const Log &log, SiteKind kind) {
   return std::ranges::any_of(log.findings, [&](const Finding &finding) {
-    return kernel.module->sites[finding.site].kind == kind;
+    return kernel.module.sites[finding.site].kind == kind;
   });
 }
 
@@ -75,14 +74,14 @@ bool reports(const abi::Kernel &kernel, const Log &log, abi::SiteKind kind) {
 class Trial {
 public:
   Trial(Backend &device, const Launch &launch, const Mode &mode)
-      : device_(device), host_(referenceDevice().open()), mode_(mode), kernel_(launch.kernel),
+      : device_(device), host_(referenceBackend()), mode_(mode), kernel_(launch.kernel),
         before_(copyOf(launch, host_)), expected_{before_, device.arithmetic()} {}
 
   /// Returns what is wrong with the device's results, if anything.
   std::optional<Difference> judge(const Results &actual) {
     expected_.exact = rerun(host_, {});
     std::optional<Difference> difference = differs(actual);
-    if (difference && kernel_.usesRace) {
+    if (difference && kernel_.effects.usesRace) {
       races_ = true;
       return std::nullopt;
     }
@@ -92,7 +91,7 @@ public:
     }
     if (difference && isScatter(kernel_.parameters[difference->parameter].role)) {
       races_ = expected_.scattersRace = reports(
-          kernel_, host_.run(copyOf(before_, host_), {.check = true}), abi::SiteKind::ScatterRace);
+          kernel_, host_.run(copyOf(before_, host_), {.check = true}), SiteKind::ScatterRace);
       difference = differs(actual);
     }
     constexpr unsigned mostNudges = 6;
@@ -106,11 +105,27 @@ public:
     return difference;
   }
 
+  /// Returns how another grouping changes a reduction by more than rounding, if it does.
+  std::optional<Difference> judgeGrouping(const Results &actual) {
+    if (!kernel_.code.isReduction() || (settings().tolerance == 0 && !kernel_.code.notAssociative))
+      return std::nullopt;
+    expected_.isRegrouped = true;
+    expected_.exact = rerun(host_, {.regroups = true});
+    if (expected_.flushed)
+      expected_.flushed = rerun(host_, {.regroups = true, .flushesDenormals = true});
+    return differs(actual);
+  }
+
+  /// Other runs on the device then take the same form.
+  void noteForm(const Log &log) {
+    mode_.specialising = log.wasSpecialised ? Specialising::AtOnce : Specialising::Never;
+  }
+
   bool races() const { return races_; }
 
   std::string report(const Difference &difference, const Results &actual) const {
     std::string lines = describe(difference, actual);
-    if (isReduction(kernel_) && isNotAssociative())
+    if (expected_.isRegrouped)
       return lines + "\n  at fault: the reduction, which is not associative: its result depends on "
                      "how the elements are grouped";
     return text(lines, "\n  ", verdict(), "\n  ", reproducer(difference));
@@ -127,23 +142,17 @@ private:
     return compareResults(expected_, results);
   }
 
-  bool isRightWith(bool passes, bool optimiser) const {
-    return !differs(rerun(device_, {.passes = passes, .optimiser = optimiser}));
-  }
-
-  /// A long chain also loses digits, so it counts only if the device's plain code is wrong too.
-  bool isNotAssociative() const {
-    return kernel_.notAssociative ||
-           (differs(rerun(host_, {.chain = true})) && !isRightWith(false, false));
+  bool isRightWithoutOptimiser(Specialising specialising) const {
+    return !differs(rerun(device_, {.specialising = specialising, .optimiser = false}));
   }
 
   std::string verdict() const {
-    const bool tuned = mode_.passes && !mode_.check;
-    const bool plainIsRight = isRightWith(false, false);
+    const bool tuned = mode_.specialising != Specialising::Never;
+    const bool plainIsRight = isRightWithoutOptimiser(Specialising::Never);
     const char *workaround = plainIsRight
                                  ? "\n  work-around: BRT_OPT=0"
                                  : "\n  work-around: another BRT_DEVICE, or BRT_RUNTIME=cpu";
-    if (mode_.optimiser && (tuned ? isRightWith(true, false) : plainIsRight))
+    if (mode_.optimiser && (tuned ? isRightWithoutOptimiser(Specialising::AtOnce) : plainIsRight))
       return text("at fault: the driver's optimiser; the same OpenCL C is right with "
                   "-cl-opt-disable",
                   workaround);
@@ -162,7 +171,7 @@ private:
   std::string inputsAt(const Shape &position) const {
     std::string inputs;
     for (unsigned i = 0; i < before_.bindings.size(); ++i) {
-      const abi::Parameter &parameter = kernel_.parameters[i];
+      const Parameter &parameter = kernel_.parameters[i];
       const auto &[region, constant] = before_.bindings[i];
       const auto *value = static_cast<const std::byte *>(constant);
       if (isInput(parameter.role)) {
@@ -180,8 +189,8 @@ private:
   }
 
   std::string describe(const Difference &difference, const Results &actual) const {
-    const abi::Parameter &parameter = kernel_.parameters[difference.parameter];
-    const Shape shape = shapeOf(before_.bindings[difference.parameter].region.view);
+    const Parameter &parameter = kernel_.parameters[difference.parameter];
+    const Shape shape = before_.bindings[difference.parameter].region.view.extent;
     const Shape position = positionOf(difference.element, shape);
     const auto value = [&](const Results &results) {
       return formatElement(
@@ -192,7 +201,8 @@ private:
                 "\n  first:     ", parameter.name, formatPosition(position, shape),
                 isOutput(parameter.role) ? inputsAt(position) : "",
                 "\n  device:    ", value(actual), " (", device_.name(),
-                ")\n  reference: ", value(expected_.exact));
+                ")\n  reference: ", value(expected_.exact),
+                expected_.isRegrouped ? " (grouped in another way)" : "");
   }
 
   std::string reproducer(const Difference &difference) const {
@@ -203,7 +213,7 @@ private:
     device_.run(copy, mode);
 
     const Region &region = copy.bindings[difference.parameter].region;
-    const Word place = elementAt(region.view, positionOf(difference.element, shapeOf(region.view)));
+    const Word place = elementAt(region.view, positionOf(difference.element, region.view.extent));
     const Component &component = difference.component;
     const std::byte *right =
         &expected_.exact[difference.parameter][difference.element * region.elementSize];
@@ -219,8 +229,8 @@ private:
 
   Backend &device_;
   Backend &host_;
-  const Mode &mode_;
-  const abi::Kernel &kernel_;
+  Mode mode_;
+  const Kernel &kernel_;
   const Launch before_;
   Expectation expected_;
   bool races_ = false;
@@ -246,14 +256,17 @@ void recordVerdict(const char *operation, const Backend &device, bool agreed) {
 }
 
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
-  if (&backend == &referenceDevice().open())
+  if (&backend == &referenceBackend())
     return backend.run(launch, mode);
   Trial trial(backend, launch, mode);
   Log log = backend.run(launch, mode);
-  if (reports(launch.kernel, log, abi::SiteKind::EndlessLoop))
+  if (reports(launch.kernel, log, SiteKind::EndlessLoop))
     return log;
   const Results actual = resultsOf(launch);
-  const std::optional<Difference> difference = trial.judge(actual);
+  trial.noteForm(log);
+  std::optional<Difference> difference = trial.judge(actual);
+  if (!difference)
+    difference = trial.judgeGrouping(actual);
 
   std::unique_lock lock(tally().mutex);
   ++tally().compared;

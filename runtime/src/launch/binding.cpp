@@ -1,7 +1,6 @@
 #include "launch/binding.h"
 
 #include "debug/check.h"
-#include "library/operation.h"
 
 #include <algorithm>
 
@@ -11,7 +10,7 @@ namespace {
 /// A dense copy whose elements are cut short, or filled up with zeros.
 Region withElementSize(Backend &backend, const Region &source, unsigned size) {
   const Region from = denseOn(backend, source),
-               to = zeroedRegion(backend, shapeOf(source.view), size);
+               to = zeroedRegion(backend, source.view.extent, size);
   const Shape common{std::min(size, source.elementSize), countOf(source.view), 1, 1};
   const auto asRowsOfBytes = [&](const Region &region) {
     return Region{region.buffer,
@@ -69,7 +68,7 @@ private:
     const View &from = call_.stream(reader)->view;
     const View &to = call_.stream(writer)->view;
     return isInput(call_.role(reader)) && call_.role(writer) == Role::Output &&
-           from.offset == to.offset && shapeOf(from) == shapeOf(to);
+           from.offset == to.offset && from.extent == to.extent;
   }
 
   bool isReadElsewhere(unsigned output) const {
@@ -82,8 +81,7 @@ private:
   bool overwritesAll(unsigned index) const {
     const StreamState &state = *call_.stream(index);
     return call_.role(index) == Role::Output && call_.kernel.parameters[index].overwritten &&
-           state.storage->isWhole(state.view) &&
-           std::ranges::equal(launch_.domain.extent, launch_.domain.shape);
+           state.storage->isWhole(state.view) && launch_.domain.extent == launch_.domain.shape;
   }
 
   Region written(unsigned index) const {
@@ -133,11 +131,9 @@ private:
   }
 
   Region hostArray(unsigned index) const {
-    const abi::Parameter &parameter = call_.kernel.parameters[index];
-    Shape shape{};
-    for (unsigned axis = 0; axis < 4; ++axis)
-      shape[axis] = std::max(parameter.declaredExtent[axis], 1U);
-    return uploadedRegion(backend_, shape, parameter.type.size, call_.data(index));
+    const Parameter &parameter = call_.kernel.parameters[index];
+    return uploadedRegion(backend_, parameter.declaredShape, parameter.type.size,
+                          call_.data(index));
   }
 
   const Call &call_;

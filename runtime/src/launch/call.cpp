@@ -1,11 +1,11 @@
 #include "launch/call.h"
 
-#include "devices.h"
+#include "device/devices.h"
 
 namespace brook::detail {
 
-Call::Call(const abi::Kernel &kernel, const abi::Argument *arguments)
-    : kernel(kernel), arguments_(arguments), streams_(kernel.parameters.size) {
+Call::Call(const Kernel &kernel, const abi::Argument *arguments)
+    : kernel(kernel), arguments_(arguments), streams_(kernel.parameters.size()) {
   for (unsigned i = 0; i < size() && isPassedByCaller(role(i)); ++i)
     if (arguments[i].handle)
       streams_[i] = stateOrNull(*arguments[i].handle);
@@ -24,7 +24,7 @@ bool Call::changesWidth(unsigned parameter) const {
 }
 
 void Call::checkArgument(unsigned index) const {
-  const abi::Parameter &parameter = kernel.parameters[index];
+  const Parameter &parameter = kernel.parameters[index];
   const StreamState *state = stream(index);
   if (!state) {
     if (arguments_[index].handle)
@@ -58,9 +58,9 @@ Backend &Call::backend() const {
   return first ? stream(*first)->storage->backend() : currentBackend();
 }
 
-void requireBinaryOperator(const abi::Kernel &kernel, const abi::ElementType &type) {
+void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type) {
   const auto result = findParameter(kernel, Role::Reduce);
-  if (!result || kernel.parameters.size != 2)
+  if (!result || kernel.parameters.size() != 2)
     fail(formatKernel(kernel), " is not a reduction of one input with no other parameter");
   if (!sameType(kernel.parameters[*result].type, type))
     fail(formatKernel(kernel), " reduces ", formatType(kernel.parameters[*result].type), ", not ",

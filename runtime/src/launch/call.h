@@ -1,14 +1,14 @@
 // A call of a kernel, as the program made it.
 #pragma once
 
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "stream/state.h"
 
 namespace brook::detail {
 
 class Call {
 public:
-  Call(const abi::Kernel &kernel, const abi::Argument *arguments);
+  Call(const Kernel &kernel, const abi::Argument *arguments);
 
   /// The stream passed for a parameter, or null.
   StreamState *stream(unsigned parameter) const { return streams_[parameter]; }
@@ -17,7 +17,7 @@ public:
     return isPassedByCaller(role(parameter)) ? arguments_[parameter].data : nullptr;
   }
   Role role(unsigned parameter) const { return kernel.parameters[parameter].role; }
-  unsigned size() const { return kernel.parameters.size; }
+  unsigned size() const { return kernel.parameters.size(); }
 
   /// The first parameter that has a stream and whose role passes a test.
   template <class Test> std::optional<unsigned> firstStream(Test test) const {
@@ -37,7 +37,7 @@ public:
   /// The device of the first stream that it writes, or else of the first that it reads.
   Backend &backend() const;
 
-  const abi::Kernel &kernel;
+  const Kernel &kernel;
 
 private:
   void checkArgument(unsigned index) const;
@@ -47,6 +47,6 @@ private:
 };
 
 /// Throws unless the kernel is a reduction of that type with no other parameter.
-void requireBinaryOperator(const abi::Kernel &kernel, const abi::ElementType &type);
+void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type);
 
 } // namespace brook::detail

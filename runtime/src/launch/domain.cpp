@@ -11,10 +11,10 @@ namespace detail {
 namespace {
 
 // A plain pointer, null while there are no requests, still works in static destructors.
-using Requests = std::map<const abi::Kernel *, DomainRequest>;
+using Requests = std::map<const Kernel *, DomainRequest>;
 thread_local Requests *requests;
 
-DomainRequest &requestFor(const abi::Kernel &kernel) {
+DomainRequest &requestFor(const Kernel &kernel) {
   if (!requests)
     requests = new Requests;
   return (*requests)[&kernel];
@@ -46,10 +46,10 @@ void checkStreams(const Call &call, unsigned source, const Shape &extent) {
   }
 }
 
-void checkPositions(const abi::Kernel &kernel, const Shape &origin, const Shape &extent) {
+void checkPositions(const Kernel &kernel, const Shape &origin, const Shape &extent) {
   for (unsigned axis = 0; axis < 4 && countOf(extent) != 0; ++axis) {
     const Word end = origin[axis] + extent[axis];
-    if (const char name = "xyzw"[axis]; end > kernel.demands.positions[axis])
+    if (const char name = "xyzw"[axis]; end > kernel.positionLimits[axis])
       fail("instance().", name, " is an int, and cannot count the launch's ", end, " positions; ",
            end <= Word{1} << 32 ? text("write (uint)instance().", name, " everywhere, or ") : "",
            "give the stream rows, as in <rows, 65536>, and write "
@@ -57,11 +57,11 @@ void checkPositions(const abi::Kernel &kernel, const Shape &origin, const Shape 
   }
 }
 
-void checkGroups(const abi::Kernel &kernel, const Shape &origin, const Shape &extent) {
-  const unsigned *size = kernel.groupSize;
+void checkGroups(const Kernel &kernel, const Shape &origin, const Shape &extent) {
+  const auto &size = kernel.code.groupSize;
   if (size[0] == 0 || countOf(extent) == 0)
     return;
-  const bool whole = hasLinearGroups(kernel)
+  const bool whole = kernel.code.hasLinearGroups()
                          ? countOf(extent) % size[0] == 0
                          : extent[0] % size[0] == 0 && extent[1] % size[1] == 0 &&
                                extent[2] * extent[3] % size[2] == 0;
@@ -69,12 +69,11 @@ void checkGroups(const abi::Kernel &kernel, const Shape &origin, const Shape &ex
     fail("GroupSize(", size[0], ", ", size[1], ", ", size[2],
          ") does not divide the launch's shape ", formatShape(extent));
 
-  const abi::Demands &demands = kernel.demands;
+  const ir::GroupLayout &layout = kernel.code.groupLayout;
   const bool inRows = extent[0] % size[0] == 0;
-  const bool inSteps =
-      demands.groupStep == 0 || (inRows && origin[0] % size[0] == 0) ||
-      origin[0] / demands.groupStep == (origin[0] + extent[0] - 1) / demands.groupStep;
-  if (!inSteps || (demands.groupsWithinRows && !inRows))
+  const bool inSteps = layout.step == 0 || (inRows && origin[0] % size[0] == 0) ||
+                       origin[0] / layout.step == (origin[0] + extent[0] - 1) / layout.step;
+  if (!inSteps || (layout.withinRows && !inRows))
     fail("only part of a group might reach a syncGroup() that depends on instance().x, because "
          "the launch's ",
          inRows ? text("offset in x, ", origin[0]) : text("width, ", extent[0]),
@@ -83,7 +82,7 @@ void checkGroups(const abi::Kernel &kernel, const Shape &origin, const Shape &ex
 
 } // namespace
 
-DomainRequest takeDomainRequest(const abi::Kernel &kernel) {
+DomainRequest takeDomainRequest(const Kernel &kernel) {
   if (!requests)
     return {};
   const auto node = requests->extract(&kernel);
@@ -102,7 +101,7 @@ std::optional<unsigned> shapeSource(const Call &call) {
   return call.firstStream([](Role role) { return role == Role::Vout; });
 }
 
-abi::Domain domainOf(const Call &call, const DomainRequest &request) {
+Domain domainOf(const Call &call, const DomainRequest &request) {
   const std::optional<unsigned> source = shapeSource(call);
   Shape shape = source ? call.stream(*source)->shape() : oneElement;
   const Shape origin = request.offset.value_or(Shape{});
@@ -127,11 +126,7 @@ abi::Domain domainOf(const Call &call, const DomainRequest &request) {
   checkGroups(call.kernel, origin, extent);
   checkPositions(call.kernel, origin, extent);
 
-  abi::Domain domain{};
-  store(domain.extent, extent);
-  store(domain.origin, origin);
-  store(domain.shape, shape);
-  return domain;
+  return {extent, origin, shape};
 }
 
 Shape reductionBlocks(const Call &call) {
@@ -156,11 +151,11 @@ Shape reductionBlocks(const Call &call) {
 } // namespace detail
 
 void KernelInterface::domainOffset(uint4 offset) const {
-  detail::requestFor(*kernel_).offset = {offset.x, offset.y, offset.z, offset.w};
+  detail::requestFor(detail::kernelOf(*kernel_)).offset = {offset.x, offset.y, offset.z, offset.w};
 }
 
 void KernelInterface::domainSize(uint4 size) const {
-  detail::requestFor(*kernel_).size = {size.x, size.y, size.z, size.w};
+  detail::requestFor(detail::kernelOf(*kernel_)).size = {size.x, size.y, size.z, size.w};
 }
 
 } // namespace brook

@@ -12,13 +12,13 @@ struct DomainRequest {
 };
 
 /// Returns the calling thread's request for a kernel and forgets it.
-DomainRequest takeDomainRequest(const abi::Kernel &kernel);
+DomainRequest takeDomainRequest(const Kernel &kernel);
 
 /// The stream whose shape the launch takes.
 std::optional<unsigned> shapeSource(const Call &call);
 
 /// Throws if the shapes of the arguments, the request and the kernel's groups do not fit together.
-abi::Domain domainOf(const Call &call, const DomainRequest &request);
+Domain domainOf(const Call &call, const DomainRequest &request);
 
 /// The shape of a reduction's results, in the dimensions of its input.
 Shape reductionBlocks(const Call &call);

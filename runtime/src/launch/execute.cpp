@@ -1,10 +1,10 @@
 #include "launch/execute.h"
 
-#include "base/parameters.h"
+#include "base/kernel.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "debug/check.h"
 #include "debug/print.h"
-#include "debug/profile.h"
 #include "debug/verify.h"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace {
 
 /// As if each element of each stream moved once, and each element of the launch moved at most one.
 Word bytesMoved(const Launch &launch) {
-  const Word elements = countOf(std::to_array(launch.domain.extent));
+  const Word elements = countOf(launch.domain.extent);
   Word bytes = 0;
   for (const Binding &binding : launch.bindings)
     if (binding.region.buffer)
@@ -26,7 +26,12 @@ Word bytesMoved(const Launch &launch) {
 
 Mode configuredMode() {
   const Settings &options = settings();
-  return {.passes = options.optimise, .optimiser = options.optimise, .check = options.check};
+  // BRT_LANES chooses among the fast forms, so it would mean nothing without them.
+  return {.specialising = options.optimisation == 0                    ? Specialising::Never
+                          : options.optimisation == 2 || options.lanes ? Specialising::AtOnce
+                                                                       : Specialising::WhenItPays,
+          .optimiser = options.optimisation != 0,
+          .check = options.check};
 }
 
 Log perform(Backend &backend, const Launch &launch) {
@@ -41,7 +46,7 @@ void publish(const Launch &launch, const Log &log) {
   if (!log.lines.empty() || log.droppedLines != 0)
     printLines(launch.kernel, log);
   if (!log.findings.empty() || settings().check)
-    reportFindings(launch.kernel, std::to_array(launch.domain.shape), log.findings);
+    reportFindings(launch.kernel, launch.domain.shape, log.findings);
 }
 
 } // namespace brook::detail

@@ -12,14 +12,14 @@ namespace {
 void run(const Call &call, const DomainRequest &request) {
   call.checkArguments();
   Launch launch{call.kernel, {}, std::vector<Binding>(call.size()), {}};
-  const bool reduces = isReduction(call.kernel);
+  const bool reduces = call.kernel.code.isReduction();
   if (reduces && (request.offset || request.size))
     fail("a reduction has no domain of execution; reduce a domain() of its input");
   launch.domain = domainOf(call, request);
   if (reduces)
     launch.blocks = reductionBlocks(call);
 
-  const bool empty = countOf(std::to_array(launch.domain.extent)) == 0;
+  const bool empty = countOf(launch.domain.extent) == 0;
   Backend &backend = call.backend();
   if (!empty) {
     warnAboutShapes(call, launch.domain, request);
@@ -72,8 +72,9 @@ bool propagateErrors(const Call &call) {
 } // namespace
 } // namespace detail
 
-void abi::launch(const Kernel &kernel, const Argument *arguments) {
+void abi::launch(const Kernel &descriptor, const Argument *arguments) {
   using namespace detail;
+  const detail::Kernel &kernel = kernelOf(descriptor);
   const Call call(kernel, arguments);
   const DomainRequest request = takeDomainRequest(kernel);
   if (propagateErrors(call))

@@ -2,17 +2,12 @@
 // takes the next free place, and a sort by element then restores their order.
 #pragma once
 
-#include "base/backend.h"
+#include "base/pushes.h"
 
 namespace brook::detail {
 
 /// Binds each vout's hidden parameters and runs the launch. If the room for items runs out, it
 /// undoes the run and tries again with more.
 Log runWithTickets(Backend &backend, Launch &launch);
-
-/// What a run pushed to a vout; nothing if that did not all fit.
-std::optional<Region> itemsInOrder(const Launch &launch, unsigned vout);
-
-[[noreturn]] void refusePushes(const abi::Parameter &vout);
 
 } // namespace brook::detail

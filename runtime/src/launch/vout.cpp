@@ -77,13 +77,12 @@ void executeWithTickets(const Call &call, Backend &backend, Launch &launch) {
 
 void executeWithVouts(const Call &call, Backend &backend, Launch &launch) {
   const auto &parameters = launch.kernel.parameters;
-  const bool runs = countOf(std::to_array(launch.domain.extent)) != 0;
+  const bool runs = countOf(launch.domain.extent) != 0;
   if (runs && findParameter(launch.kernel, Role::VoutTickets))
     return executeWithTickets(call, backend, launch);
-  for (unsigned i = 0; i < parameters.size; ++i) {
+  for (unsigned i = 0; i < parameters.size(); ++i) {
     if (parameters[i].role == Role::VoutCursor)
-      launch.bindings[i].region =
-          zeroedRegion(backend, std::to_array(launch.domain.shape), sizeof(unsigned));
+      launch.bindings[i].region = zeroedRegion(backend, launch.domain.shape, sizeof(unsigned));
     else if (parameters[i].role == Role::VoutItems)
       launch.bindings[i].region = allocateRegion(backend, rowOf(0), parameters[i].type.size);
   }
@@ -91,11 +90,11 @@ void executeWithVouts(const Call &call, Backend &backend, Launch &launch) {
     return;
   countPushes(backend, launch);
 
-  std::vector<unsigned> totals(parameters.size);
-  for (unsigned i = 0; i < parameters.size; ++i)
+  std::vector<unsigned> totals(parameters.size());
+  for (unsigned i = 0; i < parameters.size(); ++i)
     if (parameters[i].role == Role::VoutCursor)
       totals[parameters[i].source] = backend.scanCounts(launch.bindings[i].region);
-  for (unsigned i = 0; i < parameters.size; ++i) {
+  for (unsigned i = 0; i < parameters.size(); ++i) {
     if (parameters[i].role != Role::VoutItems)
       continue;
     const unsigned source = parameters[i].source;

@@ -10,15 +10,15 @@
 namespace brook::detail {
 namespace {
 
-bool isFirstWarning(const abi::Parameter &parameter) {
+bool isFirstWarning(const Parameter &parameter) {
   static auto &mutex = *new std::mutex;
-  static auto &warned = *new std::set<const abi::Parameter *>;
+  static auto &warned = *new std::set<const Parameter *>;
   const std::lock_guard lock(mutex);
   return warned.insert(&parameter).second;
 }
 
 void warnAboutWidth(const Call &call, unsigned index) {
-  const abi::Parameter &parameter = call.kernel.parameters[index];
+  const Parameter &parameter = call.kernel.parameters[index];
   if (call.changesWidth(index) && isFirstWarning(parameter))
     say(text("warning: ", formatKernel(call.kernel), ": ", call.describe(index), " is read as ",
              parameter.type.name, ", so ",
@@ -29,7 +29,7 @@ void warnAboutWidth(const Call &call, unsigned index) {
 
 void warnAboutIndexOf(const Call &call, unsigned index, const Shape &launch) {
   constexpr Word exactPositions = (1 << 24) + 1;
-  const abi::Parameter &parameter = call.kernel.parameters[index];
+  const Parameter &parameter = call.kernel.parameters[index];
   const StreamState *source = call.stream(parameter.source);
   if (std::ranges::max(source ? source->shape() : launch) > exactPositions &&
       isFirstWarning(parameter))
@@ -72,8 +72,8 @@ void warnAboutScatterShape(const Call &call, unsigned scatter) {
 
 } // namespace
 
-void warnAboutShapes(const Call &call, const abi::Domain &domain, const DomainRequest &request) {
-  const Shape launch = std::to_array(domain.shape);
+void warnAboutShapes(const Call &call, const Domain &domain, const DomainRequest &request) {
+  const Shape launch = domain.shape;
   const bool checks = settings().check;
   for (unsigned i = 0; i < call.size(); ++i) {
     warnAboutWidth(call, i);

@@ -6,6 +6,6 @@
 namespace brook::detail {
 
 /// Warns once of each. Some are looked for only under BRT_CHECK.
-void warnAboutShapes(const Call &call, const abi::Domain &domain, const DomainRequest &request);
+void warnAboutShapes(const Call &call, const Domain &domain, const DomainRequest &request);
 
 } // namespace brook::detail

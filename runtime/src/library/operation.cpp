@@ -47,12 +47,6 @@ void requireCountable(const StreamState &state) {
     fail(state.describe(), " has more than ", UINT_MAX - 1, " elements");
 }
 
-Region denseOn(Backend &backend, const Region &region) {
-  return &region.backend() == &backend && startsDenseBuffer(region.view)
-             ? region
-             : cloneRegion(backend, region);
-}
-
 void adopt(const StreamState &state, const Region &elements) {
   if (!state.storage->isWhole(state.view))
     return state.copyFrom({elements.buffer, denseView(state.shape()), elements.elementSize});

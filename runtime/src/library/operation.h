@@ -21,8 +21,6 @@ void requireScalars(const StreamState &state, const char *name);
 /// Sorting and compaction count in 32 bits.
 void requireCountable(const StreamState &state);
 
-/// The region itself if it starts a dense buffer on that back end; else such a copy.
-Region denseOn(Backend &backend, const Region &region);
 /// Gives a stream the elements of a dense region that nothing else uses.
 void adopt(const StreamState &state, const Region &elements);
 

@@ -1,9 +1,9 @@
 // Sorting and compaction, which move elements without computing on them.
+#include "base/profile.h"
 #include "base/settings.h"
-#include "debug/profile.h"
 #include "debug/verify.h"
-#include "devices.h"
 #include "library/operation.h"
+#include "reference/backend.h"
 
 #include <brook/Algorithms.h>
 
@@ -29,7 +29,7 @@ Pairs reorder(const char *name, Reordering reordering, Backend &backend, const S
     profile::count({profile::Activity::Kernel, name},
                    2 * (pairs.keys.bytes() + pairs.values.bytes()));
   Pairs result = (backend.*reordering)(pairs, keys.type.scalar);
-  if (Backend &host = referenceDevice().open(); settings().verify && &host != &backend) {
+  if (Backend &host = referenceBackend(); settings().verify && &host != &backend) {
     const Pairs expected = (host.*reordering)(pairsOn(host, pairs), keys.type.scalar);
     recordVerdict(name, backend,
                   holdSameBytes(expected.keys, result.keys) &&

@@ -39,7 +39,7 @@ Bytes firstElement(const FirstValue &first, const abi::ElementType &type) {
   return element;
 }
 
-void launchScan(const stream &input, const stream &output, const abi::Kernel &kernel,
+void launchScan(const stream &input, const stream &output, const Kernel &kernel,
                 const FirstValue *first) {
   runOperation(first ? "exclusiveScan" : "inclusiveScan", {&input}, {&output}, [&] {
     requireBinaryOperator(kernel, stateOf(input).type);
@@ -56,8 +56,8 @@ void launchScan(const stream &input, const stream &output, const abi::Kernel &ke
       launch.scan->first = firstElement(*first, stateOf(input).type);
     if (countOf(shape) == 0)
       return;
-    store(launch.domain.extent, shape);
-    store(launch.domain.shape, shape);
+    launch.domain.extent = shape;
+    launch.domain.shape = shape;
     Backend &backend = call.backend();
     bindArguments(call, backend, launch);
     Region &source = launch.bindings[1 - result].region;
@@ -71,13 +71,13 @@ void launchScan(const stream &input, const stream &output, const abi::Kernel &ke
 
 void exclusiveScan(const stream &input, const stream &output, const KernelInterface &operation,
                    const FirstValue &first) {
-  launchScan(input, output, operation.descriptor(), &first);
+  launchScan(input, output, kernelOf(operation.descriptor()), &first);
 }
 
 } // namespace detail
 
 void inclusiveScan(const stream &input, const stream &output, const KernelInterface &operation) {
-  detail::launchScan(input, output, operation.descriptor(), nullptr);
+  detail::launchScan(input, output, detail::kernelOf(operation.descriptor()), nullptr);
 }
 
 } // namespace brook

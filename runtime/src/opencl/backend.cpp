@@ -4,7 +4,7 @@
 #include "opencl/limits.h"
 
 #include "base/error.h"
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "base/shutdown.h"
 #include "opencl/dispatcher.h"
 #include "opencl/library/library.h"
@@ -30,15 +30,18 @@ struct EventFence final : Fence {
 class OpenclBackend final : public Backend {
 public:
   explicit OpenclBackend(const DeviceInfo &device)
-      : queue_(device), pool_(*this, queue_), programs_(queue_), transfers_(queue_),
-        library_(*this, queue_.device, programs_) {
+      : queue_(device), pool_(*this, queue_), programs_(queue_), specialiser_(queue_),
+        transfers_(queue_), library_(*this, queue_.device, programs_) {
     queue_.onShortage = [this] { pool_.releaseIdle(); };
+    queue_.onWait = [this](double seconds) { specialiser_.noteWait(seconds); };
   }
 
   /// Finds what the driver does not say of itself.
   void start() {
+    brcc::Target &target = queue_.device.target;
+    target.prefersLanes = queue_.device.isTested && settings().lanes.value_or(target.isCpu);
     if (!queue_.device.isTested)
-      queue_.device.faults = library_.findFaults();
+      target.faults = library_.findFaults();
     if (settings().lanes == true && !queue_.device.isTested)
       say(text("warning: BRT_LANES=1 is ignored, because lanes are not known to be right on ",
                name()));
@@ -74,18 +77,11 @@ public:
 
   Log run(const Launch &launch, const Mode &mode) override {
     refuseInForkedChild();
-    Dispatcher dispatcher(*this, queue_.device, programs_, launch, mode);
     try {
-      if (launch.scan)
-        dispatchScan(dispatcher);
-      else if (isReduction(launch.kernel))
-        dispatchReduction(dispatcher);
-      else
-        dispatchMap(dispatcher);
+      return dispatchPlan(*this, queue_.device, launch, mode, specialiser_.prepare(launch, mode));
     } catch (const Error &error) {
       fail(error.what(), exceededLimits(queue_.device, launch));
     }
-    return dispatcher.takeLog();
   }
 
   unsigned scanCounts(const Region &counts) override {
@@ -124,6 +120,7 @@ private:
   Queue queue_;
   BufferPool pool_;
   Programs programs_;
+  Specialiser specialiser_;
   Transfers transfers_;
   DeviceLibrary library_;
   std::atomic<bool> drainFailed_ = false;

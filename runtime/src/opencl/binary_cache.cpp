@@ -3,51 +3,49 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/settings.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "support/Cache.h"
+#include "support/Checksum.h"
 
 #include <atomic>
 #include <fstream>
-#include <iomanip>
 
 namespace brook::detail {
-namespace {
 
-constexpr size_t digestLength = 32;
-
-std::string digest(const std::string &data) {
-  const XXH128_hash_t hash = XXH3_128bits(data.data(), data.size());
-  return text(std::hex, std::setfill('0'), std::setw(16), hash.high64, std::setw(16), hash.low64);
-}
-
-} // namespace
+using brcc::checksumLength;
+using brcc::checksumOf;
 
 CacheEntry::CacheEntry(const DeviceInfo &device, const std::string &source,
                        const std::string &options)
-    : key_(digest(text(device.platformVersion, '\0', device.name, '\0', device.driverVersion, '\0',
-                       options, '\0', source))) {
+    : key_(checksumOf(text(device.platformVersion, '\0', device.name, '\0', device.driverVersion,
+                           '\0', options, '\0', source))) {
   if (!settings().cacheFolder.empty())
     path_ = std::filesystem::path(settings().cacheFolder) / "kernels" / key_;
+}
+
+bool CacheEntry::exists() const {
+  std::error_code ignored;
+  return std::filesystem::exists(path_, ignored);
 }
 
 std::optional<std::string> CacheEntry::load() const {
   std::ostringstream contents;
   contents << std::ifstream(path_, std::ios::binary).rdbuf();
   const std::string entry = contents.str();
-  if (entry.size() <= digestLength)
+  if (entry.size() <= checksumLength)
     return std::nullopt;
-  std::string binary = entry.substr(digestLength);
-  if (!entry.starts_with(digest(key_ + binary)))
+  std::string binary = entry.substr(checksumLength);
+  if (!entry.starts_with(checksumOf(key_ + binary)))
     return std::nullopt;
+  brcc::touch(path_);
   return binary;
 }
 
 void CacheEntry::save(const std::string &binary) const {
   static std::atomic<bool> warned;
   try {
-    replaceFile(path_, digest(key_ + binary) + binary);
-  } catch (const Error &error) {
+    replaceFile(path_, checksumOf(key_ + binary) + binary);
+    brcc::pruneCache(path_.parent_path(), key_);
+  } catch (const std::runtime_error &error) {
     if (!warned.exchange(true))
       say(text("warning: compiled kernels are not cached: ", error.what(),
                "; BRT_CACHE_DIR chooses another folder"));

@@ -14,8 +14,9 @@ public:
   CacheEntry(const DeviceInfo &device, const std::string &source, const std::string &options);
 
   bool enabled() const { return !path_.empty(); }
+  bool exists() const;
   std::optional<std::string> load() const;
-  /// Warns once if the folder cannot be written.
+  /// Makes room for it. Warns once if the folder cannot be written.
   void save(const std::string &binary) const;
 
 private:

@@ -1,6 +1,6 @@
 #include "opencl/device_log.h"
 
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "base/settings.h"
 
 #include <algorithm>
@@ -11,21 +11,19 @@ namespace {
 
 constexpr unsigned wordSize = 4;
 
-size_t recordOffset(unsigned index) {
-  return sizeof(abi::LogHeader) + index * sizeof(abi::SiteRecord);
-}
+size_t recordOffset(unsigned index) { return sizeof(LogHeader) + index * sizeof(SiteRecord); }
 
-unsigned tableWords(const abi::Kernel &kernel) {
+unsigned tableWords(const Kernel &kernel) {
   return recordOffset(kernel.endSite - kernel.firstSite) / wordSize;
 }
 
 unsigned printCapacity(const Launch &launch) {
-  const abi::Kernel &kernel = launch.kernel;
-  const abi::Site *sites = kernel.module->sites.begin();
-  const auto prints = [](const abi::Site &site) { return site.kind == abi::SiteKind::Print; };
+  const Kernel &kernel = launch.kernel;
+  const Site *sites = kernel.module.sites.data();
+  const auto prints = [](const Site &site) { return site.kind == SiteKind::Print; };
   if (std::none_of(sites + kernel.firstSite, sites + kernel.endSite, prints))
     return 0;
-  const Word elements = std::min<Word>(countOf(std::to_array(launch.domain.extent)), 1 << 18);
+  const Word elements = std::min<Word>(countOf(launch.domain.extent), 1 << 18);
   return std::max<Word>(elements * 64, 1 << 20);
 }
 
@@ -34,8 +32,8 @@ unsigned printCapacity(const Launch &launch) {
 DeviceLog::DeviceLog(Backend &backend, const Launch &launch, bool check)
     : kernel_(launch.kernel), owners_(launch.bindings.size()) {
   const unsigned turns = check ? settings().turnLimit : UINT_MAX;
-  const abi::LogHeader header{
-      turns, turns, kernel_.firstSite, tableWords(kernel_), printCapacity(launch), 0, 0, 0};
+  const LogHeader header{
+      turns, turns, kernel_.firstSite, tableWords(kernel_), printCapacity(launch), 0, 0};
   Word size = Word{header.printStart} + header.printCapacity;
   for (unsigned i = 0; check && i < owners_.size(); ++i)
     if (isScatter(kernel_.parameters[i].role)) {
@@ -46,7 +44,7 @@ DeviceLog::DeviceLog(Backend &backend, const Launch &launch, bool check)
 
   Bytes table(size_t{header.printStart} * wordSize);
   std::memcpy(table.data(), &header, sizeof header);
-  const abi::SiteRecord blank{.lowest = INT_MAX, .highest = INT_MIN};
+  const SiteRecord blank{.lowest = INT_MAX, .highest = INT_MIN};
   for (unsigned i = 0; i < kernel_.endSite - kernel_.firstSite; ++i)
     std::memcpy(&table[recordOffset(i)], &blank, sizeof blank);
   backend.upload(words(0, header.printStart), table.data());
@@ -60,16 +58,15 @@ Log DeviceLog::read() const {
   const Bytes table = downloaded(words(0, tableWords(kernel_)));
   Log log;
   for (unsigned site = kernel_.firstSite; site < kernel_.endSite; ++site) {
-    const Finding finding{site,
-                          load<abi::SiteRecord>(&table[recordOffset(site - kernel_.firstSite)])};
+    const Finding finding{site, load<SiteRecord>(&table[recordOffset(site - kernel_.firstSite)])};
     if (finding.count() != 0)
       log.findings.push_back(finding);
   }
-  readLines(load<abi::LogHeader>(table.data()), log);
+  readLines(load<LogHeader>(table.data()), log);
   return log;
 }
 
-void DeviceLog::readLines(const abi::LogHeader &header, Log &log) const {
+void DeviceLog::readLines(const LogHeader &header, Log &log) const {
   log.droppedLines = header.printDropped;
   const Bytes bytes =
       downloaded(words(header.printStart, std::min(header.printUsed, header.printCapacity)));
@@ -78,7 +75,7 @@ void DeviceLog::readLines(const abi::LogHeader &header, Log &log) const {
     const unsigned site = load<unsigned>(&bytes[at]) - 1;
     if (site < kernel_.firstSite || site >= kernel_.endSite)
       return;
-    const size_t count = std::strlen(kernel_.module->sites[site].values);
+    const size_t count = kernel_.module.sites[site].values.size();
     const size_t end = at + wordSize + (count + 1) * sizeof(Word);
     if (end > bytes.size())
       return;

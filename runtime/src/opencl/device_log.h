@@ -1,4 +1,4 @@
-// The buffer through which an entry point reports and prints. See abi::LogHeader.
+// The buffer through which an entry point reports and prints. codegen/emit/Log.h lays it out.
 #pragma once
 
 #include "base/backend.h"
@@ -17,9 +17,9 @@ public:
 
 private:
   Region words(Word start, Word count) const;
-  void readLines(const abi::LogHeader &header, Log &log) const;
+  void readLines(const LogHeader &header, Log &log) const;
 
-  const abi::Kernel &kernel_;
+  const Kernel &kernel_;
   std::vector<Word> owners_;
   Region region_;
 };

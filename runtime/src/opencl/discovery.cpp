@@ -51,7 +51,7 @@ std::string shortcomingOf(cl_device_id device) {
 
 DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
   const auto floats = property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
-  return {
+  DeviceInfo info{
       .platform = platform,
       .id = id,
       .type = property<cl_device_type>(id, CL_DEVICE_TYPE),
@@ -59,14 +59,12 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
       .platformName = CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME),
       .platformVersion = CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_VERSION),
       .driverVersion = property<std::string>(id, CL_DRIVER_VERSION),
-      .computeUnits = property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
       .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
       .largestBuffer = property<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .localMemory = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
       .constantMemory = property<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
       .constantArguments = property<cl_uint>(id, CL_DEVICE_MAX_CONSTANT_ARGS),
       .argumentBytes = property<size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE),
-      .groupLimits = groupLimitsOf(id),
       .sharesHostMemory = property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .hasDouble = hasExtension(id, "cl_khr_fp64"),
       .isTested = isTested(CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
@@ -74,6 +72,11 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                      .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0},
       .shortcoming = shortcomingOf(id),
   };
+  info.target = {.isCpu = info.isCpu(),
+                 .computeUnits = std::max(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U),
+                 .largestGroup = property<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                 .groupLimits = groupLimitsOf(id)};
+  return info;
 }
 
 void addDevices(cl_platform_id platform, std::vector<DeviceInfo> &devices) {

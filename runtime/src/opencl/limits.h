@@ -6,8 +6,12 @@
 namespace brook::detail {
 
 /// Throws if the device lacks something, whose absence a driver might answer with a crash or a
-/// wrong value. `localBytes` is what a group takes.
-void requireFit(const DeviceInfo &device, const abi::Kernel &kernel, Word localBytes);
+/// wrong value. `wide` is as in brcc::Schedule.
+void requireSupport(const DeviceInfo &device, const Kernel &kernel, bool wide);
+
+/// Throws unless the device has room for a built entry point's groups.
+void requireFit(const DeviceInfo &device, const ir::Function &entry, Word localBytes,
+                size_t groupLimit);
 
 /// Ends the message of a failed launch with the limits that it passes and that most drivers do not
 /// enforce. Empty if there are none.

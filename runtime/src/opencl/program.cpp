@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
-#include "opencl/limits.h"
 #include "opencl/tuning/memory.h"
 
 #include <algorithm>
@@ -54,24 +53,6 @@ OwnedProgram build(const Queue &queue, const std::string &source, const std::str
   if (cached.enabled())
     cached.save(binaryOf(program.get()));
   return program;
-}
-
-void markNeeded(const abi::Module &module, unsigned piece, std::vector<bool> &needed) {
-  if (needed[piece])
-    return;
-  needed[piece] = true;
-  for (const unsigned other : module.pieces[piece].needs)
-    markNeeded(module, other, needed);
-}
-
-std::string sourceOf(const abi::Module &module, const abi::Entry &entry) {
-  std::vector<bool> needed(module.pieces.size);
-  markNeeded(module, entry.piece, needed);
-  std::string source;
-  for (unsigned i = 0; i < module.pieces.size; ++i)
-    if (needed[i])
-      source.append(module.pieces[i].text).append("\n");
-  return source;
 }
 
 } // namespace
@@ -149,56 +130,19 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
     queue_.flush();
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
   if (!std::exchange(dispatched_, true) && queue_.device.isCpu()) {
-    queue_.finish();
+    queue_.finishUnmeasured();
     drainBeforeExistingStatics();
   }
 }
 
-template <class Make> Program &Programs::find(const void *identity, unsigned variant, Make make) {
+Program &Programs::builtin(const char *source, const char *name, const std::string &macros) {
   std::unique_lock table(mutex_);
-  Slot &slot = slots_[{identity, variant}];
+  Slot &slot = slots_[name + macros];
   table.unlock();
   const std::lock_guard lock(slot.mutex);
   if (!slot.program)
-    slot.program = make();
+    slot.program = std::make_unique<Program>(queue_, source, "-w" + macros, name);
   return *slot.program;
-}
-
-Program &Programs::entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide,
-                         bool optimiser) {
-  return find(&entry, (wide ? 2 : 0) + (optimiser ? 1 : 0), [&] {
-    requireFit(queue_.device, kernel, kernel.demands.localBytes);
-    std::string options = "-w";
-    if (kernel.module->fastMath)
-      options += " -cl-fast-relaxed-math";
-    else if (queue_.device.arithmetic.roundsCorrectly)
-      options += " -cl-fp32-correctly-rounded-divide-sqrt";
-    if (wide)
-      options += " -DBROOK_WIDE";
-    if (queue_.device.faults.limitsTurns)
-      options += " -DBROOK_LIMITED_TURNS";
-    if (queue_.device.faults.misordersLongs) {
-      if (wide)
-        fail("the driver of ", queue_.device.name, " cannot compare positions past 2^31");
-      options += " -DBROOK_MISORDERS_LONGS";
-    }
-    if (!optimiser)
-      options += " -cl-opt-disable";
-    return std::make_unique<Program>(queue_, sourceOf(*kernel.module, entry), options, entry.name);
-  });
-}
-
-Word Programs::countDemand(const abi::Entry &entry, Word elements) {
-  const std::lock_guard lock(mutex_);
-  return demand_[&entry] += elements;
-}
-
-Program &Programs::builtin(const char *source, const char *name, const std::string &macros) {
-  std::unique_lock table(mutex_);
-  const std::string &identity = *builtins_.insert(name + macros).first;
-  table.unlock();
-  return find(&identity, 0,
-              [&] { return std::make_unique<Program>(queue_, source, "-w" + macros, name); });
 }
 
 } // namespace brook::detail

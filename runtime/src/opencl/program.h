@@ -2,10 +2,8 @@
 #pragma once
 
 #include "opencl/pool.h"
-#include "opencl/range.h"
 
 #include <map>
-#include <set>
 
 namespace brook::detail {
 
@@ -58,15 +56,12 @@ private:
   bool dispatched_ = false;
 };
 
-/// Builds each entry point when a launch first needs it.
+/// Builds each kernel of the runtime's own when it is first needed.
 class Programs {
 public:
   explicit Programs(Queue &queue) : queue_(queue) {}
 
-  Program &entry(const abi::Kernel &kernel, const abi::Entry &entry, bool wide, bool optimiser);
-  /// Adds a launch to those that could have used the entry point, and returns their elements.
-  Word countDemand(const abi::Entry &entry, Word elements);
-  /// A kernel of the runtime's own. Its name tells it from all others.
+  /// Its name tells it from all others.
   Program &builtin(const char *source, const char *name, const std::string &macros = "");
 
 private:
@@ -75,13 +70,9 @@ private:
     std::unique_ptr<Program> program;
   };
 
-  template <class Make> Program &find(const void *identity, unsigned variant, Make make);
-
   Queue &queue_;
   std::mutex mutex_;
-  std::map<std::pair<const void *, unsigned>, Slot> slots_;
-  std::set<std::string> builtins_;
-  std::map<const abi::Entry *, Word> demand_;
+  std::map<std::string, Slot> slots_;
 };
 
 } // namespace brook::detail

@@ -30,7 +30,17 @@ OwnedEvent Queue::marker() {
 
 void Queue::flush() { CL_CALL(clFlush, get()); }
 
+void Queue::reportWaitSince(profile::Clock::time_point start) const {
+  onWait(std::chrono::duration<double>(profile::Clock::now() - start).count());
+}
+
 void Queue::finish() {
+  const auto start = profile::Clock::now();
+  finishUnmeasured();
+  reportWaitSince(start);
+}
+
+void Queue::finishUnmeasured() {
   CL_CALL(clFinish, get());
   if (profiling_)
     collectTimings();
@@ -67,7 +77,9 @@ void Queue::limitBacklog() {
     const std::lock_guard lock(mutex_);
     milestone_.swap(previous);
   }
+  const auto start = profile::Clock::now();
   waitFor(previous);
+  reportWaitSince(start);
   if (profiling_)
     collectTimings();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/backend.h"
-#include "debug/profile.h"
+#include "base/profile.h"
 #include "opencl/discovery.h"
 
 #include <atomic>
@@ -50,9 +50,13 @@ public:
   OwnedEvent marker();
   void flush();
   void finish();
+  /// The same, without a call of `onWait`, where the wait is mostly for the driver's compiler.
+  void finishUnmeasured();
 
   DeviceInfo device;
   std::function<void()> onShortage;
+  /// Takes the seconds of each wait for the work so far.
+  std::function<void(double)> onWait;
 
 private:
   struct Timing {
@@ -64,6 +68,7 @@ private:
   void keepTiming(Timing timing);
   void collectTimings();
   void limitBacklog();
+  void reportWaitSince(profile::Clock::time_point start) const;
 
   const bool profiling_;
   OwnedContext context_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/backend.h"
-#include "opencl/range.h"
 
 #include <variant>
 

@@ -1,7 +1,6 @@
 #include "opencl/transfers.h"
 
 #include "base/settings.h"
-#include "opencl/range.h"
 #include "opencl/tuning/memory.h"
 
 namespace brook::detail {
@@ -79,8 +78,8 @@ void Transfers::transferNow(Direction direction, const Region &region, std::byte
     enqueueTransfer(direction, region, host);
     return queue_.finish();
   }
-  // The span should not hold the kernels that come before.
-  if (settings().profile)
+  // The kernels that come before get their own wait, and so stay out of the span.
+  if (settings().profile || direction == Direction::ToHost)
     queue_.finish();
   const profile::Span span(subjectOf(direction));
   staging_.transfer(direction, memoryOf(region), startOf(region), {host, region.bytes()});

@@ -1,8 +1,8 @@
 #include "reference/backend.h"
 
 #include "base/error.h"
-#include "base/parameters.h"
-#include "debug/profile.h"
+#include "base/kernel.h"
+#include "base/profile.h"
 #include "reference/observer.h"
 #include "reference/reorder.h"
 #include "reference/run.h"
@@ -19,7 +19,7 @@ namespace {
 
 /// Calls `action` with the position of each row of a view, and the bytes in a row.
 template <class Action> void forEachRow(const Region &region, Action action) {
-  Shape rows = shapeOf(region.view);
+  Shape rows = region.view.extent;
   const size_t bytes = std::exchange(rows[0], 1) * region.elementSize;
   Shape position{};
   do
@@ -95,10 +95,11 @@ public:
     std::optional<Flushing> flushing;
     if (mode.flushesDenormals)
       flushing.emplace();
+    const Word radix = mode.regroups ? 16 : 2;
     if (launch.scan)
-      runReferenceScan(launch, mode.chain, observer);
-    else if (isReduction(launch.kernel))
-      runReferenceReduction(launch, mode.chain, observer);
+      runReferenceScan(launch, radix, observer);
+    else if (launch.kernel.code.isReduction())
+      runReferenceReduction(launch, radix, observer);
     else
       runReferenceMap(launch, observer);
     return observer.takeLog();
@@ -141,6 +142,9 @@ HostBuffer::HostBuffer(Backend &backend, Word size)
 
 HostBuffer::~HostBuffer() { std::free(data); }
 
-std::unique_ptr<Backend> makeReferenceBackend() { return std::make_unique<ReferenceBackend>(); }
+Backend &referenceBackend() {
+  static Backend &backend = *new ReferenceBackend;
+  return backend;
+}
 
 } // namespace brook::detail

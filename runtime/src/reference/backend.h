@@ -7,7 +7,8 @@ namespace brook::detail {
 
 inline constexpr const char *referenceName = "the reference back end";
 
-std::unique_ptr<Backend> makeReferenceBackend();
+/// It is never destroyed.
+Backend &referenceBackend();
 
 struct HostBuffer final : Buffer {
   HostBuffer(Backend &backend, Word size);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/parameters.h"
+#include "base/kernel.h"
 
 #include <vector>
 
@@ -10,7 +10,7 @@ namespace brook::detail {
 class Folder {
 public:
   /// `slots` already holds the kernel's constants and gathers.
-  Folder(const abi::Kernel &kernel, std::vector<void *> slots)
+  Folder(const Kernel &kernel, std::vector<void *> slots)
       : kernel_(&kernel), slots_(std::move(slots)), input_(*findParameter(kernel, Role::Input)),
         result_(*findParameter(kernel, Role::Reduce)) {}
 
@@ -21,7 +21,7 @@ public:
   }
 
 private:
-  const abi::Kernel *kernel_;
+  const Kernel *kernel_;
   std::vector<void *> slots_;
   unsigned input_;
   unsigned result_;

@@ -1,4 +1,4 @@
-#include "base/parameters.h"
+#include "base/kernel.h"
 #include "reference/backend.h"
 #include "reference/fibers.h"
 #include "reference/run.h"
@@ -14,10 +14,9 @@ namespace {
 class Frame {
 public:
   Frame(const Launch &launch, const UniformSlots &uniform, std::vector<Bytes> &shared)
-      : launch_(launch), shape_(std::to_array(launch.domain.shape)), slots_(uniform.slots),
-        own_(slots_.size()) {
+      : launch_(launch), shape_(launch.domain.shape), slots_(uniform.slots), own_(slots_.size()) {
     for (unsigned i = 0; i < slots_.size(); ++i) {
-      const abi::Parameter &parameter = launch.kernel.parameters[i];
+      const Parameter &parameter = launch.kernel.parameters[i];
       if (parameter.role == Role::Shared) {
         slots_[i] = shared[i].data();
       } else if (!slots_[i]) {
@@ -35,7 +34,7 @@ public:
       position[axis] += launch_.domain.origin[axis];
     element_ = elementAt(denseView(shape_), position);
     for (const unsigned i : varying_) {
-      const abi::Parameter &parameter = launch_.kernel.parameters[i];
+      const Parameter &parameter = launch_.kernel.parameters[i];
       if (launch_.bindings[i].region.buffer)
         slots_[i] = hostElement(launch_.bindings[i].region, positionIn(i, position));
       else if (parameter.role == Role::IndexOf)
@@ -77,10 +76,9 @@ private:
 };
 
 /// Where a member of a group lies in the launch. Tiles treat z and w as one dimension.
-Shape memberOffset(const abi::Kernel &kernel, const Shape &extent, Word group,
-                   const Shape &member) {
-  const unsigned *size = kernel.groupSize;
-  if (hasLinearGroups(kernel))
+Shape memberOffset(const Kernel &kernel, const Shape &extent, Word group, const Shape &member) {
+  const auto &size = kernel.code.groupSize;
+  if (kernel.code.hasLinearGroups())
     return positionOf(group * size[0] + member[0], extent);
   const Shape tile = positionOf(
       group, {extent[0] / size[0], extent[1] / size[1], extent[2] * extent[3] / size[2], 1});
@@ -99,17 +97,20 @@ UniformSlots::UniformSlots(const Launch &launch)
     if (role == Role::Constant) {
       slots[i] = const_cast<void *>(binding.constant);
     } else if (role == Role::Gather || isScatter(role)) {
-      arrays[i] = {hostData(binding.region), binding.region.view};
+      const View &view = binding.region.view;
+      arrays[i] = {hostData(binding.region), view.offset, endOf(view)};
+      std::ranges::copy(view.extent, arrays[i].extent);
+      std::ranges::copy(view.stride, arrays[i].stride);
       slots[i] = &arrays[i];
     }
   }
 }
 
 void runReferenceMap(const Launch &launch, Observer &observer) {
-  const abi::Kernel &kernel = launch.kernel;
-  const Shape extent = std::to_array(launch.domain.extent);
+  const Kernel &kernel = launch.kernel;
+  const Shape extent = launch.domain.extent;
   const UniformSlots uniform(launch);
-  std::vector<Bytes> shared(kernel.parameters.size);
+  std::vector<Bytes> shared(kernel.parameters.size());
   for (unsigned i = 0; i < shared.size(); ++i)
     if (kernel.parameters[i].role == Role::Shared)
       shared[i].resize(kernel.parameters[i].type.size);
@@ -132,8 +133,9 @@ void runReferenceMap(const Launch &launch, Observer &observer) {
     frames.emplace_back(launch, uniform, shared);
   const auto enter = [&](size_t member) { observer.element = frames[member].element(); };
   const auto body = [&](size_t member) { frames[member].run(); };
-  Fibers fibers(kernel.usesBarrier ? members : 0);
-  const Shape groupShape{kernel.groupSize[0], kernel.groupSize[1], kernel.groupSize[2], 1};
+  Fibers fibers(kernel.effects.barrier ? members : 0);
+  const auto [width, height, depth] = kernel.code.groupSize;
+  const Shape groupShape{width, height, depth, 1};
   for (Word group = 0; group < countOf(extent) / members; ++group) {
     for (Bytes &array : shared)
       std::ranges::fill(array, std::byte{});
@@ -142,7 +144,7 @@ void runReferenceMap(const Launch &launch, Observer &observer) {
       frame.moveTo(memberOffset(kernel, extent, group, member), member);
       advance(member, groupShape);
     }
-    if (kernel.usesBarrier) {
+    if (kernel.effects.barrier) {
       fibers.run(body, enter);
       continue;
     }

@@ -16,8 +16,7 @@ void limitTurns(Word turns) { abi::turnLimit = abi::groupTurnLimit = turns; }
 
 } // namespace
 
-Observer::Observer(const abi::Kernel &kernel, const Mode &mode)
-    : kernel_(kernel), check_(mode.check) {
+Observer::Observer(const Kernel &kernel, const Mode &mode) : kernel_(kernel), check_(mode.check) {
   current = this;
   abi::nudge = mode.nudge;
   abi::nudgesQuotients = mode.nudgesQuotients;
@@ -33,13 +32,16 @@ Observer::~Observer() {
 }
 
 void Observer::report(unsigned site, const std::array<Word, 3> &values) {
-  const abi::SiteKind kind = kernel_.module->sites[site].kind;
-  if (kind == abi::SiteKind::EndlessLoop)
-    abi::turnLimit = 0;
-  if (!check_ && kind != abi::SiteKind::Assert)
+  // The reference code always has its checks, whose sites are read only if they may matter.
+  if (site >= kernel_.module.sites.size())
     return;
-  const abi::SiteRecord first{0, 0, INT_MAX, INT_MIN, element, {values[0], values[1], values[2]}};
-  abi::SiteRecord &record = records_.try_emplace(site, first).first->second;
+  const SiteKind kind = kernel_.module.sites[site].kind;
+  if (kind == SiteKind::EndlessLoop)
+    abi::turnLimit = 0;
+  if (!check_ && kind != SiteKind::Assert)
+    return;
+  const SiteRecord first{0, 0, INT_MAX, INT_MIN, element, {values[0], values[1], values[2]}};
+  SiteRecord &record = records_.try_emplace(site, first).first->second;
   if (++record.countLow == 0)
     ++record.countHigh;
   const auto value =
@@ -49,7 +51,7 @@ void Observer::report(unsigned site, const std::array<Word, 3> &values) {
 }
 
 void Observer::print(unsigned site, const Word *values) {
-  const size_t count = std::strlen(kernel_.module->sites[site].values);
+  const size_t count = kernel_.module.sites[site].values.size();
   log_.lines.push_back({site, element, {values, values + count}});
 }
 
@@ -57,7 +59,7 @@ Word Observer::claim(const abi::Array &scatter, Word place) {
   if (!check_)
     return 0;
   std::vector<Word> &owners = owners_[scatter.data];
-  owners.resize(std::max<Word>(owners.size(), endOf(scatter.view)));
+  owners.resize(std::max<Word>(owners.size(), scatter.end));
   if (owners[place] == 0)
     owners[place] = element + 1;
   return owners[place] == element + 1 ? 0 : owners[place];

@@ -11,7 +11,7 @@ namespace brook::detail {
 /// The calling thread's observer for as long as it lives.
 class Observer {
 public:
-  Observer(const abi::Kernel &kernel, const Mode &mode);
+  Observer(const Kernel &kernel, const Mode &mode);
   Observer(const Observer &) = delete;
   Observer &operator=(const Observer &) = delete;
   ~Observer();
@@ -25,10 +25,10 @@ public:
   Word element = 0;
 
 private:
-  const abi::Kernel &kernel_;
+  const Kernel &kernel_;
   const bool check_;
   Log log_;
-  std::map<unsigned, abi::SiteRecord> records_;
+  std::map<unsigned, SiteRecord> records_;
   /// For each buffer, one more than the element that first wrote each place.
   std::unordered_map<const void *, std::vector<Word>> owners_;
 };

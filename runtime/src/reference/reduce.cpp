@@ -1,3 +1,4 @@
+// The fold of codegen/schedule/Trees.h, straight from its definition.
 #include "reference/backend.h"
 #include "reference/folder.h"
 #include "reference/run.h"
@@ -5,75 +6,68 @@
 namespace brook::detail {
 namespace {
 
-/// Folds the elements of one block after another, in row-major order.
-class BlockReducer {
+/// Folds one axis of a region into a dense one.
+class AxisFolder {
 public:
-  BlockReducer(const Launch &launch, Observer &observer)
-      : uniform_(launch), fold_(launch.kernel, uniform_.slots), observer_(observer),
-        input_(launch.bindings[*findParameter(launch.kernel, Role::Input)].region),
-        numbering_(denseView(shapeOf(input_.view))), partials_(deepest * input_.elementSize) {
-    for (unsigned axis = 0; axis < 4; ++axis)
-      block_[axis] = input_.view.extent[axis] / launch.blocks[axis];
-  }
+  AxisFolder(const Launch &launch, const Region &input, const brcc::AxisFold &axis, Word radix,
+             Observer &observer)
+      : uniform_(launch), fold_(launch.kernel, uniform_.slots), observer_(observer), input_(input),
+        axis_(axis), radix_(radix), size_(input.elementSize), hasGaps_(!isContiguous(input.view)),
+        spares_(deepest * size_) {}
 
-  void reduce(const Shape &blockPosition, bool chain, std::byte *result) {
-    for (unsigned axis = 0; axis < 4; ++axis)
-      origin_[axis] = blockPosition[axis] * block_[axis];
-    if (chain)
-      foldChain(countOf(block_), result);
-    else
-      foldTree(countOf(block_), result, partials_.data());
+  void foldInto(std::byte *results) {
+    for (Word outer = 0; outer < axis_.outer; ++outer)
+      for (Word column = 0; column < axis_.inner; ++column, results += size_)
+        foldRun(outer * axis_.length * axis_.inner + column, axis_.length, results, spares_.data());
   }
 
 private:
   static constexpr size_t deepest = 64;
 
-  const std::byte *nextElement() {
-    Shape position = origin_;
-    for (unsigned axis = 0; axis < 4; ++axis)
-      position[axis] += offset_[axis];
-    advance(offset_, block_);
-    observer_.element = elementAt(numbering_, position);
-    return hostElement(input_, position);
+  const std::byte *element(Word number) {
+    observer_.element = number;
+    return hostElement(input_, hasGaps_ ? positionOf(number, input_.view.extent) : Shape{number});
   }
 
-  void foldChain(Word count, std::byte *result) {
-    std::memcpy(result, nextElement(), input_.elementSize);
-    for (Word i = 1; i < count; ++i)
-      fold_(result, nextElement());
-  }
-
-  void foldTree(Word count, std::byte *result, std::byte *spare) {
-    constexpr Word longestChain = 16;
-    if (count <= longestChain)
-      return foldChain(count, result);
-    foldTree(count - count / 2, result, spare);
-    foldTree(count / 2, spare, spare + input_.elementSize);
-    fold_(result, spare);
+  void foldRun(Word first, Word count, std::byte *result, std::byte *spare) {
+    if (count == 1) {
+      std::memcpy(result, element(first), size_);
+      return;
+    }
+    Word part = 1;
+    while (part * radix_ < count)
+      part *= radix_;
+    foldRun(first, part, result, spare);
+    for (Word done = part; done < count; done += part) {
+      foldRun(first + done * axis_.inner, std::min(part, count - done), spare, spare + size_);
+      fold_(result, spare);
+    }
   }
 
   UniformSlots uniform_;
   Folder fold_;
   Observer &observer_;
   const Region &input_;
-  View numbering_;
-  Bytes partials_;
-  Shape block_{};
-  Shape origin_{};
-  Shape offset_{};
+  const brcc::AxisFold axis_;
+  const Word radix_;
+  const size_t size_;
+  const bool hasGaps_;
+  Bytes spares_;
 };
 
 } // namespace
 
-void runReferenceReduction(const Launch &launch, bool chain, Observer &observer) {
-  const Region &results = launch.bindings[*findParameter(launch.kernel, Role::Reduce)].region;
-  BlockReducer reducer(launch, observer);
-  std::byte *result = hostData(results);
-  Shape position{};
-  do {
-    reducer.reduce(position, chain, result);
-    result += results.elementSize;
-  } while (advance(position, launch.blocks));
+void runReferenceReduction(const Launch &launch, Word radix, Observer &observer) {
+  Region input = launch.bindings[*findParameter(launch.kernel, Role::Input)].region;
+  const std::vector<brcc::AxisFold> folds = brcc::axisFolds(input.view.extent, launch.blocks);
+  for (const brcc::AxisFold &axis : folds) {
+    const Region results =
+        &axis == &folds.back()
+            ? launch.bindings[*findParameter(launch.kernel, Role::Reduce)].region
+            : allocateRegion(input.backend(), rowOf(axis.outer * axis.inner), input.elementSize);
+    AxisFolder(launch, input, axis, radix, observer).foldInto(hostData(results));
+    input = results;
+  }
 }
 
 } // namespace brook::detail

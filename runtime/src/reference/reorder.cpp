@@ -1,6 +1,6 @@
 #include "reference/reorder.h"
 
-#include "debug/profile.h"
+#include "base/profile.h"
 #include "reference/backend.h"
 
 #include <algorithm>

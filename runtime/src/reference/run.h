@@ -6,8 +6,9 @@
 namespace brook::detail {
 
 void runReferenceMap(const Launch &launch, Observer &observer);
-void runReferenceReduction(const Launch &launch, bool chain, Observer &observer);
-void runReferenceScan(const Launch &launch, bool chain, Observer &observer);
+// These group `radix` at a time. The language's trees have a radix of 2.
+void runReferenceReduction(const Launch &launch, Word radix, Observer &observer);
+void runReferenceScan(const Launch &launch, Word radix, Observer &observer);
 
 /// The slots that are the same for every element: constants, gathers and scatters.
 struct UniformSlots {

@@ -1,58 +1,46 @@
+// The scan of codegen/schedule/Trees.h, straight from its definition.
 #include "reference/backend.h"
 #include "reference/folder.h"
 #include "reference/run.h"
 
+#include <algorithm>
+
 namespace brook::detail {
-namespace {
 
-/// An inclusive scan in place.
-class Scanner {
-public:
-  Scanner(const Launch &launch, const Region &elements, Word runLength, Observer &observer)
-      : fold_(launch.kernel, std::vector<void *>(2)), observer_(observer),
-        data_(hostData(elements)), count_(countOf(elements.view)), runLength_(runLength),
-        scratch_(elements.elementSize) {}
-
-  /// Scans the last of every `stride` elements: each run of them, then the runs' totals.
-  void scan(Word stride) {
-    const Word count = count_ / stride;
-    for (Word i = 1; i < count; ++i)
-      if (i % runLength_ != 0)
-        prepend(i * stride - 1, (i + 1) * stride - 1);
-    if (count <= runLength_)
-      return;
-    scan(stride * runLength_);
-    for (Word i = runLength_; i < count; ++i)
-      if ((i + 1) % runLength_ != 0)
-        prepend((i - i % runLength_) * stride - 1, (i + 1) * stride - 1);
-  }
-
-private:
-  void prepend(Word earlier, Word later) {
-    const size_t size = scratch_.size();
-    observer_.element = later;
-    std::memcpy(scratch_.data(), data_ + earlier * size, size);
-    fold_(scratch_.data(), data_ + later * size);
-    std::memcpy(data_ + later * size, scratch_.data(), size);
-  }
-
-  Folder fold_;
-  Observer &observer_;
-  std::byte *data_;
-  Word count_;
-  Word runLength_;
-  Bytes scratch_;
-};
-
-} // namespace
-
-void runReferenceScan(const Launch &launch, bool chain, Observer &observer) {
+void runReferenceScan(const Launch &launch, Word radix, Observer &observer) {
   const Region &input = launch.bindings[*findParameter(launch.kernel, Role::Input)].region;
   const Region &results = launch.bindings[*findParameter(launch.kernel, Role::Reduce)].region;
   const Bytes &first = launch.scan->first;
-  std::memcpy(std::copy(first.begin(), first.end(), hostData(results)), hostData(input),
-              input.bytes() - first.size());
-  Scanner(launch, results, chain ? countOf(results.view) : 16, observer).scan(1);
+  const size_t size = results.elementSize;
+  // Item k is at first the kth element, and in the end the scan of the first k. An exclusive scan's
+  // first value is item 0.
+  std::byte *items = std::ranges::copy(first, hostData(results)).out;
+  const Word count = countOf(results.view) - (first.empty() ? 0 : 1);
+  std::memcpy(items, hostData(input), count * size);
+
+  Folder fold(launch.kernel, std::vector<void *>(2));
+  Bytes total(size);
+  const auto prepend = [&](Word earlier, Word later) {
+    observer.element = later - 1;
+    std::byte *item = items + (later - 1) * size;
+    std::memcpy(total.data(), item - (later - earlier) * size, size);
+    fold(total.data(), item);
+    std::memcpy(item, total.data(), size);
+  };
+
+  // Each item takes in the items of the run that ends there,
+  for (Word stride = 1; stride < count; stride *= radix)
+    for (Word k = stride; k <= count; k += stride)
+      if (k / stride % radix != 1)
+        prepend(k - stride, k);
+  // and then the scan of all that lies before that run.
+  for (Word k = 1; k <= count; ++k) {
+    Word run = radix;
+    while (k % run == 0)
+      run *= radix;
+    if (k > run || !first.empty())
+      prepend(k - k % run, k);
+  }
 }
 
 } // namespace brook::detail

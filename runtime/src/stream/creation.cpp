@@ -1,5 +1,5 @@
 // The ways to declare a stream.
-#include "devices.h"
+#include "device/devices.h"
 #include "stream/state.h"
 
 #include <brook/Stream.h>

@@ -25,7 +25,7 @@ struct StreamDescription {
 struct StreamState final : StreamInterface, StreamDescription {
   explicit StreamState(StreamDescription description) : StreamDescription(std::move(description)) {}
 
-  Shape shape() const { return shapeOf(view); }
+  Shape shape() const { return view.extent; }
   /// "float<4, 6>"
   std::string describe() const;
   /// Throws if the stream could not be made.

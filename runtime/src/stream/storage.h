@@ -17,7 +17,7 @@ public:
   ~Storage();
 
   Backend &backend() const { return whole_.backend(); }
-  Shape shape() const { return shapeOf(whole_.view); }
+  Shape shape() const { return whole_.view.extent; }
   bool isWhole(const View &view) const { return countOf(view) == countOf(whole_.view); }
   bool everWritten() const { return written_.load(std::memory_order_relaxed); }
 

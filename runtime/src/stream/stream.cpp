@@ -1,7 +1,7 @@
 // The operations of a stream handle.
 #include "base/settings.h"
 #include "debug/check.h"
-#include "devices.h"
+#include "device/devices.h"
 #include "stream/state.h"
 
 #include <algorithm>

@@ -2,18 +2,23 @@
 #pragma once
 
 #include "generator/dice.h"
-#include "generator/node.h"
+#include "generator/launch.h"
 
 #include <map>
 
 namespace fuzz {
 
-Node randomMap(Dice &dice, int number);
-Node randomReduction(Dice &dice, int number);
+Node randomMap(Dice &dice, int number, Sketch &sketch);
+Node randomReduction(Dice &dice, int number, Sketch &sketch);
+
+inline Node generateTest(int number, Sketch &sketch) {
+  Dice dice(number);
+  return dice.percent(18) ? randomReduction(dice, number, sketch) : randomMap(dice, number, sketch);
+}
 
 inline Node generateTest(int number) {
-  Dice dice(number);
-  return dice.percent(18) ? randomReduction(dice, number) : randomMap(dice, number);
+  Sketch unused;
+  return generateTest(number, unused);
 }
 
 using Tests = std::map<int, Node>;

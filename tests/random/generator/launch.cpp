@@ -52,6 +52,7 @@ Stream Launch::places(const Type &type, const Shape &shape, const char *filler, 
   const std::string name = "s" + std::to_string(before.children.size());
   before.add(removable(form("$0 $1<$2>;\n$3($1, $4, $5);\n", {type.name(), name, commaList(shape),
                                                               filler, count, dice.below(1000)})));
+  placesByStream[name] = {type.width == 2, count};
   return {name, type, shape};
 }
 
@@ -90,17 +91,21 @@ void Launch::show(const Field &variable) {
 
 void Launch::pass(const std::string &name, const Node &parameter, const Node &argument) {
   passed.emplace_back(removable(parameter, name), removable(argument, name));
+  if (const auto found = placesByStream.find(argument.text); found != placesByStream.end())
+    sketch.places[name] = found->second;
 }
 
-Node Launch::finish(const char *keyword, int number, const Node &body) {
+Node Launch::finish(const Node &declarations, const char *keyword, int number, const Node &body) {
   dice.shuffle(passed);
   Node parameters = list(", "), arguments = list(", ");
   for (const auto &[parameter, argument] : passed) {
     parameters.add(parameter);
     arguments.add(argument);
   }
-  return form("$0 void k$1($2) {\n$3}\n\nstatic void test$1() {\n$4k$1($5);\n$6}\n\n",
-              {keyword, number, parameters, body, before, arguments, after});
+  sketch.kernel = list(
+      "", {declarations, form("$0 void k$1($2) {\n$3}\n\n", {keyword, number, parameters, body})});
+  return form("$0static void test$1() {\n$2k$1($3);\n$4}\n\n",
+              {sketch.kernel, number, before, arguments, after});
 }
 
 } // namespace fuzz

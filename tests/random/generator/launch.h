@@ -3,6 +3,8 @@
 
 #include "generator/types.h"
 
+#include <map>
+
 namespace fuzz {
 
 /// Extents, slowest first.
@@ -18,9 +20,25 @@ struct Stream {
   Shape shape;
 };
 
+/// What it takes to launch a test's kernel without its host function.
+struct Sketch {
+  /// A stream that must hold places among `count`, as pairs of a start and an end or one by one.
+  struct Places {
+    bool areRanges;
+    int count;
+  };
+
+  /// The kernel, and all that it uses.
+  Node kernel;
+  /// The elements own their places in the scatters only within this shape.
+  Shape shape;
+  /// By parameter.
+  std::map<std::string, Places> places;
+};
+
 class Launch {
 public:
-  explicit Launch(Dice &dice) : dice(dice) {}
+  Launch(Dice &dice, Sketch &sketch) : dice(dice), sketch(sketch) {}
 
   /// Which floats fill new streams: a `Floats` of host.h.
   std::string floats = "AnyFloats";
@@ -39,11 +57,14 @@ public:
   void show(const Field &variable);
   void pass(const std::string &name, const Node &parameter, const Node &argument);
 
-  /// The kernel, whose parameters come in random order, and a host function that runs it.
-  Node finish(const char *keyword, int number, const Node &body);
+  /// The declarations, the kernel, whose parameters come in random order, and a host function that
+  /// runs it.
+  Node finish(const Node &declarations, const char *keyword, int number, const Node &body);
 
 private:
   Dice &dice;
+  Sketch &sketch;
+  std::map<std::string, Sketch::Places> placesByStream;
   Node before = list(""), after = list("");
   std::vector<std::pair<Node, Node>> passed;
 };

@@ -12,11 +12,13 @@ std::string brackets(int rank) { return std::string("[][][][]").substr(0, 2 * ra
 
 class MapBuilder {
 public:
-  MapBuilder(Dice &dice, int number)
-      : dice(dice), number(number), launch(dice),
+  MapBuilder(Dice &dice, int number, Sketch &sketch)
+      : dice(dice), number(number), launch(dice, sketch),
         shape(randomShape(dice, dice.pick({1, 1, 1, 2, 2, 2, 3, 4}),
                           dice.pick({1500, 1500, 1500, 9000}))),
-        irregular(dice.percent(45)) {}
+        irregular(dice.percent(45)) {
+    sketch.shape = shape;
+  }
 
   Node build() {
     repeat({0, 0, 1, 1, 2}, &MapBuilder::addStruct);
@@ -42,7 +44,7 @@ public:
       addHelper(atFileScope);
 
     const Node body = functionBody(dice, scope, dice.pick({1, 3, 6, 10, 14}));
-    return list("", {declarations, launch.finish("kernel", number, body)});
+    return launch.finish(declarations, "kernel", number, body);
   }
 
 private:
@@ -290,6 +292,8 @@ private:
 
 } // namespace
 
-Node randomMap(Dice &dice, int number) { return MapBuilder(dice, number).build(); }
+Node randomMap(Dice &dice, int number, Sketch &sketch) {
+  return MapBuilder(dice, number, sketch).build();
+}
 
 } // namespace fuzz

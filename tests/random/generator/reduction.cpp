@@ -51,7 +51,7 @@ Shape reducedShape(Dice &dice, Shape shape) {
 
 } // namespace
 
-Node randomReduction(Dice &dice, int number) {
+Node randomReduction(Dice &dice, int number, Sketch &sketch) {
   const bool ordered = dice.percent(50);
   Node declaration, body = list("");
   Type type;
@@ -73,11 +73,12 @@ Node randomReduction(Dice &dice, int number) {
     type = whole.type;
   }
 
-  Launch launch(dice);
+  Launch launch(dice, sketch);
   launch.floats = "WholeFloats";
   Shape shape = randomShape(dice, dice.pick({1, 1, 2, 2, 2, 3, 4}), dice.pick({300, 5000, 200000}));
   if (dice.percent(15))
     shape = {dice.between(1, 300000)};
+  sketch.shape = shape;
   const Stream input = launch.stream(type, shape, dice.percent(20));
   launch.pass("x", form("$0 x<>", {type.name()}), launch.view(input, shape));
 
@@ -92,7 +93,7 @@ Node randomReduction(Dice &dice, int number) {
     launch.pass("r", result, launch.view(output, smaller));
     launch.show(output);
   }
-  return list("", {declaration, launch.finish("reduce", number, body)});
+  return launch.finish(declaration, "reduce", number, body);
 }
 
 } // namespace fuzz

@@ -1,6 +1,7 @@
 #include "runner/judge.h"
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 #include <sstream>
 
@@ -8,7 +9,8 @@ namespace fuzz {
 namespace {
 
 constexpr const char *referenceMode = "BRT_RUNTIME=cpu";
-constexpr const char *openClModes[] = {"BRT_RUNTIME=opencl BRT_LANES=0",
+// Launches this small mostly keep the plain form, unless BRT_LANES asks for a fast one.
+constexpr const char *openClModes[] = {"BRT_RUNTIME=opencl", "BRT_RUNTIME=opencl BRT_LANES=0",
                                        "BRT_RUNTIME=opencl BRT_LANES=1"};
 constexpr int secondsPerCommand = 900;
 
@@ -70,6 +72,11 @@ std::optional<int> parseRun(const Exit &run, std::map<int, Outcome> &outcomes) {
   }
   if (!last && run.status != 0)
     throw std::runtime_error("a program does not start: " + run.errors);
+  // A fast form that fails leaves the right result, and a warning.
+  if (const size_t end = run.errors.find("runs in its plain form"); end != std::string::npos) {
+    const size_t start = run.errors.rfind("kernel 'k", end) + std::strlen("kernel 'k");
+    outcomes[std::stoi(run.errors.substr(start))].crash = run;
+  }
   if (!last || (ended && run.status == 0))
     return std::nullopt;
   outcomes[*last].crash = run;

@@ -36,7 +36,8 @@ std::string keyMacros(abi::Scalar keyType) {
 
 Range DeviceLibrary::freeRange(const Program &program, Word items) const {
   const size_t wanted = device_.isCpu() ? 64 : 256;
-  return {{items, 1, 1}, {std::min({wanted, program.groupLimit(), device_.groupLimits[0]}), 1, 1}};
+  return {{items, 1, 1},
+          {std::min({wanted, program.groupLimit(), device_.target.groupLimits[0]}), 1, 1}};
 }
 
 Program &DeviceLibrary::mover(const char *name, unsigned elementSize) {
@@ -59,7 +60,7 @@ Region DeviceLibrary::scanCounts(const Region &counts, const char *label) {
   return total;
 }
 
-DriverFaults DeviceLibrary::findFaults() {
+brcc::DriverFaults DeviceLibrary::findFaults() {
   constexpr Word turns = 100'000, structs = 4;
   const Region found = zeroedRegion(backend_, rowOf(4), sizeof(cl_uint));
   send(programs_.builtin(selfTestSource, "self_test"), "(self-test)", {{1, 1, 1}, {1, 1, 1}}, found,

@@ -17,7 +17,7 @@ public:
   Pairs sort(const Pairs &pairs, abi::Scalar keyType);
   Pairs compact(const Pairs &pairs, abi::Scalar keyType);
   /// Runs the self-test.
-  DriverFaults findFaults();
+  brcc::DriverFaults findFaults();
 
 private:
   static KernelArgument argument(const Region &region) { return {&region, {}}; }

@@ -1,7 +1,6 @@
 // A radix sort, a byte at a time from the least significant.
 #include "base/error.h"
 #include "opencl/library/library.h"
-#include "opencl/tuning/lanes.h"
 #include "opencl/tuning/library.h"
 
 namespace brook::detail {
@@ -31,7 +30,7 @@ Pairs DeviceLibrary::radixSort(const Pairs &pairs, abi::Scalar keyType) {
   for (Word shift = 0; shift < 8 * keySize; shift += 8) {
     Pairs to{allocateRegion(backend_, shape, keySize),
              hasValues ? allocateRegion(backend_, shape, sizeof(unsigned)) : Region{}};
-    if (tuning::prefersLanes(device_) || !sortTiles(macros, from, to, shift))
+    if (device_.target.prefersLanes || !sortTiles(macros, from, to, shift))
       sortRuns(macros, from, to, shift);
     from = std::move(to);
   }
@@ -41,7 +40,7 @@ Pairs DeviceLibrary::radixSort(const Pairs &pairs, abi::Scalar keyType) {
 bool DeviceLibrary::sortTiles(const std::string &macros, const Pairs &from, const Pairs &to,
                               Word shift) {
   constexpr size_t group = 256;
-  if (device_.groupLimits[0] < group)
+  if (device_.target.groupLimits[0] < group)
     return false;
   Program &counter = programs_.builtin(sortSource, "count_tiles", macros);
   Program &mover = programs_.builtin(sortSource, "move_tiles", macros);

@@ -1,0 +1,124 @@
+// Calls of intrinsics.
+#include "ir/Intrinsics.h"
+#include "codegen/emit/opencl/Writer.h"
+
+#include <algorithm>
+
+namespace brcc::opencl {
+
+using ir::Expr;
+using ir::Scalar;
+
+namespace {
+
+/// Whether a driver may compute it with more than one instruction.
+bool isLibraryMath(const Expr &call) {
+  static constexpr std::string_view instructions[] = {"copysign", "fabs",  "fma", "fmax",
+                                                      "fmin",     "rsqrt", "sqrt"};
+  return call.intrinsic->domain == ir::Domain::Real &&
+         std::ranges::count(instructions, call.intrinsic->name) == 0;
+}
+
+/// A driver may compute a vector with branches that all components take together. Its roundings
+/// have none, but PoCL gives those of a pair to its scalar code, which must not see extremes.
+bool goesByComponent(const Expr &call) {
+  static constexpr std::string_view roundings[] = {"ceil", "floor",  "nearbyint",
+                                                   "rint", "roundf", "trunc"};
+  return call.type.width > 1 && isLibraryMath(call) &&
+         (call.type.width == 2 || std::ranges::count(roundings, call.intrinsic->name) == 0);
+}
+
+std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
+                    const std::string &type, unsigned width) {
+  arguments.resize(3);
+  return fill(intrinsic.opencl, {{"0", arguments[0]},
+                                 {"1", arguments[1]},
+                                 {"2", arguments[2]},
+                                 {"T", type},
+                                 {"N", widthSuffix(width)}});
+}
+
+} // namespace
+
+std::string Writer::elementwise(const Expr &call) {
+  static constexpr std::pair<std::string_view, const char *> builtins[] = {
+      {"$min", "min"},    {"$max", "max"},  {"fabs", "abs"},
+      {"floor", "floor"}, {"ceil", "ceil"}, {"trunc", "trunc"}};
+  for (auto [intrinsic, builtin] : builtins)
+    if (call.type.width == ir::laneCount && call.intrinsic->name == intrinsic) {
+      std::string standard(intrinsic.substr(intrinsic.starts_with('$')));
+      return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
+                                 {{"builtin", builtin}, {"standard", standard}});
+    }
+  return "";
+}
+
+std::string Writer::scalarMath(const Expr &call, std::vector<std::string> arguments) {
+  std::string hide = program.helper("hide_extreme", call.type.scalar);
+  for (std::string &argument : arguments)
+    argument = cat(hide, '(', argument, ')');
+  return spelled(*call.intrinsic, std::move(arguments), typeName(call.type.scalar), 1);
+}
+
+std::string Writer::byComponent(const Expr &call) {
+  std::string type = typeName(call.type);
+  std::string name = cat("brook_each_", call.intrinsic->name, '_', type);
+  bool takesTwo = call.operands.size() > 1;
+  std::string parameters = takesTwo ? cat(type, " x, ", type, " y") : type + " x";
+  if (call.type.width == ir::laneCount)
+    return program.instantiate("by_lane", name,
+                               {{"T", type},
+                                {"S", typeName(call.type.scalar)},
+                                {"N", cat(call.type.width)},
+                                {"parameters", parameters},
+                                {"second", takesTwo ? "y" : "x"},
+                                {"call", scalarMath(call, {"parts[0][i]", "parts[1][i]"})}});
+  // With no array, which Intel's vectoriser can fill wrongly where work-items diverge.
+  std::vector<std::string> calls(call.type.width);
+  for (size_t i = 0; i < calls.size(); ++i)
+    calls[i] = scalarMath(call, {cat("x.s", i), cat("y.s", i)});
+  return program.instantiate("by_component", name,
+                             {{"T", type}, {"parameters", parameters}, {"calls", join(calls)}});
+}
+
+std::string Writer::ownMath(const Expr &call) {
+  static constexpr std::pair<std::string_view, const char *> sections[] = {
+      {"exp", "exponential"}, {"log", "logarithm"}, {"sin", "sine"}, {"cos", "sine"}};
+  for (auto [intrinsic, section] : sections) {
+    if (call.type.scalar != Scalar::Float || call.intrinsic->name != intrinsic)
+      continue;
+    std::string type = typeName(call.type), name = cat("brook_", intrinsic, '_', type);
+    unsigned width = call.type.width;
+    if (width == ir::laneCount)
+      program.needSection("any_lane");
+    return program.instantiate(
+        section, name,
+        {{"T", type},
+         {"U", call.type.with(Scalar::UInt).name()},
+         {"quarters", intrinsic == "cos" ? "1" : "0"},
+         {"any", width == ir::laneCount ? "brook_any_lane"
+                 : width > 1            ? "any"
+                                        : ""},
+         {"library", width > 1 ? byComponent(call) + "(x)" : scalarMath(call, {"x"})}});
+  }
+  return "";
+}
+
+Code Writer::intrinsic(const Expr &call) {
+  std::vector<std::string> arguments = texts(call.operands);
+  // An index literal is an int, which would make an overloaded call ambiguous.
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (call.operands[i].op == ir::Op::Literal && call.operands[i].type.scalar == Scalar::Index)
+      arguments[i] = cast(Scalar::Index, code(call.operands[i])).text;
+  std::string helper = ownMath(call);
+  if (helper.empty())
+    helper = goesByComponent(call) ? byComponent(call) : elementwise(call);
+  if (!helper.empty())
+    return cat(helper, '(', join(arguments), ')');
+  if (call.type.width == 1 && isLibraryMath(call))
+    return scalarMath(call, std::move(arguments));
+  typeName(call.type);
+  return spelled(*call.intrinsic, arguments, typeName(call.operands[0].type), call.type.width);
+}
+
+} // namespace brcc::opencl

@@ -1,0 +1,315 @@
+// Fixed OpenCL C, in sections. A program holds only the sections that it uses.
+
+//: prelude
+// brcc decides which operations to fuse, so that every device gives the same bits.
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifdef BROOK_WIDE
+typedef long brook_index;
+#else
+typedef int brook_index;
+#endif
+
+//: cpu
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define BROOK_CPU
+#endif
+
+//: ordered
+#ifdef BROOK_MISORDERS_LONGS
+// The offset is 0, but keeps the driver from narrowing a comparison.
+#define brook_ordered(x) ((x) ^ (long)get_global_offset(0))
+#else
+#define brook_ordered(x) (x)
+#endif
+
+//: double
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+//: shape
+typedef struct {
+  brook_index size_x, size_y, size_z, size_w, stride_y, stride_z, stride_w;
+  ulong offset, owners;
+} brook_shape;
+
+//: add
+static $T $name($T a, $T b) { return as_$T(as_$U(a) + as_$U(b)); }
+
+//: subtract
+static $T $name($T a, $T b) { return as_$T(as_$U(a) - as_$U(b)); }
+
+//: multiply
+static $T $name($T a, $T b) { return as_$T(as_$U(a) * as_$U(b)); }
+
+//: negate
+static $T $name($T a) { return as_$T(-as_$U(a)); }
+
+//: divide
+// Dividing by 0 or -1 is multiplying by it, which cannot trap.
+static $T $name($T a, $T b) {
+  $T quotient = a / (b == 0 || b == -1 ? ($T)1 : b);
+  return b == 0 || b == -1 ? as_$T(as_$U(a) * as_$U(b)) : quotient;
+}
+
+//: modulo
+static $T $name($T a, $T b) { return a % (b == 0 || b == -1 ? ($T)1 : b); }
+
+//: divide_unsigned
+static $T $name($T a, $T b) { return b == 0 ? ($T)0 : a / max(b, ($T)1); }
+
+//: modulo_unsigned
+static $T $name($T a, $T b) { return a % max(b, ($T)1); }
+
+//: truncate
+static $T $name($F x) { return convert_$T_sat(x == x ? x : ($F)0); }
+
+//: truncate_narrow
+// By way of int: NVIDIA's assembler can widen a direct conversion with another value's upper bits.
+static $T $name($F x) {
+  x = x == x ? x : ($F)0;
+  x = x < ($F)($lowest) ? ($F)($lowest) : x;
+  return convert_$T(convert_int$N(x > ($F)($highest) ? ($F)($highest) : x));
+}
+
+//: truncate_to_index
+//+ vectors
+static $T $name($F x) {
+#ifdef BROOK_WIDE
+  return convert_long$N_sat(x == x ? x : ($F)0);
+#elif $N + 0 == 16
+  // Only a clamp or a test of range sees an index, and no stream here reaches these bounds.
+  return brook_convert($T, x > ($F)2147483520 ? ($F)2147483520 : x >= ($F)-2147483520 ? x : x == x ? ($F)-2147483520 : ($F)0);
+#else
+  return convert_int$N_sat(x == x ? x : ($F)0);
+#endif
+}
+
+//: clamp_straight
+static brook_index $name($T i, brook_index size) { return max((brook_index)0, min((brook_index)i, size - 1)); }
+
+//: clamp
+//+ cpu
+static brook_index $name($T i, brook_index size) {
+#ifdef BROOK_CPU
+  // A load need not wait for a predicted branch.
+  if (__builtin_expect((ulong)i < (ulong)size, 1)) {
+    return i;
+  }
+#endif
+  return max((brook_index)0, min((brook_index)i, size - 1));
+}
+
+//: clamp_wide
+static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i < (ulong)size ? (brook_index)i : max(size - 1, (brook_index)0); }
+
+//: inside
+static bool $name($T i, brook_index size) { return (ulong)i < (ulong)size; }
+
+//: atomic_float
+static float $name(volatile $space float *place, float value) {
+  volatile $space uint *word = (volatile $space uint *)place;
+  uint expected, found = atomic_or(word, 0u);
+  do {
+    expected = found;
+    found = atomic_cmpxchg(word, expected, as_uint($update));
+  } while (found != expected);
+  return as_float(found);
+}
+
+//: log
+typedef struct {
+  volatile global uint *words;
+  ulong element;
+} brook_log;
+
+// Where the words of the log's header lie, and those of a site's record.
+enum {
+  BROOK_TURN_LIMIT = $turnLimit, BROOK_GROUP_TURN_LIMIT = $groupTurnLimit, BROOK_FIRST_SITE = $firstSite,
+  BROOK_PRINT_START = $printStart, BROOK_PRINT_CAPACITY = $printCapacity, BROOK_PRINT_USED = $printUsed,
+  BROOK_PRINT_DROPPED = $printDropped, BROOK_HEADER_WORDS = $headerWords,
+  BROOK_COUNT_LOW = $countLow, BROOK_COUNT_HIGH = $countHigh, BROOK_LOWEST = $lowest, BROOK_HIGHEST = $highest,
+  BROOK_ELEMENT = $element, BROOK_VALUES = $values, BROOK_RECORD_WORDS = $recordWords
+};
+
+static void brook_put(volatile global uint *to, ulong value) {
+  to[0] = (uint)value;
+  to[1] = (uint)(value >> 32);
+}
+
+//: report
+static void brook_report(brook_log reports, uint site, ulong a, ulong b, ulong c) {
+  volatile global uint *record =
+      reports.words + BROOK_HEADER_WORDS + BROOK_RECORD_WORDS * (site - reports.words[BROOK_FIRST_SITE]);
+  uint earlier = atomic_inc(record + BROOK_COUNT_LOW);
+  if (earlier == UINT_MAX) {
+    atomic_inc(record + BROOK_COUNT_HIGH);
+  }
+  atomic_min((volatile global int *)record + BROOK_LOWEST, convert_int_sat((long)a));
+  atomic_max((volatile global int *)record + BROOK_HIGHEST, convert_int_sat((long)a));
+  if (earlier == 0) {
+    brook_put(record + BROOK_ELEMENT, reports.element);
+    brook_put(record + BROOK_VALUES, a);
+    brook_put(record + BROOK_VALUES + 2, b);
+    brook_put(record + BROOK_VALUES + 4, c);
+  }
+}
+
+//: claim
+//+ report
+//+ shape
+static void brook_claim(brook_log reports, uint site, brook_shape shape, ulong at) {
+  uint me = (uint)(reports.element % UINT_MAX) + 1;
+  uint owner = atomic_cmpxchg(reports.words + shape.owners + shape.offset + at, 0u, me);
+  if (owner != 0 && owner != me) {
+    brook_report(reports, site, shape.offset + at, owner - 1, 0);
+  }
+}
+
+//: print
+static void brook_print(brook_log reports, uint site, uint count, const ulong *values) {
+  uint size = 3 + 2 * count, capacity = reports.words[BROOK_PRINT_CAPACITY];
+  volatile global uint *used = reports.words + BROOK_PRINT_USED;
+  // The first test keeps the counter from wrapping.
+  uint start = atomic_or(used, 0u) > capacity ? capacity : atomic_add(used, size);
+  if (start + size > capacity) {
+    atomic_inc(reports.words + BROOK_PRINT_DROPPED);
+    return;
+  }
+  volatile global uint *line = reports.words + reports.words[BROOK_PRINT_START] + start;
+  line[0] = site + 1;
+  brook_put(line + 1, reports.element);
+  for (uint i = 0; i < count; ++i) {
+    brook_put(line + 3 + 2 * i, values[i]);
+  }
+}
+
+//: packed_vector
+typedef struct {
+  $S $fields;
+} $name;
+
+//: pack_vector
+static $P $name($T v) {
+  $P packed = {$components};
+  return packed;
+}
+
+//: unpack_vector
+static $T $name($P v) { return ($T)($components); }
+
+//: load_run
+// Adjacent elements, moved as whole words.
+static void $name($T *brook_array, global const $M *brook_first) {
+  union { $W words[$words]; $M at[$count]; } brook_run;
+#pragma unroll
+  for (int brook_i = 0; brook_i < $words; ++brook_i) {
+    brook_run.words[brook_i] = ((global const $W *)brook_first)[brook_i];
+  }
+#pragma unroll
+  for (int brook_i = 0; brook_i < $count; ++brook_i) {
+    brook_array[brook_i] = $value;
+  }
+}
+
+//: store_run
+static void $name(const $T *brook_array, global $M *brook_first) {
+  union { $W words[$words]; $M at[$count]; } brook_run;
+#pragma unroll
+  for (int brook_i = 0; brook_i < $count; ++brook_i) {
+    brook_run.at[brook_i] = $value;
+  }
+#pragma unroll
+  for (int brook_i = 0; brook_i < $words; ++brook_i) {
+    ((global $W *)brook_first)[brook_i] = brook_run.words[brook_i];
+  }
+}
+
+//: exponential
+//+ vectors
+// e^x = 2^n * e^r with |r| <= ln(2) / 2, by Taylor's series. It gives the same bits in lanes.
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  x = x > 89.0f ? 89.0f : x < -104.0f ? -104.0f : x;
+  $T shifted = fma(x, ($T)0x1.715476p0f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
+  $T r = fma(n, ($T)-0x1.7f7d1cp-20f, fma(n, ($T)-0x1.62e4p-1f, x));
+  $T tail = fma(fma(fma(r, ($T)(1.0f / 5040), ($T)(1.0f / 720)), r, ($T)(1.0f / 120)), r, ($T)(1.0f / 24));
+  $T series = fma(r * r, fma(fma(tail, r, ($T)(1.0f / 6)), r, ($T)0.5f), r) + 1.0f;
+  // Two factors, because 2^n itself may not fit.
+  $U biased = as_$U(shifted) - (0x4b400000u - 254u), first = biased >> 1;
+  return series * as_$T(first << 23) * as_$T((biased - first) << 23);
+#else
+  return $library;
+#endif
+}
+
+//: logarithm
+//+ vectors
+// x = 2^e * (1 + f) with 1 + f near 1, and ln(1 + f) = 2 atanh(f / (2 + f)).
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  $U bits = as_$U(x < 0x1p-126f ? x * 0x1p23f : x) + (0x3f800000u - 0x3f3504f3u);
+  $T e = as_$T(bits >> 23 | 0x4b000000u) - (x < 0x1p-126f ? ($T)(0x1p23f + 150) : ($T)(0x1p23f + 127));
+  $T f = as_$T((bits & 0x7fffffu) + 0x3f3504f3u) - 1.0f, s = f / (2.0f + f), z = s * s;
+  $T rest = z * fma(fma(fma(z, ($T)(2.0f / 9), ($T)(2.0f / 7)), z, ($T)(2.0f / 5)), z, ($T)(2.0f / 3));
+  $T result = fma(e, ($T)0x1.62e4p-1f, fma(e, ($T)0x1.7f7d1cp-20f, s * (rest - f)) + f);
+  return x > 0.0f && x < INFINITY ? result : x == 0.0f ? ($T)-INFINITY : x < 0.0f ? ($T)NAN : x;
+#else
+  return $library;
+#endif
+}
+
+//: sine
+//+ vectors
+// sin(x + $quarters pi / 2), from x = n pi / 2 + r with |r| <= pi / 4 and Taylor's series.
+static __attribute__((always_inline)) $T $name($T x) {
+#ifdef BROOK_CPU
+  $T shifted = fma(x, ($T)0x1.45f306p-1f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
+  $T r = fma(n, ($T)0x1.ee59dap-50f, fma(n, ($T)0x1.777a5cp-25f, fma(n, ($T)-0x1.921fb6p0f, x))), z = r * r;
+  $T odd = fma(fma(fma(z, ($T)(1.0f / 362880), ($T)(-1.0f / 5040)), z, ($T)(1.0f / 120)), z, ($T)(-1.0f / 6));
+  $T even = fma(fma(fma(z, ($T)(-1.0f / 3628800), ($T)(1.0f / 40320)), z, ($T)(-1.0f / 720)), z, ($T)(1.0f / 24));
+  $U quadrant = as_$U(shifted) + $quarters;
+  $T series = (quadrant & 1) != 0 ? fma(fma(even, z, ($T)-0.5f), z, ($T)1.0f) : x == 0.0f ? x : fma(r * z, odd, r);
+  $T result = as_$T(as_$U(series) ^ (quadrant & 2) << 30);
+  // Three floats hold too little of pi for large angles.
+  if ($any(x > 65536.0f || x < -65536.0f)) {
+    result = x > 65536.0f || x < -65536.0f ? $library : result;
+  }
+  return result;
+#else
+  return $library;
+#endif
+}
+
+//: hide_extreme
+// PoCL 3's math converts its argument to int before it tests the range. If the optimiser knows that
+// this overflows, it may drop the whole kernel.
+static $T $name($T x) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+  if (__builtin_expect(!(x > -0x1p20f && x < 0x1p20f), 0)) {
+    volatile $T hidden = x;
+    return hidden;
+  }
+#endif
+  return x;
+}
+
+//: by_component
+// In a driver's vector math, one component can spoil another.
+static $T $name($parameters) { return ($T)($calls); }
+
+//: by_lane
+// In a driver's vector math, one lane can spoil another.
+static $T $name($parameters) {
+  $S parts[2][$N];
+  vstore$N(x, 0, parts[0]);
+  vstore$N($second, 0, parts[1]);
+#pragma unroll 1
+  for (int i = 0; i < $N; ++i) {
+    parts[0][i] = $call;
+  }
+  return vload$N(0, parts[0]);
+}
+
+//: flip_sign
+// NVIDIA's optimiser can turn the negative of 0 into 0.
+static $T $name($T a) { return as_$T(as_$U(a) ^ as_$U(($T)-0.0f)); }

@@ -1,0 +1,95 @@
+#include "codegen/host/Generator.h"
+#include "codegen/emit/OpenCL.h"
+#include "codegen/lower/Lower.h"
+#include "codegen/passes/Passes.h"
+#include "codegen/schedule/Choose.h"
+#include "ir/Analysis.h"
+#include "ir/Walk.h"
+#include "ir/module/Module.h"
+#include "support/Checksum.h"
+#include "support/Text.h"
+
+namespace brcc {
+namespace {
+
+std::string plainFormsOf(const ir::Module &module) {
+  ir::Module arena;
+  std::vector<const ir::Function *> entries;
+  entries.reserve(module.kernels.size());
+  for (const ir::Kernel &kernel : module.kernels) {
+    Situation any{kernel.isReduction() ? Task::Fold : Task::Map};
+    entries.push_back(lower(arena, kernel, plainSchedule(kernel, any, false), {}).entry);
+  }
+  return opencl::print(module, entries).source;
+}
+
+/// Hashes what functions do. Each function and table is printed once, however many use it.
+class Identities {
+public:
+  const std::string &of(const ir::Function &function) {
+    if (auto known = hashes.find(&function); known != hashes.end())
+      return known->second;
+    std::string text = ir::print(function);
+    for (const ir::Record *record : ir::recordsIn({&function}))
+      for (const ir::Field &field : record->fields)
+        text += cat(field.type.name(), ' ', field.name, ';');
+    std::vector<const ir::Function *> callees;
+    ir::forEachExpr(function.body, [&](const ir::Expr &expr) {
+      if (expr.callee)
+        callees.push_back(expr.callee);
+      if (expr.variable && expr.variable->role == ir::Role::Table)
+        text += of(*expr.variable);
+    });
+    for (const ir::Function *callee : callees)
+      text += of(*callee);
+    return hashes[&function] = checksumOf(text);
+  }
+
+private:
+  const std::string &of(const ir::Variable &table) {
+    std::string &hash = hashes[&table];
+    return hash.empty() ? hash = checksumOf(ir::print(*table.value)) : hash;
+  }
+
+  std::unordered_map<const void *, std::string> hashes;
+};
+
+std::vector<std::string> guardsOf(const ir::Module &module) {
+  Identities identities;
+  std::vector<std::string> guards;
+  guards.reserve(module.kernels.size());
+  for (const ir::Kernel &kernel : module.kernels) {
+    auto [x, y, z] = kernel.groupSize;
+    std::string identity = cat(module.fastMath, x, ' ', y, ' ', z, identities.of(*kernel.function));
+    for (const ir::Variable *parameter : kernel.function->parameters)
+      identity += cat(' ', parameter->rank);
+    guards.push_back("BROOK_KERNEL_" + checksumOf(identity));
+  }
+  return guards;
+}
+
+} // namespace
+
+Generator::Generator(ir::Module &module) : module(module), bytes(ir::writeModule(module)) {
+  try {
+    // The runtime will start from the bytes, so the text that Clang checks does too.
+    opencl = plainFormsOf(ir::readModule(bytes));
+    guards = guardsOf(module);
+    addChecks(module);
+    std::vector<const ir::Function *> checked;
+    checked.reserve(module.kernels.size());
+    for (const ir::Kernel &kernel : module.kernels)
+      checked.push_back(kernel.checked);
+    requireSound("add checks", checked);
+  } catch (const ir::BadModule &fault) {
+    foundFault = cat("its module cannot be read, because ", fault.what());
+  } catch (const LoweringFailure &fault) {
+    foundFault = fault.what();
+  }
+}
+
+std::string Generator::namespaceName(const OutputOptions &options) const {
+  return "brook_" + checksumOf(options.sourcePath + bytes).substr(0, 16);
+}
+
+} // namespace brcc

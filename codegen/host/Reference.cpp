@@ -1,0 +1,294 @@
+#include "codegen/host/Reference.h"
+#include "codegen/emit/FunctionWriter.h"
+#include "ir/Analysis.h"
+#include "ir/Build.h"
+#include "ir/Intrinsics.h"
+#include "ir/Walk.h"
+
+#include <cmath>
+#include <utility>
+
+namespace brcc {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+
+std::string cxxType(const Type &type, const GlobalNames &names) {
+  if (type.isVoid() || type.record)
+    return type.record ? names.of(*type.record) : "void";
+  return type.width > 1 ? cat("ref::Vec<", cxxNameOf(type.scalar), ", ", type.width, '>')
+                        : cxxNameOf(type.scalar);
+}
+
+std::string componentList(const Expr &swizzle) {
+  std::vector<std::string> components;
+  components.reserve(swizzle.type.width);
+  for (unsigned i = 0; i < swizzle.type.width; ++i)
+    components.push_back(cat(swizzle.component(i)));
+  return join(components);
+}
+
+class Writer : public FunctionWriter {
+public:
+  Writer(const ir::Module &module, const ir::Function &function, GlobalNames &globals)
+      : FunctionWriter(function, globals), module(module), lastRange(function.range) {}
+
+  std::string definition() {
+    std::vector<std::string> parameters;
+    for (const ir::Variable *each : function.parameters) {
+      std::string type = typeName(each->type.base());
+      const std::string &name = declare(*each);
+      parameters.push_back(
+          each->isIndexed() ? cat("ref::Indexed<", type, ", ", each->rank, "> ", name)
+          : each->type.isArray()
+              ? cat(each->writable ? "" : "const ", type, " (&", name, ')', extentsOf(each->type))
+              : cat(type, each->writable ? " &" : " ", name));
+    }
+    beforeStatement(function.range);
+    out.open(function.synthetic ? "inline " : "", typeName(function.result), ' ',
+             globals.of(function), '(', join(parameters), ')');
+    block(function.body);
+    beforeStatement({});
+    out.close();
+    return out.text();
+  }
+
+private:
+  std::string typeName(const Type &base) override { return cxxType(base, globals); }
+  std::string zeroInitializer(const Type &) override { return "{}"; }
+
+  void beforeStatement(ir::Range range) override {
+    if (function.synthetic)
+      return;
+    if (range.first != 0)
+      lastRange = range;
+    ir::Position place = module.positions[lastRange.first];
+    out.line("#line ", place.line,
+             std::exchange(lastFile, place.file) == place.file
+                 ? ""
+                 : ' ' + stringLiteral(module.files[place.file]));
+  }
+
+  std::string assignment(const Expr &place, const Expr &value) override {
+    if (place.op == Op::Swizzle && place.type.width > 1)
+      return cat("ref::put<", componentList(place), ">(", code(place.operands[0]).text, ", ",
+                 code(value).text, ')');
+    return cat(code(place).text, " = ", code(value).text);
+  }
+
+  void action(const ir::Stmt &stmt) override { out.line(actionText(stmt), ';'); }
+
+  std::string actionText(const ir::Stmt &stmt) {
+    using enum ir::Stmt::Kind;
+    std::vector<std::string> operands = texts(stmt.operands);
+    if (stmt.kind == Barrier)
+      return "::brook::abi::barrier()";
+    if (stmt.kind == Print)
+      operands.insert(operands.begin(), cat(stmt.site()));
+    if (stmt.kind != Atomic)
+      return cat(stmt.kind == Print ? "ref::print(" : "ref::report(", join(operands), ')');
+    bool choosesReal = stmt.atomic() != ir::Atomic::Add && ir::isReal(stmt.variable->type.scalar);
+    return cat(nameOf(*stmt.variable), " = ", operands[0], ", ", operands[0],
+               " = ref::", choosesReal ? "f" : "", ir::nameOf(stmt.atomic()), '(',
+               nameOf(*stmt.variable), ", ", operands[1], ')');
+  }
+
+  Code library(const std::string &name, const Expr &expr) {
+    return cat("ref::", name, '(', join(texts(expr.operands)), ')');
+  }
+
+  Code literal(const Expr &expr) {
+    Scalar scalar = expr.type.scalar;
+    if (scalar == Scalar::Bool)
+      return std::string(expr.integer ? "true" : "false");
+    if (!std::isfinite(expr.real))
+      return Code(cat(expr.real < 0 ? "-" : "",
+                      std::isnan(expr.real) ? "__builtin_nan" : "__builtin_inf",
+                      scalar == Scalar::Float ? "f" : "", std::isnan(expr.real) ? "(\"\")" : "()"),
+                  Code::Unary);
+    if (scalar == Scalar::Index)
+      return literalCode(ir::integer(Scalar::Long, expr.integer));
+    return ir::sizeOf(scalar) < 4
+               ? cat("static_cast<", cxxNameOf(scalar), ">(", literalCode(expr).text, ')')
+               : literalCode(expr);
+  }
+
+  Code operation(const Expr &expr) {
+    const Type &type = expr.operands[0].type;
+    // C++ defines these as the language does.
+    bool native =
+        type.width == 1 && (ir::has(expr.op, ir::trait::Compares | ir::trait::Logical) ||
+                            (ir::isBinary(expr.op) && ir::has(expr.op, ir::trait::Bitwise)) ||
+                            (ir::isReal(type.scalar) && expr.op != Op::Multiply));
+    if (native)
+      return ir::isUnary(expr.op)
+                 ? unaryCode(ir::spellingOf(expr.op), code(expr.operands[0]))
+                 : binaryCode(expr.op, code(expr.operands[0]), code(expr.operands[1]));
+    return library(ir::traitsOf(expr.op).name, expr);
+  }
+
+  Code code(const Expr &expr) override {
+    return ir::isLooselyRounded(expr) ? cat("ref::loose(", exact(expr).text, ')') : exact(expr);
+  }
+
+  Code exact(const Expr &expr) {
+    if (ir::isUnary(expr.op) || ir::isBinary(expr.op))
+      return operation(expr);
+    auto whole = [&] { return code(expr.operands[0]).within(Code::Primary); };
+    switch (expr.op) {
+    case Op::Literal: return literal(expr);
+    case Op::Variable: return nameOf(*expr.variable);
+    case Op::Field:
+      return cat(whole(), '.', globals.field(*expr.operands[0].type.record, expr.fieldNumber()));
+    case Op::Swizzle:
+      return expr.type.width == 1 ? cat(whole(), '.', "xyzw"[expr.component(0)])
+                                  : library(cat("pick<", componentList(expr), '>'), expr);
+    case Op::Element: return cat(whole(), '[', code(expr.operands[1]).text, ']');
+    case Op::Access: return cat(nameOf(*expr.variable), '(', join(texts(expr.operands)), ')');
+    case Op::Extent: return cat(nameOf(*expr.variable), ".extent(", expr.axis(), ')');
+    case Op::Clamp: return library("clamp", expr);
+    case Op::InRange: return library("inRange", expr);
+    case Op::Convert: return library(cat("convert<", cxxNameOf(expr.type.scalar), '>'), expr);
+    case Op::Splat: return library(cat("splat<", expr.type.width, '>'), expr);
+    case Op::Fma: return library("fma", expr);
+    case Op::Select:
+      if (expr.operands[0].type.width > 1)
+        return library("select", expr);
+      return conditionalCode(code(expr.operands[0]), code(expr.operands[1]),
+                             code(expr.operands[2]));
+    case Op::Intrinsic: {
+      std::vector<std::string> arguments = texts(expr.operands);
+      arguments.resize(3);
+      std::string call = fill(expr.intrinsic->reference,
+                              {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
+      return expr.intrinsic->approximate ? cat("ref::inexact(", call, ')') : call;
+    }
+    case Op::Call: return cat(globals.of(*expr.callee), '(', join(texts(expr.operands)), ')');
+    case Op::TurnLimit:
+      return cat("static_cast<unsigned long>(::brook::abi::",
+                 std::get<ir::TurnLimitKind>(expr.payload) == ir::TurnLimitKind::Fixed
+                     ? "groupTurnLimit"
+                     : "turnLimit",
+                 ')');
+    case Op::Claim:
+      return cat(nameOf(*expr.variable), ".claim(", expr.site(), ", ", join(texts(expr.operands)),
+                 ')');
+    default: // Zero and Construct
+      return cat(typeName(expr.type), expr.type.isNumeric()
+                                          ? cat('{', join(texts(expr.operands)), '}')
+                                          : initializer(expr));
+    }
+  }
+
+  const ir::Module &module;
+  ir::Range lastRange;
+  uint32_t lastFile = UINT32_MAX;
+};
+
+class FileWriter {
+public:
+  FileWriter(const ir::Module &module, const std::vector<const ir::Record *> &records)
+      : module(module), names(records, Dialect::Cxx) {
+    for (const ir::Record *record : records)
+      define(*record);
+  }
+
+  ReferenceCode run(const std::vector<const ir::Function *> &kernels) {
+    Printer runners;
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      define(*kernels[i]);
+      writeRunner(runners, *kernels[i], i);
+    }
+    return {declarations + bodies, runners.text()};
+  }
+
+private:
+  void define(const ir::Record &record) {
+    Printer out;
+    out.open("struct ", names.of(record));
+    for (size_t i = 0; i < record.fields.size(); ++i) {
+      const Type &type = record.fields[i].type;
+      out.line(cxxType(type.base(), names), ' ', names.field(record, i), extentsOf(type), ';');
+    }
+    out.close(';');
+    declarations += out.text();
+  }
+
+  void define(const ir::Function &function) {
+    if (!defined.insert(&function).second)
+      return;
+    ir::forEachExpr(function.body, [&](const Expr &expr) {
+      if (expr.callee)
+        define(*expr.callee);
+      if (const ir::Variable *table = expr.variable;
+          table && table->role == ir::Role::Table && defined.insert(table).second)
+        declarations += cat("const ", cxxType(table->type.base(), names), ' ', names.of(*table),
+                            extentsOf(table->type), " = ",
+                            Writer(module, {}, names).initializer(*table->value), ";\n");
+    });
+    (function.synthetic ? declarations : bodies) += Writer(module, function, names).definition();
+  }
+
+  // Outputs are copies, so that a stream passed twice behaves as it does on a device.
+  void writeRunner(Printer &out, const ir::Function &kernel, size_t index) {
+    out.open("void brook_run_", index, "(void *const *brook_slots)");
+    std::vector<std::string> passed, stores;
+    for (const ir::Variable *each : kernel.parameters) {
+      std::string type = cxxType(each->type.base(), names),
+                  slot = cat("brook_slots[", passed.size(), ']');
+      std::string value =
+          cat("*static_cast<", type, " (*)", extentsOf(each->type), ">(", slot, ')');
+      if (!each->type.isArray())
+        value = cat("*static_cast<", type, " *>(", slot, ')');
+      if (each->isIndexed())
+        value = cat("{static_cast<const ::brook::abi::Array *>(", slot, ")}");
+      if (each->isOutput()) {
+        out.line(type, " brook_", passed.size(), " = ", value, ';');
+        stores.push_back(cat(value, " = brook_", passed.size(), ';'));
+        value = cat("brook_", passed.size());
+      }
+      passed.push_back(value);
+    }
+    out.line(names.of(kernel), '(', join(passed), ");");
+    for (const std::string &store : stores)
+      out.line(store);
+    out.close();
+  }
+
+  const ir::Module &module;
+  GlobalNames names;
+  std::unordered_set<const void *> defined;
+  std::string declarations, bodies;
+};
+
+} // namespace
+
+const char *cxxNameOf(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::Char: return "signed char";
+  case Scalar::UChar:
+  case Scalar::Fixed: return "unsigned char";
+  case Scalar::UShort:
+  case Scalar::ShortFixed: return "unsigned short";
+  case Scalar::UInt: return "unsigned";
+  case Scalar::ULong: return "unsigned long";
+  case Scalar::Index: return "long";
+  case Scalar::Bool:
+  case Scalar::Short:
+  case Scalar::Int:
+  case Scalar::Long:
+  case Scalar::Float:
+  case Scalar::Double: break;
+  }
+  return ir::nameOf(scalar);
+}
+
+ReferenceCode writeReference(const ir::Module &module,
+                             const std::vector<const ir::Function *> &kernels) {
+  return FileWriter(module, ir::recordsIn(ir::withCallees(kernels))).run(kernels);
+}
+
+} // namespace brcc

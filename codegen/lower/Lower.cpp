@@ -1,0 +1,46 @@
+#include "codegen/lower/Lower.h"
+#include "codegen/lower/Tasks.h"
+
+#include <bit>
+#include <cstring>
+
+namespace brcc {
+namespace {
+
+using namespace lowering;
+
+void lowerTask(Entry &entry) {
+  const Schedule &schedule = entry.schedule;
+  switch (schedule.task) {
+  case Task::Map: return schedule.chunked ? mapInChunks(entry) : mapInTiles(entry);
+  case Task::Fold: return schedule.lanes > 1 ? foldColumnsInLanes(entry) : foldAlone(entry);
+  case Task::FoldRows: return schedule.lanes > 1 ? foldRowsInLanes(entry) : foldRowsInGroups(entry);
+  case Task::Scan: return schedule.group > 0 ? scanInGroups(entry) : scanAlone(entry);
+  }
+}
+
+} // namespace
+
+Lowered lower(ir::Module &arena, const ir::Kernel &kernel, const Schedule &schedule,
+              const Target &target, const StepObserver &observe) {
+  Entry entry(arena, kernel, runPipeline(arena, kernel, schedule, observe), schedule, target);
+  lowerTask(entry);
+  Lowered lowered = entry.complete();
+  if (observe)
+    observe("lower", *lowered.entry);
+  return lowered;
+}
+
+std::vector<std::byte> Lowered::pack(const Step &step,
+                                     std::span<const void *const> constants) const {
+  static_assert(std::endian::native == std::endian::little, "a narrow field takes a word's start");
+  std::vector<std::byte> block(blockSize);
+  for (const BlockField &field : fields) {
+    geometry::Word number = field.value ? field.value(step) : 0;
+    std::memcpy(&block[field.offset], field.value ? &number : constants[field.constant],
+                field.size);
+  }
+  return block;
+}
+
+} // namespace brcc

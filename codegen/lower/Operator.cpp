@@ -1,0 +1,216 @@
+#include "codegen/lower/Operator.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brcc::lowering {
+namespace {
+
+using namespace ir;
+
+unsigned numberOf(const Entry &entry, Role role) {
+  return entry.kernel.function->numberOf(entry.kernel.function->find(role));
+}
+
+bool isInLanes(const Value &value) { return value[0].type.width == laneCount; }
+
+/// Up to this many levels stay in registers. Each costs a test wherever a level is chosen.
+constexpr unsigned mostLevelsInRegisters = 3;
+
+} // namespace
+
+Operator::Operator(Entry &entry)
+    : entry(entry), input(numberOf(entry, Role::Input)), result(numberOf(entry, Role::Reduce)),
+      oneElement(element(input, 0)),
+      oneVector(entry.schedule.lanes > 1 ? entry.lanesAt(input, Number(0)) : Value()) {}
+
+Value Operator::saved(const std::string &name, Value value) {
+  for (Expr &part : value)
+    part = entry.variable(name, std::move(part));
+  return value;
+}
+
+Value Operator::unset(const std::string &name, const Value &like) {
+  Value value;
+  for (const Expr &part : like)
+    value.push_back(entry.unset(name, part.type));
+  return value;
+}
+
+void Operator::set(const Value &places, const Value &value) {
+  for (size_t i = 0; i < places.size(); ++i)
+    entry.set(places[i], value[i]);
+}
+
+void Operator::call(const Function &body, const Value &left, const Value &right) {
+  std::vector<Expr> arguments;
+  for (unsigned i = 0; i < entry.parameters.size(); ++i)
+    if (i == input || i == result)
+      std::ranges::copy(i == input ? right : left, std::back_inserter(arguments));
+    else
+      arguments.push_back(entry.uniformArgument(i));
+  entry.call(body, std::move(arguments));
+}
+
+Value Operator::combine(const Value &left, const Value &right) {
+  Value total = saved("total", left);
+  if (isInLanes(total))
+    call(*entry.bodies.together, total, right);
+  else
+    for (size_t i = 0; i < total.size(); ++i)
+      call(*entry.bodies.element, {total[i]}, {right[i]});
+  return total;
+}
+
+Value Operator::combineIf(const Number &hasLeft, const Value &left, const Value &right) {
+  if (hasLeft.is(1))
+    return combine(left, right);
+  Value total = saved("total", right);
+  entry.when(hasLeft, [&] { set(total, combine(left, total)); });
+  return total;
+}
+
+Value Operator::foldFixed(unsigned count, const LoadFixed &load, unsigned first) {
+  return foldPresent(count, [](unsigned) { return truth(true); }, load, first);
+}
+
+Value Operator::foldPresent(unsigned count, const std::function<Number(unsigned)> &isPresent,
+                            const LoadFixed &load, unsigned first) {
+  if (count == 1)
+    return load(first);
+  unsigned half = count / 2;
+  Value left = foldPresent(half, isPresent, load, first);
+  auto both = [&] { return combine(left, foldPresent(half, isPresent, load, first + half)); };
+  Number hasRight = isPresent(first + half);
+  if (hasRight.is(1))
+    return both();
+  Value total = saved("total", left);
+  entry.when(hasRight, [&] { set(total, both()); });
+  return total;
+}
+
+Value Operator::foldInLoop(const Number &count, unsigned most, const Value &like,
+                           const Load &load) {
+  if (most == 1)
+    return load(0);
+  Value total = unset("total", like);
+  Subtrees waiting(*this, like, most);
+  entry.loop("i", count, [&](const Number &i) {
+    set(total, load(i));
+    waiting.push(i, equal(i + 1, count), total);
+  });
+  return total;
+}
+
+Value Operator::foldRun(const Number &first, unsigned run, const Number &count, const Value &like,
+                        const Load &load) {
+  if (run == 1)
+    return load(first);
+  Value total = unset("run", like);
+  entry.when(
+      first + run <= count,
+      [&] { set(total, foldFixed(run, [&](unsigned i) { return load(first + i); })); },
+      [&] {
+        set(total, foldInLoop(entry.let("rest", count - first), run, like,
+                              [&](const Number &i) { return load(first + i); }));
+      });
+  return total;
+}
+
+void Operator::sweepUp(std::vector<Value> &values) {
+  for (size_t span = 2; span <= values.size(); span *= 2)
+    for (size_t k = span - 1; k < values.size(); k += span)
+      values[k] = combine(values[k - span / 2], values[k]);
+}
+
+std::vector<Value> Operator::sweepDown(const std::vector<Value> &swept, const Value &carry,
+                                       const Number &isCarried) {
+  std::vector<Value> before{carry};
+  for (size_t k = 1; k < swept.size(); ++k) {
+    size_t start = k & (k - 1);
+    before.push_back(combineIf(start == 0 ? isCarried : truth(true), before[start], swept[k - 1]));
+  }
+  return before;
+}
+
+Value Operator::fromLane(const Value &lanes, unsigned lane) {
+  Expr one = entry.variable("one", zero(oneElement[0].type));
+  std::vector<Expr> scalars = scalarsIn(one);
+  for (size_t i = 0; i < scalars.size(); ++i)
+    entry.set(scalars[i], component(lanes[i], lane));
+  return {one};
+}
+
+Value Operator::inAllLanes(const Value &one) {
+  Value lanes = scalarsIn(one[0]);
+  for (Expr &scalar : lanes)
+    scalar = splat(std::move(scalar), laneCount);
+  return saved("spread", std::move(lanes));
+}
+
+Value Operator::shuffled(const Value &a, const Value &b,
+                         const std::function<unsigned(unsigned)> &source) {
+  Components sources{};
+  for (unsigned lane = 0; lane < laneCount; ++lane)
+    sources[lane] = source(lane);
+  Value lanes;
+  for (size_t i = 0; i < a.size(); ++i) {
+    lanes.push_back(node(Op::Shuffle, a[i].type, {a[i], b[i]}));
+    lanes.back().payload = sources;
+  }
+  return lanes;
+}
+
+Subtrees::Subtrees(Operator &op, const Value &like, unsigned most, unsigned slots)
+    : op(op), levels(std::max<unsigned>(std::bit_width(most - 1), 1)), slots(slots) {
+  bool losesArrays = op.entry.target.faults.losesPaddedStructs && like[0].type.isPadded();
+  inArrays = slots > 1 || (levels > mostLevelsInRegisters && !losesArrays);
+  storage.resize(inArrays ? 1 : levels);
+  for (Value &value : storage)
+    for (const Expr &part : like)
+      value.push_back(op.entry.unset("waiting", part.type, inArrays ? levels * slots : 0));
+}
+
+Value Subtrees::get(const Number &level, const Number &slot) {
+  Value found = storage[0];
+  if (inArrays) {
+    for (Expr &part : found)
+      part = element(std::move(part), level * slots + slot);
+    return found;
+  }
+  if (levels == 1)
+    return found;
+  found = op.unset("left", found);
+  for (unsigned i = 0; i < levels; ++i)
+    op.entry.when(equal(level, i), [&] { op.set(found, storage[i]); });
+  return found;
+}
+
+void Subtrees::put(const Number &level, const Value &value, const Number &slot) {
+  if (inArrays || levels == 1)
+    return op.set(get(level, slot), value);
+  for (unsigned i = 0; i < levels; ++i)
+    op.entry.when(equal(level, i), [&] { op.set(storage[i], value); });
+}
+
+// Equal subtrees merge as the digits of a binary counter carry. The last value takes in all the
+// rest.
+void Subtrees::push(const Number &number, const Number &isLast, const Value &value,
+                    const Number &slot) {
+  Entry &entry = op.entry;
+  Number last = entry.let("is_last", isLast), level = entry.variable("level", Number(0));
+  entry.loopWhile(hasBit(number, level) || (last && number >> level > 0), [&] {
+    entry.when(hasBit(number, level), [&] { op.set(value, op.combine(get(level, slot), value)); });
+    entry.set(level, level + 1);
+  });
+  entry.when(!last, [&] { put(level, value, slot); });
+}
+
+Cut::Piece Cut::pieceAt(const Number &number) {
+  Number row = entry.let("row", number / parts());
+  Number first = entry.let("first", (number - row * parts()) * piece());
+  return {entry.let("start", row * length() + first),
+          entry.let("size", least(piece(), length() - first))};
+}
+
+} // namespace brcc::lowering

@@ -1,0 +1,295 @@
+// Scans of pieces. The scan of the first k elements is result k - 1, or result k if the scan is
+// exclusive. The carries are the same kind of scan of the pieces' totals.
+#include "codegen/lower/Operator.h"
+#include "codegen/lower/Tasks.h"
+
+#include <bit>
+
+namespace brcc::lowering {
+namespace {
+
+using namespace ir;
+
+/// One piece, and what it takes from the level above.
+struct ScanPiece {
+  ScanPiece(Operator &op, const Number &number)
+      : op(op), entry(op.entry), cut(entry), number(entry.let("number", number)),
+        shift(entry.argument("exclusive", [](const Step &step) { return step.exclusive; })),
+        start(entry.let("start", this->number * cut.piece())),
+        size(entry.let("size", least(cut.piece(), cut.length() - start))),
+        isWhole(entry.let("is_whole", equal(size, cut.piece()))),
+        isCarried(entry.let("is_carried", this->number + shift > 0)) {}
+
+  Number isExclusive() const { return shift > 0; }
+  /// The scan of all that lies before the piece; if nothing does, any element.
+  Value loadCarry() const {
+    Value carry = op.saved("carry", op.element(op.input, start));
+    entry.when(isCarried, [&] { op.set(carry, carryAt(number + shift - 1)); });
+    return carry;
+  }
+  /// The last result of a whole piece of an inclusive scan.
+  Value last() const { return carryAt(number); }
+
+  Operator &op;
+  Entry &entry;
+  Cut cut;
+  Number number, shift, start, size, isWhole, isCarried;
+
+private:
+  Value carryAt(const Number &offset) const { return op.element(entry.parameters.size(), offset); }
+};
+
+/// Scans fewer than `most` values as they arrive.
+class RunningScan {
+public:
+  RunningScan(Operator &op, unsigned most, Value carry, Number isCarried)
+      : sum(std::move(carry)), op(op), isCarried(std::move(isCarried)),
+        totals(op, op.oneElement, most), before(op, op.oneElement, most) {}
+
+  /// Takes in value number `number`, which is in variables that it may change.
+  void push(const Number &number, const Value &value) {
+    Entry &entry = op.entry;
+    Number level = entry.variable("level", Number(0));
+    entry.loopWhile(hasBit(number, level), [&] {
+      op.set(value, op.combine(totals.get(level), value));
+      op.set(sum, before.get(level));
+      entry.set(level, level + 1);
+    });
+    totals.put(level, value);
+    before.put(level, sum);
+    op.set(sum, op.combineIf(isCarried || number >> level > 0, sum, value));
+  }
+
+  /// The scan of all values so far.
+  const Value sum;
+
+private:
+  Operator &op;
+  Number isCarried;
+  /// Each subtree that waits, and the scan of what lies before it.
+  Subtrees totals, before;
+};
+
+void scanElements(Operator &op, ScanPiece &piece) {
+  Entry &entry = op.entry;
+  RunningScan scan(op, entry.schedule.piece, piece.loadCarry(), piece.isCarried);
+  entry.when(
+      piece.isExclusive(), [&] { op.set(op.element(op.result, piece.start), scan.sum); },
+      [&] {
+        entry.when(piece.isWhole, [&] {
+          op.set(op.element(op.result, piece.start + piece.size - 1), piece.last());
+        });
+      });
+  Number count = entry.let("count", least(piece.size - piece.shift, piece.cut.piece() - 1));
+  entry.loop("i", count, [&](const Number &i) {
+    entry.openLog([&] { return piece.start + i; });
+    scan.push(i, op.saved("next", op.element(op.input, piece.start + i)));
+    op.set(op.element(op.result, piece.start + i + piece.shift), scan.sum);
+  });
+}
+
+/// As Operator::sweepUp, within a vector.
+Value sweptUp(Operator &op, Value lanes) {
+  for (unsigned span = 2; span <= laneCount; span *= 2) {
+    auto ends = [=](unsigned lane) { return (lane + 1) % span == 0; };
+    Value sums =
+        op.combine(op.shuffled(lanes, lanes,
+                               [&](unsigned lane) { return ends(lane) ? lane - span / 2 : lane; }),
+                   lanes);
+    lanes = op.saved("swept", op.shuffled(lanes, sums, [&](unsigned lane) {
+      return ends(lane) ? laneCount + lane : lane;
+    }));
+  }
+  return lanes;
+}
+
+/// The inclusive scan in all lanes but the last. Lane k is right after a round for each set bit of
+/// k + 1, and stays so.
+Value sweptDown(Operator &op, const Value &swept, const Value &carry) {
+  Value sums = op.combine(carry, swept);
+  for (int round = 1; round < std::countr_zero(laneCount); ++round)
+    sums = op.combine(op.shuffled(sums, carry,
+                                  [](unsigned lane) {
+                                    unsigned start = (lane + 1) & lane;
+                                    return start == 0 ? laneCount : start - 1;
+                                  }),
+                      swept);
+  return sums;
+}
+
+/// For a whole piece with a carry.
+void scanVectors(Operator &op, ScanPiece &piece) {
+  Entry &entry = op.entry;
+  unsigned vectors = entry.schedule.piece / laneCount;
+  RunningScan scan(op, vectors, piece.loadCarry(), truth(true));
+  Number bypasses = entry.mayBypassCache(op.result, piece.start);
+  entry.loop("vector", vectors, [&](const Number &vector) {
+    Number first = entry.let("first", piece.start + vector * laneCount);
+    Value swept = sweptUp(op, op.loadLanes(first)), carry = op.inAllLanes(scan.sum);
+    Value sums = sweptDown(op, swept, carry);
+    entry.when(
+        vector < vectors - 1, [&] { scan.push(vector, op.fromLane(swept, laneCount - 1)); },
+        [&] { entry.when(!piece.isExclusive(), [&] { op.set(scan.sum, piece.last()); }); });
+    entry.when(
+        piece.isExclusive(),
+        [&] {
+          op.set(sums, op.shuffled(sums, carry,
+                                   [](unsigned lane) { return lane == 0 ? laneCount : lane - 1; }));
+        },
+        [&] {
+          op.set(sums, op.shuffled(sums, op.inAllLanes(scan.sum), [](unsigned lane) {
+            return lane == laneCount - 1 ? laneCount : lane;
+          }));
+        });
+    entry.storeLanes(op.result, first, sums, bypasses);
+  });
+  entry.emit(statement(Stmt::Kind::FlushStores));
+}
+
+/// The members take turns at vectors of the piece, so that their loads are adjacent. Each vector
+/// has an entry in local memory: first its total, and then the scan of what lies before it.
+class GroupScanner {
+public:
+  explicit GroupScanner(Entry &entry)
+      : entry(entry), op(entry), group(entry.schedule.group), turns(entry.schedule.rows),
+        vector(entry.schedule.vector), type(op.oneElement[0].type),
+        entries(entry.unset("entries", type, group * turns + group * turns / banks, Space::Group)),
+        tree(entry.unset("tree", type, group, Space::Group)),
+        member(entry.let("member", workItem(WorkItemQuery::What::InGroup, 0))),
+        // The last pieces that were totalled are still in the cache.
+        piece(op, Cut(entry).parts() - 1 - workItem(WorkItemQuery::What::Group, 0)) {}
+
+  void run() {
+    entry.requireGroup({group, 1, 1});
+    std::vector<std::vector<Value>> vectors = load();
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      op.sweepUp(vectors[turn]);
+      op.set(entryAt(vectorNumber(turn)), vectors[turn].back());
+    }
+    entry.localBarrier();
+    scanEntries();
+    entry.localBarrier();
+    for (unsigned turn = 0; turn < turns; ++turn)
+      finish(entry.let("own", vectorNumber(turn)), vectors[turn]);
+  }
+
+private:
+  static constexpr unsigned banks = 32;
+
+  Number vectorNumber(unsigned turn) const { return member + turn * group; }
+  /// A gap after each row of banks spreads strided accesses over all of them.
+  Value entryAt(const Number &number) const {
+    return {element(entries, number + (number >> std::countr_zero(banks)))};
+  }
+  Value treeAt(const Number &number) const { return {element(tree, number)}; }
+
+  std::vector<std::vector<Value>> load() {
+    std::vector<std::vector<Value>> vectors(turns);
+    for (std::vector<Value> &values : vectors)
+      for (unsigned i = 0; i < vector; ++i)
+        values.push_back(op.unset("value", op.oneElement));
+    auto loadWhole = [&] {
+      for (unsigned turn = 0; turn < turns; ++turn) {
+        Expr run = entry.loadRun(op.input, piece.start + vectorNumber(turn) * vector, vector);
+        for (unsigned i = 0; i < vector; ++i)
+          op.set(vectors[turn][i], {element(run, Number(i))});
+      }
+    };
+    // The last element fills the rest, where no result depends on it.
+    auto loadShort = [&] {
+      for (unsigned turn = 0; turn < turns; ++turn)
+        for (unsigned i = 0; i < vector; ++i)
+          op.set(vectors[turn][i],
+                 op.element(op.input,
+                            piece.start + least(vectorNumber(turn) * vector + i, piece.size - 1)));
+    };
+    entry.when(piece.isWhole, loadWhole, loadShort);
+    return vectors;
+  }
+
+  /// As Operator::sweepUp, over the members' totals. Each barrier serves two levels.
+  void sweepUpTree() {
+    for (unsigned stride = 1; 2 * stride < group; stride *= 4) {
+      entry.localBarrier();
+      entry.when(member < group / (4 * stride), [&] {
+        auto placeOf = [&](unsigned i) { return treeAt((member * 4 + (i + 1)) * stride - 1); };
+        std::vector<Value> four{placeOf(0), placeOf(1), placeOf(2), placeOf(3)};
+        op.sweepUp(four);
+        op.set(placeOf(1), four[1]);
+        op.set(placeOf(3), four[3]);
+      });
+    }
+    entry.localBarrier();
+  }
+
+  /// Each member takes `turns` adjacent entries.
+  void scanEntries() {
+    std::vector<Value> own;
+    own.reserve(turns);
+    for (unsigned i = 0; i < turns; ++i)
+      own.push_back(op.saved("entry", entryAt(member * turns + i)));
+    op.sweepUp(own);
+    op.set(treeAt(member), own.back());
+    sweepUpTree();
+
+    Value sum = piece.loadCarry();
+    for (int bit = std::countr_zero(group); bit-- > 0;)
+      entry.when(hasBit(member, bit), [&] {
+        op.set(sum, op.combineIf(piece.isCarried || member >> (bit + 1) > 0, sum,
+                                 treeAt((member >> bit) * (1U << bit) - 1)));
+      });
+    std::vector<Value> before = op.sweepDown(own, sum, piece.isCarried || member > 0);
+    for (unsigned i = 0; i < turns; ++i)
+      op.set(entryAt(member * turns + i), before[i]);
+  }
+
+  void finish(const Number &number, const std::vector<Value> &swept) {
+    std::vector<Value> sums =
+        op.sweepDown(swept, op.saved("before", entryAt(number)), piece.isCarried || number > 0);
+    Value after = op.saved("after", entryAt(least(number + 1, group * turns - 1)));
+    entry.when(equal(number, group * turns - 1) && piece.isWhole && !piece.isExclusive(),
+               [&] { op.set(after, piece.last()); });
+    sums.push_back(after);
+
+    Expr results = entry.unset("results", type, vector);
+    auto takeFrom = [&](unsigned first) {
+      for (unsigned i = 0; i < vector; ++i)
+        entry.set(element(results, Number(i)), sums[first + i][0]);
+    };
+    entry.when(piece.isExclusive(), [&] { takeFrom(0); }, [&] { takeFrom(1); });
+    auto storeShort = [&] {
+      for (unsigned i = 0; i < vector; ++i)
+        entry.when(number * vector + i < piece.size, [&] {
+          op.set(op.element(op.result, piece.start + number * vector + i),
+                 {element(results, Number(i))});
+        });
+    };
+    entry.when(
+        piece.isWhole, [&] { entry.storeRun(op.result, piece.start + number * vector, results); },
+        storeShort);
+  }
+
+  Entry &entry;
+  Operator op;
+  const unsigned group, turns, vector;
+  const Type type;
+  Expr entries, tree;
+  Number member;
+  ScanPiece piece;
+};
+
+} // namespace
+
+void scanAlone(Entry &entry) {
+  Operator op(entry);
+  entry.when(entry.itemNumber(0) >= Cut(entry).parts(), [&] { entry.leaveFunction(); });
+  ScanPiece piece(op, entry.itemNumber(0));
+  entry.when(
+      truth(entry.schedule.lanes > 1) && piece.isWhole && piece.isCarried,
+      [&] { scanVectors(op, piece); }, [&] { scanElements(op, piece); });
+  entry.watchForCutLoops();
+}
+
+void scanInGroups(Entry &entry) { GroupScanner(entry).run(); }
+
+} // namespace brcc::lowering

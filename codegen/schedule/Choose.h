@@ -1,0 +1,41 @@
+// Which schedule a dispatch gets.
+#pragma once
+
+#include "codegen/schedule/Plan.h"
+
+namespace brcc {
+
+/// The simplest schedule. It takes any kernel and any situation, and is quick to choose and build.
+Schedule plainSchedule(const ir::Kernel &kernel, const Situation &situation, bool checked);
+
+/// What the passes can make of a kernel. Finding out runs them.
+struct Prospects {
+  explicit Prospects(const ir::Kernel &kernel);
+
+  /// Of the optimised kernel.
+  ir::Effects effects;
+  bool runsInLanes = false;
+  /// Its loops do enough besides scattered gathers, which lanes only slow down.
+  bool gainsByLanes = false;
+  /// The size of the kernel in lanes.
+  uint64_t sizeInLanes = 0;
+  bool jams = false;
+  /// Jammed rows also run in lanes, and a row may then run twice.
+  bool jamsInLanes = false;
+  /// Neighbouring rows are likely to gather some of the same elements.
+  bool gathersAcrossRows = false;
+};
+
+/// The schedule that is expected to be fastest. `forcesLanes` uses lanes wherever they are
+/// possible.
+Schedule fastSchedule(const ir::Kernel &kernel, const Prospects &prospects,
+                      const Situation &situation, const Target &target, bool forcesLanes);
+
+/// Whether the schedule would give the right result in this situation.
+bool isLegal(const ir::Kernel &kernel, const Prospects &prospects, const Situation &situation,
+             const Schedule &schedule);
+
+/// Whether an element's loops may take tens of thousands of turns.
+bool mayTakeManyTurns(const Prospects &prospects);
+
+} // namespace brcc

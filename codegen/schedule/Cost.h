@@ -1,0 +1,27 @@
+// Rough times, good to a small factor, for deciding when a fast form repays its build.
+#pragma once
+
+#include "codegen/schedule/Plan.h"
+
+namespace brcc {
+
+/// What one element of a kernel's plain form costs.
+struct ElementCost {
+  explicit ElementCost(const ir::Function &kernel);
+
+  double operations;
+  double bytes = 0;
+  /// It has loops whose turns are not known, so `operations` is a guess.
+  bool isGuess;
+};
+
+/// What the plain form takes over this many elements, beyond the cost of a dispatch.
+double plainSeconds(const ElementCost &cost, geometry::Word elements, const Target &target);
+
+/// What any dispatch costs, however little it does.
+constexpr double dispatchSeconds = 5e-6;
+
+/// What a driver takes to build an entry point.
+double buildSeconds(const ir::Function &entry, const Schedule &schedule, const Target &target);
+
+} // namespace brcc

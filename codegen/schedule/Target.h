@@ -1,0 +1,32 @@
+// What a device reported of itself, with its driver's known faults.
+#pragma once
+
+#include "support/Geometry.h"
+
+namespace brcc {
+
+/// What the runtime's self-test looks for. Mesa 22's llvmpipe has them all.
+struct DriverFaults {
+  /// It ends a work-item's loops after about 65,535 turns in all.
+  bool limitsTurns = false;
+  /// It copies structs as words, and rounds their addresses down to fit.
+  bool damagesNarrowStructs = false;
+  /// It misplaces a struct with gaps that is nested, is an argument, or lies beside an array.
+  bool losesPaddedStructs = false;
+  /// It is wrong about whether a widened int is less than a constant.
+  bool misordersLongs = false;
+};
+
+/// The defaults are those of a small GPU with a good driver.
+struct Target {
+  bool isCpu = false;
+  /// Its driver is known to run vectors of 16 rightly, and gains by them.
+  bool prefersLanes = false;
+  unsigned computeUnits = 1;
+  size_t largestGroup = 256;
+  /// The most work-items of a group in x, y and z.
+  geometry::Size3 groupLimits{256, 256, 64};
+  DriverFaults faults;
+};
+
+} // namespace brcc

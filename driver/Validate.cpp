@@ -1,0 +1,31 @@
+#include "driver/Validate.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+namespace brcc::opencl {
+
+std::string validate(const std::string &source) {
+  std::string errors;
+  llvm::raw_string_ostream out(errors);
+  clang::CompilerInstance compiler;
+  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(out, new clang::DiagnosticOptions));
+  clang::CompilerInvocation::CreateFromArgs(
+      compiler.getInvocation(),
+      {"-triple", "spir64", "-x", "cl", "-cl-std=CL1.2", "-cl-ext=-all,+cl_khr_fp64",
+       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem",
+       BROOK_CLANG_HEADERS, "kernels.cl"},
+      compiler.getDiagnostics());
+  compiler.getDiagnostics().setIgnoreAllWarnings(true);
+  compiler.getDiagnostics().setErrorLimit(3);
+  compiler.setVerboseOutputStream(llvm::nulls());
+  compiler.getPreprocessorOpts().addRemappedFile(
+      "kernels.cl", llvm::MemoryBuffer::getMemBuffer(source, "kernels.cl").release());
+  clang::SyntaxOnlyAction action;
+  compiler.ExecuteAction(action);
+  return errors;
+}
+
+} // namespace brcc::opencl

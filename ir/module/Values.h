@@ -1,0 +1,31 @@
+// Reads a module's MessagePack values, one after another.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace brcc::ir {
+
+/// Throws BadModule unless something that every module keeps to holds.
+void requireOfModule(bool holds, std::string_view otherwise);
+
+/// Each function throws BadModule if the next value is not what it reads.
+class Values {
+public:
+  explicit Values(std::string_view bytes) : bytes(bytes) {}
+
+  uint64_t number(uint64_t highest = UINT64_MAX);
+  bool flag() { return number(1) != 0; }
+  /// A place in a list of this size.
+  uint64_t below(uint64_t size);
+  /// The length of a list, each of whose items takes at least a byte.
+  uint64_t length() { return number(bytes.size() - next); }
+  std::string_view text();
+  bool atEnd() const { return next == bytes.size(); }
+
+private:
+  std::string_view bytes;
+  size_t next = 0;
+};
+
+} // namespace brcc::ir

@@ -1,0 +1,78 @@
+#include "opencl/forms.h"
+
+#include "base/large_stack.h"
+#include "base/settings.h"
+#include "ir/Analysis.h"
+#include "ir/Walk.h"
+#include "opencl/binary_cache.h"
+#include "opencl/dump.h"
+#include "opencl/limits.h"
+
+namespace brook::detail {
+
+void DeviceForm::lower() {
+  if (form_)
+    return;
+  std::set<const ir::Function *> shown;
+  const auto show = [&](const char *step, const ir::Function &root) {
+    steps_ += text("; ", step, '\n');
+    for (const ir::Function *function : ir::withCallees({&root}))
+      if (shown.insert(function).second)
+        steps_ += ir::print(*function) + '\n';
+  };
+  const bool dumps = !settings().dumpFolder.empty();
+  onLargeStack([&] {
+    if (dumps)
+      show("front end", *kernel.code.function);
+    form_ = std::make_unique<brcc::Form>(kernel.module.code, kernel.code, schedule,
+                                         queue_.device.target, dumps ? show : brcc::StepObserver());
+  });
+}
+
+std::string DeviceForm::options() const {
+  std::string options = "-w";
+  if (kernel.module.code.fastMath)
+    options += " -cl-fast-relaxed-math";
+  else if (queue_.device.arithmetic.roundsCorrectly)
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  return optimiser_ ? options : options + " -cl-opt-disable";
+}
+
+double DeviceForm::buildSeconds() {
+  if (isBuilt())
+    return 0;
+  const std::lock_guard lock(mutex_);
+  if (!buildSeconds_) {
+    lower();
+    buildSeconds_ = CacheEntry(queue_.device, form_->source, options()).exists()
+                        ? 0
+                        : brcc::buildSeconds(*form_->lowered.entry, schedule, queue_.device.target);
+  }
+  return *buildSeconds_;
+}
+
+void DeviceForm::build() {
+  if (isBuilt())
+    return;
+  const std::lock_guard lock(mutex_);
+  if (isBuilt())
+    return;
+  const DeviceInfo &device = queue_.device;
+  requireSupport(device, kernel, schedule.wide);
+  lower();
+  if (!settings().dumpFolder.empty())
+    dumpName_ = dumpForm(kernel, schedule, *form_, steps_);
+  auto program = std::make_unique<Program>(queue_, form_->source, options(), form_->name);
+  requireFit(device, *form_->lowered.entry, program->localBytes(), program->groupLimit());
+  program_ = std::move(program);
+  built_.store(true, std::memory_order_release);
+}
+
+DeviceForm &DeviceForms::find(const Kernel &kernel, const brcc::Schedule &schedule,
+                              bool optimiser) {
+  const std::lock_guard lock(mutex_);
+  return forms_.try_emplace({&kernel, optimiser, schedule}, queue_, kernel, schedule, optimiser)
+      .first->second;
+}
+
+} // namespace brook::detail
