@@ -6,6 +6,32 @@
 #include <algorithm>
 
 namespace brcc {
+namespace {
+
+std::string substitute(std::string_view text, const std::vector<std::string> &arguments) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '%')
+      result += text[i];
+    else if (text[++i] == '%')
+      result += '%';
+    else if (text[i] == 's')
+      result += arguments.at(text[++i] - '0') == "1" ? "" : "s";
+    else
+      result += arguments.at(text[i] - '0');
+  }
+  return result;
+}
+
+} // namespace
+
+std::string fillPhrase(phrase id, const std::vector<std::string> &arguments) {
+  static constexpr std::string_view texts[] = {
+#define PHRASE(name, text) text,
+#include "frontend/diagnostics/Phrases.def"
+  };
+  return substitute(texts[static_cast<size_t>(id)], arguments);
+}
 
 std::span<const CatalogueEntry> catalogue() {
   static constexpr CatalogueEntry entries[] = {
@@ -19,17 +45,7 @@ std::span<const CatalogueEntry> catalogue() {
 std::string_view Diagnostic::code() const { return catalogue()[static_cast<size_t>(id)].code; }
 
 std::string Diagnostic::message() const {
-  std::string_view text = catalogue()[static_cast<size_t>(id)].text;
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%')
-      result += text[i];
-    else if (text[++i] == 's')
-      result += arguments.at(text[++i] - '0') == "1" ? "" : "s";
-    else
-      result += arguments.at(text[i] - '0');
-  }
-  return result;
+  return substitute(catalogue()[static_cast<size_t>(id)].text, arguments);
 }
 
 Diagnostic &Diagnostic::note(diag noteId, ir::Range where) {
@@ -114,9 +130,9 @@ std::string_view nearestSpelling(std::string_view word,
 
 void suggest(Diagnostic &diagnostic, uint32_t token, std::string_view suggestion) {
   if (suggestion.empty())
-    diagnostic << "";
+    diagnostic << phrase::None;
   else
-    diagnostic << cat("; did you mean '", suggestion, "'?")
+    diagnostic << phraseText(phrase::HintSpelling, suggestion)
                << replace(at(token), std::string(suggestion));
 }
 

@@ -26,6 +26,27 @@ struct CatalogueEntry {
 
 std::span<const CatalogueEntry> catalogue();
 
+enum class phrase : uint16_t {
+#define PHRASE(name, text) name,
+#include "frontend/diagnostics/Phrases.def"
+};
+
+std::string fillPhrase(phrase id, const std::vector<std::string> &arguments);
+
+/// The text that an argument contributes to a message or to a phrase.
+template <class T> std::string argumentText(const T &argument) {
+  if constexpr (std::is_same_v<T, ir::Type>)
+    return argument.name();
+  else if constexpr (std::is_same_v<T, phrase>)
+    return fillPhrase(argument, {});
+  else
+    return cat(argument);
+}
+
+template <class... Arguments> std::string phraseText(phrase id, const Arguments &...arguments) {
+  return fillPhrase(id, {argumentText(arguments)...});
+}
+
 struct FixIt {
   enum class Kind : uint8_t { Replace, Before, After };
   Kind kind;
@@ -51,12 +72,10 @@ struct Diagnostic {
   std::string message() const;
 
   template <class T> Diagnostic &operator<<(const T &argument) {
-    if constexpr (std::is_same_v<T, ir::Type>)
-      arguments.push_back(argument.name());
-    else if constexpr (std::is_same_v<T, FixIt>)
+    if constexpr (std::is_same_v<T, FixIt>)
       fixes.push_back(argument);
     else
-      arguments.push_back(cat(argument));
+      arguments.push_back(argumentText(argument));
     return *this;
   }
   /// Adds a note, and returns it for its arguments.

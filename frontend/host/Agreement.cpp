@@ -6,9 +6,6 @@
 namespace brcc {
 namespace {
 
-constexpr const char *advice =
-    "give brcc the same -D options, and set CXX and CXXFLAGS as for the host compiler";
-
 /// Ranges that do not overlap, in order.
 struct Ranges : std::map<uint32_t, uint32_t> {
   bool holds(uint32_t token) const {
@@ -31,8 +28,8 @@ std::string checkOf(const Source &source, const GuessedMacro &macro, uint32_t us
                {"parameters", macro.parameters},
                {"body", macro.body},
                {"line", source.lineDirective(source[use].location)},
-               {"message", stringLiteral(cat("brcc read the macro ", macro.name, " as '",
-                                             macro.body, "', but here it differs; ", advice))}});
+               {"message", stringLiteral(phraseText(phrase::MacroDiffers, macro.name, macro.body,
+                                                    phrase::UseSameFlags))}});
 }
 
 std::string checkOf(const Source &source, const GuessedConditional &conditional) {
@@ -40,10 +37,7 @@ std::string checkOf(const Source &source, const GuessedConditional &conditional)
   bool isMild = conditional.isTaken && !conditional.hasAlternative;
   return cat("#if !(", conditional.outcome, ")\n", source.lineDirective(conditional.location),
              "#pragma GCC ", isMild ? "warning " : "error ",
-             stringLiteral(cat(
-                 "brcc took another branch of this #if, so the kernels differ from the host code; ",
-                 advice)),
-             "\n#endif\n");
+             stringLiteral(phraseText(phrase::BranchDiffers, phrase::UseSameFlags)), "\n#endif\n");
 }
 
 } // namespace

@@ -82,8 +82,8 @@ private:
         text.find_first_not_of("0123456789uUlL") != std::string_view::npos)
       return;
     std::string octal(text.substr(0, text.find_first_of("89")));
-    diagnostics.report(diag::PreprocessorWarning, at(i)) << cat(
-        "'", text, "' is not an octal number; it is read as '", octal, "', as Brook always did");
+    diagnostics.report(diag::PreprocessorWarning, at(i))
+        << phraseText(phrase::NotOctal, text, octal);
     edits.replace(at(i), octal);
   }
 
@@ -142,7 +142,7 @@ private:
       diagnostics.report(diag::NotLaunchable, at(i))
           << kernel->first
           << (kernel->second.defined ? kernel->second.notLaunchable
-                                     : "include its generated header");
+                                     : phraseText(phrase::IncludeHeader));
     edits.replace(at(i), "");
     edits[i].hole = {ir::Hole::Kind::Controls, kernel->second.function};
   }

@@ -24,23 +24,23 @@ struct StreamRewriter {
   Edits &edits;
 
   void checkExtents(const Declarator &stream, const std::vector<ir::Range> &extents) const {
-    auto refuse = [&](ir::Range range, const std::string &why) {
+    auto refuse = [&](ir::Range range, const auto &why) {
       diagnostics.report(diag::BadExtents, range) << source[stream.name].text << why;
     };
     if (extents.empty())
-      refuse(stream.mark, "needs its extents, as in '<100>'");
+      refuse(stream.mark, phrase::NeedsExtents);
     if (extents.size() > 4)
-      refuse(stream.mark, cat("has ", extents.size(), " extents, but at most 4 are possible"));
+      refuse(stream.mark, phraseText(phrase::TooManyExtents, extents.size()));
     for (ir::Range extent : extents) {
       const Token &last = source[extent.last];
       if (extent.first > extent.last)
-        refuse(stream.mark, "lacks one of its extents");
+        refuse(stream.mark, phrase::LacksExtent);
       else if (last.kind == Token::Kind::Number && extent.first + 1 == extent.last &&
                source[extent.first] == "-" && last != "0")
-        refuse(extent, "cannot have a negative extent");
+        refuse(extent, phrase::NegativeExtent);
       else if (extent.first == extent.last &&
                (last.kind == Token::Kind::String || isFraction(last)))
-        refuse(extent, "needs whole numbers as its extents");
+        refuse(extent, phrase::NonIntegerExtent);
     }
   }
 
@@ -79,7 +79,7 @@ struct StreamRewriter {
       return false;
     if (made->second != extentsOf(stream))
       diagnostics.report(diag::BadExtents, stream.mark)
-          << source[stream.name].text << "has other extents in its class; write '<>' there";
+          << source[stream.name].text << phrase::OtherExtentsInClass;
     return true;
   }
 
@@ -90,7 +90,7 @@ struct StreamRewriter {
     return text;
   }
 
-  void refuse(ir::Range range, const char *why) const {
+  void refuse(ir::Range range, phrase why) const {
     diagnostics.report(diag::BadStream, range) << why;
   }
 
@@ -98,7 +98,7 @@ struct StreamRewriter {
     uint32_t after = stream.mark.last + 1;
     if (stream.isArray || source[after] != "=" || source[after + 1] != "iter" ||
         source.skip(after + 2) != stream.end || source.split(after + 3, stream.end - 1).size() != 2)
-      return refuse(at(stream.name), "an iterator stream needs its range, as in '= iter(0, 1)'");
+      return refuse(at(stream.name), phrase::IteratorNeedsRange);
     edits.replace(stream.mark, "");
     edits.replace(at(after + 1), cat("::brook::iter::create<", element, ">(::brook::range"));
     edits[stream.end - 1].after +=
@@ -111,9 +111,7 @@ struct StreamRewriter {
       return edits.replace(stream.mark, " ");
     if (stream.indirect || has("typedef") || source[after] == "[")
       refuse({stream.first, stream.end - 1},
-             has("typedef")
-                 ? "a typedef of a stream takes no extents; write '<>'"
-                 : "a stream's elements cannot be pointers or arrays; put them in a struct");
+             has("typedef") ? phrase::TypedefWithExtents : phrase::IndirectElements);
     checkExtents(stream, source.split(stream.mark.first + 1, stream.mark.last));
     if (declaration.iter)
       return rewriteIterator(stream, element);
@@ -142,7 +140,8 @@ struct StreamRewriter {
     std::string element = elementType(), previous;
     if (declaration.typeName == "void" || declaration.typeName == "bool" ||
         declaration.typeName == "long double")
-      diagnostics.report(diag::BadElement, declaration.type) << "a stream" << declaration.typeName;
+      diagnostics.report(diag::BadElement, declaration.type)
+          << phrase::AStream << declaration.typeName;
     if (std::ranges::all_of(declaration.declarators,
                             [&](const Declarator &each) { return repeatsMember(each); }))
       return edits.replace({declaration.specifiers.first, declaration.declarators.back().end - 1},
@@ -164,8 +163,7 @@ struct StreamRewriter {
         edits.replace(declaration.specifiers, type + (each.name == each.first ? "" : " "));
       } else if (type != previous) {
         if (enclosureOf(source, each.first) == Enclosure::Control)
-          refuse(at(each.name),
-                 "streams and other variables cannot share a declaration in these parentheses");
+          refuse(at(each.name), phrase::MixedDeclaration);
         edits.replace(at(each.first - 1), cat("; ", type, ' '));
       }
       previous = type;

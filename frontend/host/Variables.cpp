@@ -13,6 +13,17 @@ static bool holdsFloats(const ir::Type &type) {
   return type.isNumeric() && type.scalar == ir::Scalar::Float;
 }
 
+static phrase describe(Kind kind) {
+  switch (kind) {
+  case Kind::Stream: return phrase::AStream;
+  case Kind::Array: return phrase::AHostArray;
+  case Kind::Pointer: return phrase::APointer;
+  case Kind::Value:
+  case Kind::Unknown: break;
+  }
+  return phrase::ASingleValue;
+}
+
 void HostScopes::close() {
   if (scopes.size() == 1)
     return;
@@ -89,19 +100,15 @@ void CallChecker::checkVectorConstant(const ir::Variable &parameter, ir::Range a
   }
 }
 
-void CallChecker::refuse(uint32_t callee, const std::string &wanted, std::string_view parameter,
+void CallChecker::refuse(uint32_t callee, const Expected &expected, std::string_view parameter,
                          ir::Range argument, const HostVariable &given) const {
-  std::string what = given.kind == Kind::Stream    ? "a stream"
-                     : given.kind == Kind::Array   ? "a host array"
-                     : given.kind == Kind::Pointer ? "a pointer"
-                                                   : "a single value";
+  std::string what = phraseText(describe(given.kind));
   if (!given.type.isError() && given.kind != Kind::Pointer)
-    what += cat(" of '", given.type.name(), "'");
-  if (wanted.starts_with("a stream of") &&
-      (given.kind == Kind::Array || given.kind == Kind::Pointer))
-    what += "; copy it to a stream with 'streamRead'";
+    what = phraseText(phrase::OfType, what, given.type);
+  if (expected.suggestsStreamRead && (given.kind == Kind::Array || given.kind == Kind::Pointer))
+    what += phraseText(phrase::HintStreamRead);
   Diagnostic &diagnostic = diagnostics.report(diag::HostArgument, argument)
-                           << source[callee].text << wanted << parameter
+                           << source[callee].text << expected.description << parameter
                            << source.spelling(argument) << what;
   if (given.token != 0)
     diagnostic.note(diag::DeclaredHere, at(given.token)) << source[given.token].text;
@@ -145,27 +152,27 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
       checkVectorConstant(parameter, arguments[i]);
     if (!given)
       continue;
-    std::string type = cat("'", parameter.type.name(), "'"), wanted = "a stream of " + type;
+    Expected expected{phraseText(phrase::OfType, phrase::AStream, parameter.type), true};
     bool sameType = given->type.isError() || given->type == parameter.type;
     // The runtime warns of these.
     bool changesWidth = (parameter.isInput() || parameter.role == ir::Role::Gather) &&
                         holdsFloats(given->type) && holdsFloats(parameter.type);
     bool fits = given->kind == Kind::Stream && (sameType || changesWidth);
     if (parameter.role == ir::Role::Constant) {
-      wanted = "a single " + type;
+      expected = {phraseText(phrase::ASingle, parameter.type)};
       fits = given->kind == Kind::Value &&
              (sameType || (given->type.isNumeric() && parameter.type.isNumeric() &&
                            (given->type.width == 1 || given->type.width == parameter.type.width)));
     } else if (parameter.role == ir::Role::Reduce) {
-      wanted = "a variable or a stream of " + type;
+      expected = {phraseText(phrase::OfType, phrase::AVariableOrStream, parameter.type)};
       fits |= given->kind == Kind::Value && given->token != 0 && sameType;
     } else if (parameter.role == ir::Role::Gather && !parameter.declaredExtents.empty()) {
-      wanted = "an array or a stream of " + type;
+      expected = {phraseText(phrase::OfType, phrase::AnArrayOrStream, parameter.type)};
       fits |= (given->kind == Kind::Array || given->kind == Kind::Pointer) &&
               (sameType || given->type == ir::Type(parameter.type.scalar));
     }
     if (!fits)
-      refuse(name, wanted, parameter.name, arguments[i], *given);
+      refuse(name, expected, parameter.name, arguments[i], *given);
   }
 }
 
@@ -175,10 +182,10 @@ void CallChecker::checkTransfer(uint32_t name) const {
     return;
   const HostVariable *stream = variableOf(arguments[0]), *memory = variableOf(arguments[1]);
   if (stream && stream->kind != Kind::Stream)
-    refuse(name, "a stream", "stream", arguments[0], *stream);
+    refuse(name, {phraseText(phrase::AStream)}, "stream", arguments[0], *stream);
   else if (memory && (memory->kind == Kind::Stream ||
                       (memory->kind == Kind::Value && !memory->type.isVector())))
-    refuse(name, "an address in host memory", "data", arguments[1], *memory);
+    refuse(name, {phraseText(phrase::AHostAddress)}, "data", arguments[1], *memory);
 }
 
 } // namespace brcc

@@ -51,10 +51,17 @@ struct CallChecker {
   void checkTransfer(uint32_t name) const;
 
 private:
+  /// What a parameter takes.
+  struct Expected {
+    std::string description;
+    /// A host array would do once it was copied to a stream.
+    bool suggestsStreamRead = false;
+  };
+
   const HostVariable *variableOf(ir::Range argument) const;
   bool isScalar(ir::Range argument) const;
   void checkVectorConstant(const ir::Variable &parameter, ir::Range argument) const;
-  void refuse(uint32_t callee, const std::string &wanted, std::string_view parameter,
+  void refuse(uint32_t callee, const Expected &expected, std::string_view parameter,
               ir::Range argument, const HostVariable &given) const;
 };
 

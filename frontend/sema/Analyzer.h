@@ -118,10 +118,10 @@ private:
   ir::Type recordType(const syntax::Tagged &tagged, uint32_t declaredName);
   void addFields(ir::Record &record, const syntax::Declaration &declaration);
   ir::Type enumType(const syntax::Tagged &tagged);
-  std::optional<ir::Expr> integerLiteral(const Expression &expression, const char *what);
-  std::optional<int64_t> constantInteger(const Expression &expression, const char *what);
+  std::optional<ir::Expr> integerLiteral(const Expression &expression, phrase what);
+  std::optional<int64_t> constantInteger(const Expression &expression, phrase what);
   std::optional<uint32_t> arraySize(const Expression &expression);
-  ir::Type declaredType(ir::Type base, const syntax::Declarator &declarator, const char *what);
+  ir::Type declaredType(ir::Type base, const syntax::Declarator &declarator, phrase what);
   bool fitsLimit(const ir::Type &type, Range range);
 
   // Declarations.cpp
@@ -204,7 +204,7 @@ private:
   void store(ir::Expr place, ir::Expr value, Range range);
   Value assignment(const Expression &expression, bool needsValue);
   Value index(const Expression &expression);
-  ir::Expr indexValue(Value index, const char *otherwise = "");
+  ir::Expr indexValue(Value index, phrase otherwise = phrase::None);
   ir::Expr bounded(ir::Expr index, ir::Expr extent, uint32_t known, const Expression &array);
   Value access(const ir::Variable &indexed, const Expression &array, std::vector<Value> &indices,
                Range range);
@@ -268,7 +268,7 @@ private:
 struct Analyzer::Builtin {
   std::string_view name;
   std::string_view signature;
-  std::string_view summary;
+  phrase summary;
   /// Negative if it varies.
   int arity;
   Value (Analyzer::*lower)(const Expression &);

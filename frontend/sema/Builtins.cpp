@@ -15,38 +15,33 @@ using Ir = ir::Stmt::Kind;
 
 std::span<const Analyzer::Builtin> Analyzer::builtins() {
   static constexpr Builtin table[] = {
-      {"instance", "int4 instance()", "The element's position in the launch.", 0,
+      {"instance", "int4 instance()", phrase::AboutInstance, 0, &Analyzer::instance},
+      {"instanceInGroup", "int4 instanceInGroup()", phrase::AboutInstanceInGroup, 0,
        &Analyzer::instance},
-      {"instanceInGroup", "int4 instanceInGroup()", "The element's position in its group.", 0,
-       &Analyzer::instance},
-      {"syncGroup", "void syncGroup()", "Waits for the whole group.", 0, &Analyzer::syncGroup},
-      {"push", "void push(vout T v)", "Appends v's value to its stream.", 1, &Analyzer::push},
-      {"atomicAdd", "T atomicAdd(out T element, T value)", "Adds, and returns the old value.", 2,
+      {"syncGroup", "void syncGroup()", phrase::AboutSyncGroup, 0, &Analyzer::syncGroup},
+      {"push", "void push(vout T v)", phrase::AboutPush, 1, &Analyzer::push},
+      {"atomicAdd", "T atomicAdd(out T element, T value)", phrase::AboutAtomicAdd, 2,
        &Analyzer::atomic},
-      {"atomicMin", "T atomicMin(out T element, T value)",
-       "Keeps the lesser, and returns the old value.", 2, &Analyzer::atomic},
-      {"atomicMax", "T atomicMax(out T element, T value)",
-       "Keeps the greater, and returns the old value.", 2, &Analyzer::atomic},
-      {"philox", "uint4 philox(uint4 counter, uint2 key)",
-       "128 random bits for each counter and key (Philox4x32-10).", 2, &Analyzer::philox},
-      {"sincos", "void sincos(T x, out T sine, out T cosine)", "Sine and cosine.", 3,
+      {"atomicMin", "T atomicMin(out T element, T value)", phrase::AboutAtomicMin, 2,
+       &Analyzer::atomic},
+      {"atomicMax", "T atomicMax(out T element, T value)", phrase::AboutAtomicMax, 2,
+       &Analyzer::atomic},
+      {"philox", "uint4 philox(uint4 counter, uint2 key)", phrase::AboutPhilox, 2,
+       &Analyzer::philox},
+      {"sincos", "void sincos(T x, out T sine, out T cosine)", phrase::AboutSincos, 3,
        &Analyzer::sincos},
-      {"pack_4ubyte", "float pack_4ubyte(float4 v)",
-       "Four fractions in [0, 1] as the bytes of a float.", 1, &Analyzer::pack},
-      {"pack_4byte", "float pack_4byte(float4 v)",
-       "Four fractions in [-1, 1] as the bytes of a float.", 1, &Analyzer::pack},
-      {"pack_2ushort", "float pack_2ushort(float2 v)",
-       "Two fractions in [0, 1] as the halves of a float.", 1, &Analyzer::pack},
-      {"unpack_4ubyte", "float4 unpack_4ubyte(float bits)", "Undoes pack_4ubyte.", 1,
+      {"pack_4ubyte", "float pack_4ubyte(float4 v)", phrase::AboutPack4UByte, 1, &Analyzer::pack},
+      {"pack_4byte", "float pack_4byte(float4 v)", phrase::AboutPack4Byte, 1, &Analyzer::pack},
+      {"pack_2ushort", "float pack_2ushort(float2 v)", phrase::AboutPack2UShort, 1,
+       &Analyzer::pack},
+      {"unpack_4ubyte", "float4 unpack_4ubyte(float bits)", phrase::AboutUnpack4UByte, 1,
        &Analyzer::unpack},
-      {"unpack_4byte", "float4 unpack_4byte(float bits)", "Undoes pack_4byte.", 1,
+      {"unpack_4byte", "float4 unpack_4byte(float bits)", phrase::AboutUnpack4Byte, 1,
        &Analyzer::unpack},
-      {"unpack_2ushort", "float2 unpack_2ushort(float bits)", "Undoes pack_2ushort.", 1,
+      {"unpack_2ushort", "float2 unpack_2ushort(float bits)", phrase::AboutUnpack2UShort, 1,
        &Analyzer::unpack},
-      {"assert", "void assert(int condition)", "Fails the launch if the condition is 0.", 1,
-       &Analyzer::assertion},
-      {"printf", "void printf(format, ...)", "Prints, in the order of the elements.", -1,
-       &Analyzer::print}};
+      {"assert", "void assert(int condition)", phrase::AboutAssert, 1, &Analyzer::assertion},
+      {"printf", "void printf(format, ...)", phrase::AboutPrintf, -1, &Analyzer::print}};
   return table;
 }
 
@@ -54,7 +49,8 @@ std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
   auto builtin = std::ranges::find(builtins(), text(expression.token), &Builtin::name);
   if (builtin == builtins().end())
     return {};
-  recordUse(expression.token, 0, [&] { return cat(builtin->signature, '\n', builtin->summary); });
+  recordUse(expression.token, 0,
+            [&] { return cat(builtin->signature, '\n', phraseText(builtin->summary)); });
   if (builtin->arity >= 0 &&
       !checkArity(expression, builtin->arity, std::string(builtin->signature)))
     return Value();
@@ -65,10 +61,9 @@ std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
 Expr Analyzer::position(Role role, const ir::Variable *stream, Range range) {
   if (context->isReduction || !context->syntax) {
     if (context->syntax)
-      report(diag::NotInReduction, range)
-          << "an element's position; store it in a struct in a kernel first";
+      report(diag::NotInReduction, range) << phrase::ElementPosition;
     else
-      report(diag::NotConstant, range) << "a value at file scope";
+      report(diag::NotConstant, range) << phrase::FileScopeValue;
     return {};
   }
   if (role == Role::InstanceInGroup)
@@ -138,7 +133,7 @@ Value Analyzer::push(const Expression &expression) {
     return {};
   if (pushed.expr.op != Op::Variable || pushed.expr.variable->role != Role::Vout) {
     report(diag::WrongArgument, pushed.expr.range)
-        << "push" << "a 'vout' parameter" << "v" << quotedName(pushed.shownType());
+        << "push" << phrase::AVoutParameter << "v" << quotedName(pushed.shownType());
     return {};
   }
   const ir::Variable &vout = *pushed.expr.variable;
@@ -161,8 +156,7 @@ Value Analyzer::atomic(const Expression &expression) {
   bool addressable = scatters || root.variable->space == ir::Space::Group;
   if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) != 4) {
     report(diag::WrongArgument, target->range)
-        << text(expression.token) << "an int, uint or float in a scatter or a shared array"
-        << "element"
+        << text(expression.token) << phrase::AnAtomicTarget << "element"
         << (addressable ? quotedName(target->type) : cat("'", source.spelling(target->range), "'"));
     return {};
   }

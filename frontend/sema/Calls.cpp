@@ -36,7 +36,7 @@ Value Analyzer::call(const Expression &expression) {
   auto kernel = definitions.find(name);
   if (symbol && symbol->variable) {
     (report(diag::NotCallable, at(token))
-     << name << (symbol->variable->isIndexed() ? "indexed with '[]'" : "a variable"))
+     << name << (symbol->variable->isIndexed() ? phrase::IndexedWithBrackets : phrase::AVariable))
             .note(diag::DeclaredHere, at(symbol->token))
         << name;
   } else if (!symbol && kernel != definitions.end()) {
@@ -48,12 +48,12 @@ Value Analyzer::call(const Expression &expression) {
   } else if (const ir::Intrinsic *intrinsic = intrinsicNamed(name)) {
     return intrinsicCall(*intrinsic, expression);
   } else if (auto host = outline.hostFunctions.find(name); host != outline.hostFunctions.end()) {
-    (report(diag::HostFunction, at(token)) << name << "declare it 'kernel'")
+    (report(diag::HostFunction, at(token)) << name << phrase::DeclareKernel)
             .note(diag::DeclaredHere, at(host->second[0].token))
         << name;
   } else if (source[token].isOneOf("malloc", "calloc", "free", "rand", "memcpy", "memset", "exit",
                                    "puts", "fprintf", "streamRead", "streamWrite")) {
-    report(diag::HostFunction, at(token)) << name << "do that in host code";
+    report(diag::HostFunction, at(token)) << name << phrase::DoInHostCode;
     return {};
   } else if (context->poisoned.insert(name).second && !diagnostics.full()) {
     std::vector<std::string_view> candidates = builtinTypeNames();
@@ -85,7 +85,8 @@ Value Analyzer::construct(const Type &type, std::vector<Value> parts, Range rang
   if (type.isError() || std::ranges::any_of(parts, &Value::failed))
     return {};
   if (!type.isNumeric()) {
-    report(diag::NotCallable, at(range.first)) << text(range.first) << "a type with no constructor";
+    report(diag::NotCallable, at(range.first))
+        << text(range.first) << phrase::TypeWithoutConstructor;
     return {};
   }
   if (parts.size() == 1 && (!parts[0].type().isVector() || parts[0].type().width >= type.width))
@@ -137,8 +138,7 @@ Expr Analyzer::hiddenArgument(const ir::Variable &parameter, const ir::Variable 
     return ir::read(hidden(parameter.role, argument));
   if (parameter.role != Role::Shared)
     return position(parameter.role, argument, range);
-  report(diag::NotCallable, at(range.first))
-      << text(range.first) << "a kernel with shared variables";
+  report(diag::NotCallable, at(range.first)) << text(range.first) << phrase::KernelWithShared;
   return {};
 }
 
@@ -154,7 +154,7 @@ Value Analyzer::kernelCall(Definition &callee, const Expression &expression) {
   }
   recordUse(expression.token, callee.info->name, [&] { return signatureOf(*function); });
   if (callee.abandons)
-    report(diag::NotCallable, at(expression.token)) << function->name << "a kernel with 'discard'";
+    report(diag::NotCallable, at(expression.token)) << function->name << phrase::KernelWithDiscard;
   size_t arity = arityOf(*function);
   if (expression.operands.size() != arity) {
     (report(diag::WrongArity, expression.range)

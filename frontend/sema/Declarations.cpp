@@ -26,25 +26,25 @@ void Analyzer::declaration(const syntax::Declaration &declaration) {
   if (specifiers.hasType() || !first)
     base = typeOf(specifiers, first && first->dimensions.empty() ? first->name : 0);
   else
-    report(diag::MissingType, at(first->name)) << "variable" << text(first->name);
+    report(diag::MissingType, at(first->name)) << phrase::Variable << text(first->name);
   if (!first && specifiers.tagged.empty() && !base.isError())
-    report(diag::ExpectedBefore, at(declaration.range.last)) << "a name" << ";";
+    report(diag::ExpectedBefore, at(declaration.range.last)) << phrase::AName << ";";
 
   for (const syntax::Declarator &declarator : declaration.declarators) {
     if (!declaration.alias && !qualifier(specifiers, "typedef")) {
       // Host code may declare a stream along with a struct.
       if (context->scopes.empty() && declarator.isStream())
         continue;
-      variable(specifiers, declaredType(base, declarator, "a variable"), declarator);
+      variable(specifiers, declaredType(base, declarator, phrase::AVariable), declarator);
       continue;
     }
     // `typedef struct {...} Thing, *ThingPointer;` is fine for kernels that use only the first
     // name.
     if (declarator.pointer && context->scopes.empty() && &declarator != first)
       continue;
-    Type type = declaredType(base, declarator, "a typedef");
+    Type type = declaredType(base, declarator, phrase::ATypedef);
     if (declarator.initializer.present())
-      report(diag::MemberInitializer, declarator.initializer.range) << "a typedef";
+      report(diag::MemberInitializer, declarator.initializer.range) << phrase::ATypedef;
     if (type.isArray() && type.extents[0] == 0) {
       report(diag::MissingArraySize, declarator.range) << text(declarator.name);
       type = {};
@@ -82,7 +82,7 @@ void Analyzer::variable(const syntax::Specifiers &specifiers, Type type,
     variable.value = ir::constantValue(first);
   if (isStatic && !variable.value) {
     if (!first.type.isError())
-      report(diag::NotConstant, initializer.range) << cat("the value of '", variable.name, "'");
+      report(diag::NotConstant, initializer.range) << phraseText(phrase::ValueOf, variable.name);
     variable.type = {};
   }
   bind(declarator.name, {&variable});
@@ -120,15 +120,15 @@ void Analyzer::assignMembers(const Expr &place, Expr value) {
 
 void Analyzer::sharedArray(ir::Variable &variable, const syntax::Declarator &declarator) {
   if (declarator.initializer.present())
-    report(diag::MemberInitializer, declarator.initializer.range) << "a shared variable";
+    report(diag::MemberInitializer, declarator.initializer.range) << phrase::ASharedVariable;
   if (variable.type.contains(ir::Scalar::Bool))
-    report(diag::BadElement, declarator.range) << "a shared variable" << variable.type;
+    report(diag::BadElement, declarator.range) << phrase::ASharedVariable << variable.type;
   if (context->groupSize[0] == 0)
-    report(diag::NeedsGroup, declarator.range) << "a shared variable";
+    report(diag::NeedsGroup, declarator.range) << phrase::ASharedVariable;
   context->sharedBytes += ir::roundUp(variable.type.size(), 16);
   if (context->sharedBytes > limits::sharedBytes)
     report(diag::Limit, declarator.range)
-        << "this kernel's shared memory" << cat(limits::sharedBytes, " bytes");
+        << phrase::SharedMemory << phraseText(phrase::Bytes, limits::sharedBytes);
   variable.role = ir::Role::Shared;
   variable.space = ir::Space::Group;
   variable.value.reset();

@@ -88,9 +88,9 @@ Value Analyzer::readable(Value value) {
     const ir::Variable *variable = ir::rootOf(value.expr).variable;
     Diagnostic &diagnostic = report(diag::MissingIndex, range)
                              << source.spelling(range)
-                             << (!isStream(value.expr) ? "an array"
-                                 : variable->writable  ? "a scatter"
-                                                       : "a gather");
+                             << (!isStream(value.expr) ? phrase::AnArray
+                                 : variable->writable  ? phrase::AScatter
+                                                       : phrase::AGather);
     if (variable)
       diagnostic.note(diag::DeclaredHere, variable->range) << variable->name;
     return {};
@@ -160,7 +160,7 @@ Value Analyzer::member(const Expression &expression) {
   Value whole = this->expression(expression.operands[0]);
   if (source[expression.token - 1] == "->") {
     report(diag::Pointer, at(expression.token - 1))
-        << "use '.'" << replace(at(expression.token - 1), ".");
+        << phrase::UseDot << replace(at(expression.token - 1), ".");
     return {};
   }
   if (whole.failed() || isStream(whole.expr) ||
@@ -203,8 +203,7 @@ Value Analyzer::cast(const Expression &expression) {
   checkQualifiers(*expression.type, Place::Cast);
   Type type = typeOf(*expression.type);
   if (expression.token) {
-    report(diag::Pointer, at(expression.token))
-        << "use 'as_int' or 'as_float' to read a value's bits";
+    report(diag::Pointer, at(expression.token)) << phrase::UseBitCast;
     return {};
   }
   if (type.isVoid())
@@ -219,8 +218,8 @@ Value Analyzer::sizeOf(const Expression &expression) {
   Type type = expression.type ? typeOf(*expression.type) : operand.shownType();
   if (type.isVoid() || isStream(operand.expr))
     report(diag::BadOperand, expression.range)
-        << "'sizeof'" << "a size that is known at compile time"
-        << (type.isVoid() ? "void" : type.name() + "[]") << "";
+        << "'sizeof'" << phrase::AKnownSize << (type.isVoid() ? "void" : type.name() + "[]")
+        << phrase::None;
   else if (!type.isError())
     return ir::integer(Scalar::ULong, type.size());
   return {};

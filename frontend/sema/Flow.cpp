@@ -16,10 +16,10 @@ bool checkNesting(const Block &block, unsigned depth, unsigned arms, Diagnostics
   return std::ranges::all_of(block, [&](const Stmt &stmt) {
     if (depth > limits::blockDepth && !stmt.body.empty())
       diagnostics.report(diag::Limit, at(stmt.range.first))
-          << "the nesting of statements" << limits::blockDepth;
+          << phrase::BlockDepth << limits::blockDepth;
     else if (arms > limits::elseIfArms)
       diagnostics.report(diag::Limit, at(stmt.range.first))
-          << "this chain of 'else if'" << limits::elseIfArms;
+          << phrase::ElseIfChain << limits::elseIfArms;
     else {
       bool chains =
           stmt.kind == Kind::If && stmt.other.size() == 1 && stmt.other[0].kind == Kind::If;
@@ -46,14 +46,14 @@ bool checkFlow(const ir::Function &function, uint32_t closingBrace, Diagnostics 
   for (const ir::Variable *table : effects.tables)
     tableBytes += table->type.size();
   for (auto [what, amount, limit] :
-       {std::tuple<const char *, uint64_t, uint64_t>{"the depth of calls", effects.callDepth,
-                                                     limits::callDepth},
-        {"the number of operations with every call expanded", effects.size, limits::expandedSize},
-        {"the number of bytes of variables", effects.privateBytes, limits::privateBytes},
-        {"the number of bytes of constant tables", tableBytes, limits::tableBytes}})
+       {std::tuple<phrase, uint64_t, uint64_t>{phrase::CallDepth, effects.callDepth,
+                                               limits::callDepth},
+        {phrase::ExpandedSize, effects.size, limits::expandedSize},
+        {phrase::PrivateBytes, effects.privateBytes, limits::privateBytes},
+        {phrase::TableBytes, tableBytes, limits::tableBytes}})
     if (amount > limit)
       diagnostics.report(diag::Limit, function.range)
-          << cat(what, " in '", function.name, "'") << limit;
+          << phraseText(phrase::InFunction, what, function.name) << limit;
 
   return effects.size <= limits::expandedSize && effects.callDepth <= limits::callDepth;
 }

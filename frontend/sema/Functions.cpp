@@ -104,15 +104,14 @@ const ir::Function *Analyzer::lowered(Definition &definition, const Bindings &bi
     report(diag::Recursion, use) << name
                                  << (callStack.back() == name
                                          ? ""
-                                         : cat(" through '", callStack.back(), "'"));
+                                         : phraseText(phrase::ThroughKernel, callStack.back()));
     return nullptr;
   }
   if (callStack.size() > limits::callDepth || definition.variants.size() > limits::arrayVariants) {
     if (callStack.size() > limits::callDepth)
-      report(diag::Limit, use) << "the depth of calls" << limits::callDepth;
+      report(diag::Limit, use) << phrase::CallDepth << limits::callDepth;
     else
-      report(diag::Limit, use) << "the number of array types passed to one kernel"
-                               << limits::arrayVariants;
+      report(diag::Limit, use) << phrase::ArrayVariants << limits::arrayVariants;
     return nullptr;
   }
   definition.lowering = true;
@@ -143,7 +142,7 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   attribute(function);
   resultType(function);
   if (function.parameters.size() > limits::parameters)
-    report(diag::Limit, at(function.name)) << "the number of parameters" << limits::parameters;
+    report(diag::Limit, at(function.name)) << phrase::ParameterCount << limits::parameters;
   for (size_t i = 0; i < function.parameters.size(); ++i)
     parameter(function.parameters[i], bindings.empty() ? std::nullopt : bindings[i]);
   if (own.isReduction)
@@ -204,19 +203,18 @@ void Analyzer::attribute(const syntax::Function &function) {
   context->groupSize = {1, 1, 1};
   if (text(function.attribute) != "GroupSize") {
     report(diag::BadAttribute, at(function.attribute))
-        << "the only attribute is 'GroupSize'" << replace(at(function.attribute), "GroupSize");
+        << phrase::UnknownAttribute << replace(at(function.attribute), "GroupSize");
     return;
   }
   uint64_t product = 1;
   for (size_t i = 0; i < function.attributeArguments.size(); ++i) {
     const Expression &argument = function.attributeArguments[i];
-    int64_t size = constantInteger(argument, "a group's size").value_or(1);
+    int64_t size = constantInteger(argument, phrase::GroupSize).value_or(1);
     if (size < 1 || (i >= 3 && size != 1))
-      report(diag::BadAttribute, argument.range)
-          << "a group has up to three sizes, each at least 1";
+      report(diag::BadAttribute, argument.range) << phrase::BadGroupSizes;
     else if (size > limits::groupSize || product * size > limits::groupSize)
       return void(report(diag::Limit, argument.range)
-                  << "the size of a group" << limits::groupSize);
+                  << phrase::ElementsInGroup << limits::groupSize);
     else if (i < 3)
       product *= context->groupSize[i] = size;
   }
@@ -226,7 +224,7 @@ void Analyzer::resultType(const syntax::Function &function) {
   checkQualifiers(function.specifiers, Place::Result);
   Type &result = context->function.result;
   if (function.pointer)
-    report(diag::Pointer, at(function.pointer)) << "return a value";
+    report(diag::Pointer, at(function.pointer)) << phrase::ReturnValue;
   if (!function.specifiers.hasType()) {
     Diagnostic &diagnostic = report(diag::MissingVoid, at(function.name)) << text(function.name);
     bool returnsValue = false;
@@ -240,7 +238,7 @@ void Analyzer::resultType(const syntax::Function &function) {
   }
   result = typeOf(function.specifiers);
   if (result.isArray()) {
-    report(diag::BadElement, function.specifiers.range) << "a kernel's result" << result;
+    report(diag::BadElement, function.specifiers.range) << phrase::AKernelResult << result;
     result = {};
   }
 }
@@ -254,29 +252,29 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
     }
   };
   if (!function.result.isVoid())
-    refuse("it returns a value");
+    refuse(phraseText(phrase::ReturnsValue));
   for (size_t i = 0; i < arityOf(function); ++i) {
     const ir::Variable &each = *function.parameters[i];
     const syntax::Declarator &declarator = context->syntax->parameters[i].declarators[0];
     if (each.role == Role::Output && !declarator.isStream())
-      refuse(cat("its output '", each.name, "' is not a stream"), [this, &each] {
+      refuse(phraseText(phrase::OutputIsNotStream, each.name), [this, &each] {
         report(diag::OutputNotStream, each.range)
             << each.name << insertAfter(each.range.last, "<>");
       });
     if (each.type.contains(ir::Scalar::Bool) || each.type.isArray() ||
         (each.type.record && each.type.record->hostName.empty()))
-      refuse(cat("host code cannot pass '", each.name, "'"), [this, &each] {
-        report(diag::BadElement, each.range) << "a parameter that host code passes" << each.type;
+      refuse(phraseText(phrase::CannotPass, each.name), [this, &each] {
+        report(diag::BadElement, each.range) << phrase::AHostParameter << each.type;
       });
   }
   bool onlyPrints = function.effects.reports && function.find(Role::Input);
   if (std::ranges::none_of(std::span(function.parameters).first(arityOf(function)),
                            &ir::Variable::writable) &&
       !onlyPrints)
-    refuse("it has no output",
+    refuse(phraseText(phrase::HasNoOutput),
            [this, &function] { report(diag::NoOutput, function.range) << function.name; });
   if (Range use = context->needsGroup; use.first != 0 && context->groupSize[0] == 0)
-    refuse("it has no group size",
+    refuse(phraseText(phrase::HasNoGroupSize),
            [this, use] { report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'"); });
   if (!reason.empty() || !context->syntax->body)
     return;
@@ -286,9 +284,7 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
     kernel.notAssociative = facts.notAssociative.has_value();
     if (facts.notAssociative && !onlyRunsInOrder(source, function.range.first))
       report(diag::NotAssociative, *facts.notAssociative)
-          << (facts.transformsInput ? "transform the elements (square them, say) in a kernel "
-                                      "first, then reduce that stream"
-                                    : "reduce with '+' or '*', and subtract or divide afterwards");
+          << (facts.transformsInput ? phrase::TransformFirst : phrase::ReduceAssociatively);
   }
   module.kernels.push_back(kernel);
 }

@@ -73,8 +73,9 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
     if (argument.failed())
       return {};
     if (!accepts(intrinsic.domain, argument.type())) {
-      static constexpr const char *wanted[] = {"a number",      "a number",      "an integer",
-                                               "a vector of 3", "a 32-bit type", "a 64-bit type"};
+      static constexpr phrase wanted[] = {phrase::ANumber,    phrase::ANumber,
+                                          phrase::AnInteger,  phrase::AVectorOf3,
+                                          phrase::A32BitType, phrase::A64BitType};
       (report(diag::WrongArgument, argument.expr.range)
        << text(expression.token) << wanted[static_cast<int>(intrinsic.domain)] << names[i]
        << quotedName(argument.shownType()))

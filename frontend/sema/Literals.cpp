@@ -62,7 +62,7 @@ Value Analyzer::number(uint32_t token) {
              : digits[0] == '0'         ? 8
                                         : 10;
   digits.remove_prefix(base == 16 || base == 2 ? 2 : 0);
-  auto refuse = [&](std::errc error, const char *type) {
+  auto refuse = [&](std::errc error, phrase type) {
     if (error == std::errc::result_out_of_range)
       report(diag::HugeNumber, at(token)) << text(token) << type;
     else
@@ -78,7 +78,7 @@ Value Analyzer::number(uint32_t token) {
     std::errc error = isFloat ? parseReal<float>(digits, base == 16, value)
                               : parseReal<double>(digits, base == 16, value);
     if (error != std::errc())
-      return refuse(error, isFloat ? "a float" : "a double");
+      return refuse(error, isFloat ? phrase::AFloat : phrase::ADouble);
     if (isDouble && !context->syntax)
       report(diag::LongDouble, at(token)) << text(token);
     return {ir::real(isFloat ? Scalar::Float : Scalar::Double, value), !isFloat && !isDouble};
@@ -88,7 +88,7 @@ Value Analyzer::number(uint32_t token) {
   auto [after, error] = std::from_chars(digits.begin(), digits.end(), value, base);
   Token suffix{{after, digits.end()}};
   if (error != std::errc() || !suffix.isOneOf("", "u", "l", "ul", "lu", "ll", "ull", "llu"))
-    return refuse(error, "any integer type");
+    return refuse(error, phrase::AnyIntegerType);
   bool isUnsigned = suffix.text.find('u') != std::string_view::npos;
   bool isLong = suffix.text.find('l') != std::string_view::npos;
   for (Scalar scalar : {Scalar::Int, Scalar::UInt, Scalar::Long})
@@ -104,7 +104,7 @@ Value Analyzer::character(uint32_t token) {
   if (bytes && bytes->size() == 1)
     return ir::integer(context->syntax ? Scalar::Int : Scalar::Char,
                        static_cast<signed char>(bytes->front()));
-  report(diag::BadCharacter, at(token)) << text(token) << "character";
+  report(diag::BadCharacter, at(token)) << text(token) << phrase::Character;
   return {};
 }
 
@@ -113,7 +113,7 @@ std::optional<std::string> Analyzer::stringValue(const Expression &expression) {
   for (uint32_t token = expression.range.first; token <= expression.range.last; ++token) {
     std::optional<std::string> bytes = unescaped(text(token));
     if (!bytes || bytes->find('\0') != std::string::npos) {
-      report(diag::BadCharacter, at(token)) << text(token) << "string";
+      report(diag::BadCharacter, at(token)) << text(token) << phrase::String;
       return {};
     }
     whole += *bytes;

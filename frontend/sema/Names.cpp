@@ -148,8 +148,7 @@ void Analyzer::resolveAtFileScope(const FileName &name, uint32_t use) {
   }
   Diagnostics ignored;
   if (definitionDepth >= limits::definitionDepth) {
-    report(diag::Limit, at(use)) << "the chain of declarations behind this name"
-                                 << limits::definitionDepth;
+    report(diag::Limit, at(use)) << phrase::DeclarationChain << limits::definitionDepth;
   } else if (auto parsed = parseDeclaration(source, outline, name.range, ignored);
              !parsed || ignored.failed()) {
     Diagnostic &diagnostic = report(diag::HostDeclaration, at(use)) << text(use);
@@ -192,9 +191,9 @@ void Analyzer::reportUnknown(uint32_t token) {
         << text(token);
   else if (outline.names.contains(text(token)) || ir::findIntrinsic(text(token)) ||
            text(token) == "instance")
-    report(diag::NotAValue, at(token)) << text(token) << "a function";
+    report(diag::NotAValue, at(token)) << text(token) << phrase::AFunction;
   else if (builtinType(text(token)))
-    report(diag::NotAValue, at(token)) << text(token) << "a type";
+    report(diag::NotAValue, at(token)) << text(token) << phrase::AType;
   else if (source[token - 1].isOneOf(";", "{", "}", ")", ":", "else") && source[token + 1] == ";")
     suggest(report(diag::UnknownName, at(token)) << text(token), token,
             nearestSpelling(text(token), {"return", "break", "continue"}));
@@ -219,7 +218,7 @@ Value Analyzer::name(const Expression &expression) {
   }
   if (!symbol->variable) {
     if (!symbol->type.isError())
-      report(diag::NotAValue, expression.range) << text(expression.token) << "a type";
+      report(diag::NotAValue, expression.range) << text(expression.token) << phrase::AType;
     return {};
   }
   const ir::Variable &variable = *symbol->variable;

@@ -48,13 +48,13 @@ bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
     return false;
   if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)))
     return true;
-  const char *hint = !operand.type().isNumeric()    ? ""
-                     : text(token).starts_with('%') ? "; use 'fmod'"
-                     : text(token).starts_with('^') ? "; use 'pow' for a power"
-                                                    : "";
+  phrase hint = !operand.type().isNumeric()    ? phrase::None
+                : text(token).starts_with('%') ? phrase::HintFmod
+                : text(token).starts_with('^') ? phrase::HintPow
+                                               : phrase::None;
   (report(diag::BadOperand, operand.expr.range)
-   << cat("'", text(token), "'") << (integers ? "integers" : "numbers") << operand.shownType()
-   << hint)
+   << cat("'", text(token), "'") << (integers ? phrase::Integers : phrase::Numbers)
+   << operand.shownType() << hint)
       .caret = token;
   return false;
 }
@@ -98,10 +98,9 @@ Value Analyzer::prefix(const Expression &expression) {
     if (symbol == "*" && source[expression.token - 1] == "*" &&
         source[expression.token - 1].end == source[expression.token].begin)
       report(diag::OtherLanguage, {expression.token - 1, expression.token})
-          << "'**'" << "use 'pow' for a power";
+          << "'**'" << phrase::UsePow;
     else if (!this->expression(expression.operands[0]).failed())
-      report(diag::Pointer, at(expression.token))
-          << "an 'out' parameter is passed and assigned by its name";
+      report(diag::Pointer, at(expression.token)) << phrase::PassOutByName;
     return {};
   }
   Value operand = value(expression.operands[0]);

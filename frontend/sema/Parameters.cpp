@@ -31,7 +31,7 @@ void Analyzer::parameter(const syntax::Declaration &declaration,
       if (earlier->role != Role::Constant && !earlier->type.isError())
         guess = earlier->type.name();
     report(diag::MissingType, variable.range)
-        << "parameter" << variable.name << insertBefore(declarator.range.first, guess + ' ');
+        << phrase::Parameter << variable.name << insertBefore(declarator.range.first, guess + ' ');
   }
   uint32_t marker = 0;
   for (auto [word, role] : {std::pair{"out", Role::Output},
@@ -57,9 +57,9 @@ void Analyzer::parameter(const syntax::Declaration &declaration,
   bool isArray = !declarator.dimensions.empty() || variable.type.isArray();
   if (declarator.pointer)
     report(diag::Pointer, at(declarator.pointer))
-        << cat("declare '", variable.name, "[]' to read anywhere, or mark it 'out' to write");
+        << phraseText(phrase::DeclareGatherOrOut, variable.name);
   else if (variable.type.isVoid())
-    report(diag::BadElement, declaration.range) << "a parameter" << variable.type;
+    report(diag::BadElement, declaration.range) << phrase::AParameter << variable.type;
   else if (isArray && declarator.isStream())
     report(diag::StreamOfArrays, declarator.range) << variable.name;
   else if (isArray && marker && variable.role != Role::Output)
@@ -104,22 +104,22 @@ void Analyzer::checkReduction() {
     return;
   auto count = [&](Role role) { return std::ranges::count(parameters, role, &ir::Variable::role); };
   auto find = [&](Role role) { return *std::ranges::find(parameters, role, &ir::Variable::role); };
-  auto refuse = [&](const char *why) {
+  auto refuse = [&](phrase why) {
     report(diag::BadReduction, context->function.range) << context->function.name << why;
   };
   if (count(Role::Reduce) != 1)
-    return refuse("needs exactly one parameter marked 'reduce'");
+    return refuse(phrase::NeedsOneResult);
   // Brook+ lets the input go without its `<>`.
   if (count(Role::Input) == 0 && count(Role::Constant) > 0)
     find(Role::Constant)->role = Role::Input;
   if (count(Role::Input) != 1 || count(Role::Iterator) > 0)
-    refuse("needs exactly one input stream; combine several in a kernel first");
+    refuse(phrase::NeedsOneInput);
   else if (count(Role::Output) + count(Role::Scatter) + count(Role::Vout) > 0)
-    refuse("can have no output but its result");
+    refuse(phrase::HasOtherOutput);
   else if (!context->function.result.isVoid() && !context->function.result.isError())
-    refuse("must return 'void'");
+    refuse(phrase::MustReturnVoid);
   else if (context->groupSize[0] != 0)
-    refuse("cannot have a group size");
+    refuse(phrase::HasGroupSize);
   else if (find(Role::Input)->type != find(Role::Reduce)->type)
     report(diag::ReductionTypes, find(Role::Reduce)->range)
         << find(Role::Input)->type << find(Role::Reduce)->type;

@@ -16,7 +16,7 @@ bool Analyzer::checkWritable(const Expression &root, Range range) {
   const Symbol *symbol = root.kind == Kind::Name ? lookup(root.token) : nullptr;
   if (!symbol || !symbol->variable) {
     report(diag::NotAssignable, range)
-        << (root.kind == Kind::Call ? "the result of a call" : "this expression");
+        << (root.kind == Kind::Call ? phrase::ResultOfCall : phrase::ThisExpression);
     return false;
   }
   ir::Variable &variable = *symbol->variable;
@@ -146,7 +146,7 @@ Value Analyzer::assignment(const Expression &expression, bool needsValue) {
   return result;
 }
 
-Expr Analyzer::indexValue(Value index, const char *otherwise) {
+Expr Analyzer::indexValue(Value index, phrase otherwise) {
   Range range = index.expr.range;
   if (!index.type().isScalar()) {
     if (!index.failed())
@@ -182,7 +182,7 @@ Expr Analyzer::bounded(Expr index, Expr extent, uint32_t known, const Expression
     Diagnostic &diagnostic =
         report(diag::IndexOutside, index.range)
         << (negative ? cat(constant->integer) : cat(static_cast<uint64_t>(constant->integer)))
-        << (negative ? "before the start of" : "past the end of") << source.spelling(array.range)
+        << (negative ? phrase::BeforeStart : phrase::PastEnd) << source.spelling(array.range)
         << known;
     if (const Symbol *symbol = array.kind == Kind::Name ? lookup(array.token) : nullptr)
       diagnostic.note(diag::DeclaredHere, at(symbol->token)) << text(array.token);
@@ -202,7 +202,8 @@ Value Analyzer::access(const ir::Variable &indexed, const Expression &array,
   size_t given = byVector ? indices[0].type().width : indices.size();
   if (byVector ? given < indexed.rank : given != indexed.rank) {
     (report(diag::WrongRank, range)
-     << indexed.name << indexed.rank << cat(given, given == 1 ? " index" : " indices"))
+     << indexed.name << indexed.rank
+     << phraseText(given == 1 ? phrase::OneIndex : phrase::SeveralIndices, given))
             .note(diag::DeclaredHere, indexed.range)
         << indexed.name;
     return {};
@@ -218,10 +219,10 @@ Value Analyzer::access(const ir::Variable &indexed, const Expression &array,
   }
   std::vector<Expr> operands;
   for (unsigned i = 0; i < indexed.rank; ++i) {
-    operands.push_back(
-        bounded(indexValue(std::move(indices[i]), ", or one vector for all dimensions"),
-                ir::extent(indexed, indexed.rank - 1 - i),
-                indexed.declaredExtents.empty() ? 0 : indexed.declaredExtents[i], array));
+    operands.push_back(bounded(indexValue(std::move(indices[i]), phrase::OrOneVector),
+                               ir::extent(indexed, indexed.rank - 1 - i),
+                               indexed.declaredExtents.empty() ? 0 : indexed.declaredExtents[i],
+                               array));
     if (operands.back().type.isError())
       return {};
   }
@@ -266,8 +267,7 @@ Value Analyzer::index(const Expression &expression) {
       whole.expr = ir::component(std::move(whole.expr), index.integer);
     } else {
       report(diag::NotIndexable, subscripts[i]->range)
-          << whole.shownType()
-          << (whole.type().isVector() ? "; name its components, as in '.x'" : "");
+          << whole.shownType() << (whole.type().isVector() ? phrase::HintComponents : phrase::None);
       return {};
     }
   }

@@ -26,7 +26,7 @@ Value Analyzer::assertion(const Expression &expression) {
 Value Analyzer::print(const Expression &expression) {
   const std::vector<Expression> &operands = expression.operands;
   if (operands.empty() || operands[0].kind != Expression::Kind::String) {
-    report(diag::BadFormat, expression.range) << "'printf' needs a string literal as its format";
+    report(diag::BadFormat, expression.range) << phrase::FormatNotLiteral;
     return {};
   }
   std::optional<std::string> format = stringValue(operands[0]);
@@ -35,7 +35,7 @@ Value Analyzer::print(const Expression &expression) {
   if (!format || std::ranges::any_of(given, &Value::failed))
     return {};
   if (given.size() > limits::printValues) {
-    report(diag::Limit, expression.range) << "the number of values to print" << limits::printValues;
+    report(diag::Limit, expression.range) << phrase::PrintedValues << limits::printValues;
     return {};
   }
   ir::Site site{ir::SiteKind::Print, expression.range};
@@ -62,18 +62,17 @@ Value Analyzer::print(const Expression &expression) {
     bool isReal = std::string_view("eEfFgGaA").find(letter) != std::string_view::npos;
     if ((!isReal && std::string_view("diuoxXc").find(letter) == std::string_view::npos) ||
         width - flags > 3 || precision - width > 4)
-      return refuse(
-          cat("a kernel cannot print '", whole, "'; it has %d %i %u %o %x %c %e %f %g and %a"));
+      return refuse(phraseText(phrase::UnknownConversion, whole));
     if (line.operands.size() == given.size())
-      return refuse(cat("there is no value for '", whole, "'"));
+      return refuse(phraseText(phrase::TooFewValues, whole));
     Value &next = given[line.operands.size()];
     bool isLong = !modifier.empty() && modifier[0] != 'h';
     if (!next.type().isScalar() || ir::isReal(next.type().scalar) != isReal ||
         (!isReal && isLong != (ir::sizeOf(next.type().scalar) == 8))) {
       report(diag::FormatType, next.expr.range) << whole
-                                                << (isReal   ? "one float or double"
-                                                    : isLong ? "one long"
-                                                             : "one int")
+                                                << (isReal   ? phrase::OneReal
+                                                    : isLong ? phrase::OneLong
+                                                             : phrase::OneInt)
                                                 << next.shownType();
       return {};
     }
@@ -91,7 +90,7 @@ Value Analyzer::print(const Expression &expression) {
     rest.remove_prefix(length + 1);
   }
   if (line.operands.size() != given.size())
-    return refuse(cat("the format has no place for value ", line.operands.size() + 1));
+    return refuse(phraseText(phrase::TooManyValues, line.operands.size() + 1));
   line.payload = ir::SiteNumber{module.add(std::move(site))};
   emit(std::move(line), expression.range);
   return noValue();

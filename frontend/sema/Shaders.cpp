@@ -72,7 +72,7 @@ void Analyzer::abandonElement(Range range) {
   if (context->isReduction)
     report(diag::NotInReduction, range) << "'discard'";
   else if (!context->function.result.isVoid() && !context->function.result.isError())
-    report(diag::StrayJump, range) << "discard" << "a kernel that returns 'void'";
+    report(diag::StrayJump, range) << "discard" << phrase::AVoidKernel;
   if (!std::exchange(context->abandons, true))
     for (const ir::Variable *output : context->parameters)
       if (output->role == ir::Role::Output && !output->type.isError()) {

@@ -94,17 +94,17 @@ void Analyzer::discard(const Expression &expression) {
     else if (before == context->sideEffects && !result.type().isVoid() &&
              !source[inner.token].fromMacro)
       report(diag::NoEffect, inner.range)
-          << (source[inner.token] == "=="           ? "; '=' assigns"
-              : source[inner.range.last + 1] == "," ? "; a comma drops it, so write 'float2(x, y)' "
-                                                      "for a vector and 'g[y][x]' for two indices"
-                                                    : "");
+          << (source[inner.token] == "=="           ? phrase::HintAssign
+              : source[inner.range.last + 1] == "," ? phrase::HintComma
+                                                    : phrase::None);
   }
 }
 
 Expr Analyzer::condition(const Expression &expression) {
   Value test = value(expression);
   if (!test.failed() && !test.type().isNumeric())
-    report(diag::BadOperand, expression.range) << "a condition" << "a number" << test.type() << "";
+    report(diag::BadOperand, expression.range)
+        << phrase::ACondition << phrase::ANumber << test.type() << phrase::None;
   if (!test.type().isNumeric())
     return {};
   if (test.type().isVector())
@@ -150,7 +150,7 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
   Value chosen = value(statement.value);
   if (!chosen.failed() && (!chosen.type().isScalar() || !ir::isInteger(chosen.type().scalar))) {
     report(diag::BadOperand, statement.value.range)
-        << "'switch'" << "an integer" << chosen.shownType() << "";
+        << "'switch'" << phrase::AnInteger << chosen.shownType() << phrase::None;
     chosen = {};
   }
   Scalar scalar = std::max(chosen.type().scalar, Scalar::Int);
@@ -169,12 +169,13 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
     }
     std::optional<int64_t> label;
     if (child.value.present()) {
-      if (label = constantInteger(child.value, "a 'case' label"); !label)
+      if (label = constantInteger(child.value, phrase::CaseLabel); !label)
         continue;
       label = ir::integer(scalar, *label).integer;
     }
     if (auto [earlier, isNew] = seen.emplace(label, child.range); !isNew)
-      (report(diag::DuplicateCase, child.range) << (label ? cat("the case ", *label) : "a default"))
+      (report(diag::DuplicateCase, child.range)
+       << (label ? phraseText(phrase::TheCase, *label) : phraseText(phrase::ADefault)))
           .note(diag::EarlierHere, earlier->second);
     if (cases.empty() || !cases.back().body.empty())
       cases.push_back(ir::statement(Ir::Case));
@@ -205,7 +206,7 @@ void Analyzer::jump(const syntax::Statement &statement) {
     bool breaks = word == "break";
     if (context->loops == 0 && (!breaks || context->switches == 0))
       report(diag::StrayJump, statement.range)
-          << word << (breaks ? "a loop or a 'switch'" : "a loop");
+          << word << (breaks ? phrase::ALoopOrSwitch : phrase::ALoop);
     emit(ir::statement(breaks ? Ir::Break : Ir::Continue), statement.range);
   } else if (function.result.isVoid() || !statement.value.present()) {
     if (Value given = statement.value.present() ? expression(statement.value) : noValue();

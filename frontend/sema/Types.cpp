@@ -17,14 +17,14 @@ uint32_t Analyzer::qualifier(const syntax::Specifiers &specifiers, std::string_v
 }
 
 void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Place place) {
-  static const std::pair<const char *, std::set<std::string_view>> allowed[] = {
-      {"a variable in a kernel", {"const", "constexpr", "typedef", "auto", "register", "shared"}},
-      {"a declaration that kernels use",
+  static const std::pair<phrase, std::set<std::string_view>> allowed[] = {
+      {phrase::ALocalVariable, {"const", "constexpr", "typedef", "auto", "register", "shared"}},
+      {phrase::AFileScopeDeclaration,
        {"const", "constexpr", "typedef", "static", "inline", "extern"}},
-      {"a field", {}},
-      {"a parameter", {"const", "register", "out", "reduce", "iter", "vout"}},
-      {"a kernel", {"const", "kernel", "reduce", "static", "inline", "extern"}},
-      {"a cast", {"const"}}};
+      {phrase::AField, {}},
+      {phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"}},
+      {phrase::AKernel, {"const", "kernel", "reduce", "static", "inline", "extern"}},
+      {phrase::ACast, {"const"}}};
   const auto &[where, words] = allowed[static_cast<int>(place)];
   bool isConstant = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
   for (uint32_t token : specifiers.qualifiers)
@@ -122,7 +122,7 @@ Type Analyzer::recordType(const syntax::Tagged &tagged, uint32_t declaredName) {
   if (!tagged.defines) {
     if (const Symbol *symbol = lookup(tagged.tag, true))
       return symbol->type;
-    report(diag::UnknownType, at(tagged.tag)) << cat("struct ", text(tagged.tag)) << "";
+    report(diag::UnknownType, at(tagged.tag)) << cat("struct ", text(tagged.tag)) << phrase::None;
     return {};
   }
   unsigned errors = diagnostics.errorCount();
@@ -141,7 +141,7 @@ Type Analyzer::recordType(const syntax::Tagged &tagged, uint32_t declaredName) {
   if (seen.empty())
     report(diag::EmptyStruct, at(tagged.keyword));
   if (record.depth > limits::structDepth)
-    report(diag::Limit, at(tagged.keyword)) << "the nesting of this struct" << limits::structDepth;
+    report(diag::Limit, at(tagged.keyword)) << phrase::StructDepth << limits::structDepth;
   bool whole = errors == diagnostics.errorCount() && record.fields.size() == seen.size();
   Type type = whole && fitsLimit(Type(record), at(tagged.keyword)) ? Type(record) : Type();
   if (tagged.tag)
@@ -155,11 +155,11 @@ void Analyzer::addFields(ir::Record &record, const syntax::Declaration &declarat
   if (declaration.declarators.empty() || declaration.alias)
     report(diag::BadType, declaration.range) << source.spelling(declaration.specifiers.range);
   for (const syntax::Declarator &declarator : declaration.declarators) {
-    Type type = declaredType(base, declarator, "a field");
+    Type type = declaredType(base, declarator, phrase::AField);
     if (declarator.initializer.present())
-      report(diag::MemberInitializer, declarator.initializer.range) << "a field";
+      report(diag::MemberInitializer, declarator.initializer.range) << phrase::AField;
     else if (type.contains(Scalar::Bool))
-      report(diag::BadElement, declarator.range) << "a field" << type;
+      report(diag::BadElement, declarator.range) << phrase::AField << type;
     else if (type.isArray() && type.extents[0] == 0)
       report(diag::MissingArraySize, declarator.range) << text(declarator.name);
     else if (!type.isError())
@@ -171,7 +171,7 @@ Type Analyzer::enumType(const syntax::Tagged &tagged) {
   if (!tagged.defines) {
     if (const Symbol *symbol = lookup(tagged.tag, true); symbol && !symbol->type.isRecord())
       return symbol->type;
-    report(diag::UnknownType, at(tagged.tag)) << cat("enum ", text(tagged.tag)) << "";
+    report(diag::UnknownType, at(tagged.tag)) << cat("enum ", text(tagged.tag)) << phrase::None;
     return {};
   }
   // In a kernel, an enumerator is an int if it fits. At file scope it must have its type in C++:
@@ -182,13 +182,13 @@ Type Analyzer::enumType(const syntax::Tagged &tagged) {
   std::vector<ir::Variable *> members;
   for (const syntax::Declarator &member : tagged.enumerators) {
     if (member.initializer.present())
-      next = integerLiteral(member.initializer, "an enumerator's value")
+      next = integerLiteral(member.initializer, phrase::EnumeratorValue)
                  .value_or(ir::integer(Scalar::Int, 0));
     int64_t value = next.integer;
     if (value < (ir::isSigned(next.type.scalar) ? INT32_MIN : 0) || value > UINT32_MAX) {
       report(diag::HugeNumber, member.range)
           << (ir::isSigned(next.type.scalar) ? cat(value) : cat(static_cast<uint64_t>(value)))
-          << "an enumerator";
+          << phrase::AnEnumerator;
       value = 0;
     }
     Scalar scalar = std::max(value > INT32_MAX ? Scalar::UInt : Scalar::Int,
@@ -217,13 +217,14 @@ Type Analyzer::enumType(const syntax::Tagged &tagged) {
   return whole;
 }
 
-std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, const char *what) {
+std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, phrase what) {
   Value number;
   ir::Block effects = capture([&] { number = value(expression); });
   if (number.failed())
     return {};
   if (!number.type().isScalar() || !ir::isInteger(number.type().scalar)) {
-    report(diag::BadOperand, expression.range) << what << "an integer" << number.shownType() << "";
+    report(diag::BadOperand, expression.range)
+        << what << phrase::AnInteger << number.shownType() << phrase::None;
     return {};
   }
   // A very long expression leaves constant temporaries behind.
@@ -236,17 +237,17 @@ std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, c
   return {};
 }
 
-std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, const char *what) {
+std::optional<int64_t> Analyzer::constantInteger(const Expression &expression, phrase what) {
   std::optional<ir::Expr> literal = integerLiteral(expression, what);
   return literal ? std::optional(literal->integer) : std::nullopt;
 }
 
 std::optional<uint32_t> Analyzer::arraySize(const Expression &expression) {
-  std::optional<int64_t> size = constantInteger(expression, "an array's size");
+  std::optional<int64_t> size = constantInteger(expression, phrase::ArraySize);
   if (size && *size <= 0)
     report(diag::BadArraySize, expression.range) << *size;
   else if (size > INT32_MAX)
-    report(diag::Limit, expression.range) << "this array's size" << INT32_MAX;
+    report(diag::Limit, expression.range) << phrase::ThisArraySize << INT32_MAX;
   else
     return size;
   return {};
@@ -257,19 +258,19 @@ bool Analyzer::fitsLimit(const Type &type, Range range) {
   for (uint32_t extent : type.extents)
     bytes = std::min(bytes * std::max(extent, 1U), limits::objectBytes + 1);
   if (type.extents.size() > limits::arrayRank)
-    report(diag::Limit, range) << "the number of this array's dimensions" << limits::arrayRank;
+    report(diag::Limit, range) << phrase::ArrayRank << limits::arrayRank;
   else if (bytes > limits::objectBytes)
-    report(diag::Limit, range) << cat("the size of '", type.name(), "'")
-                               << cat(limits::objectBytes, " bytes; use a stream for more");
+    report(diag::Limit, range) << phraseText(phrase::SizeOf, type)
+                               << phraseText(phrase::BytesOrStream, limits::objectBytes);
   else
     return true;
   return false;
 }
 
 // An empty first dimension gives the extent 0.
-Type Analyzer::declaredType(Type base, const syntax::Declarator &declarator, const char *what) {
+Type Analyzer::declaredType(Type base, const syntax::Declarator &declarator, phrase what) {
   if (declarator.pointer)
-    report(diag::Pointer, at(declarator.pointer)) << "use an array and an index";
+    report(diag::Pointer, at(declarator.pointer)) << phrase::UseArray;
   else if (declarator.isStream())
     report(diag::LocalStream, declarator.streamMark) << what;
   else if (base.isVoid())

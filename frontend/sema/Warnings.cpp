@@ -107,8 +107,7 @@ void checkCountdown(const Stmt &loop, const Stmt *before, Diagnostics &diagnosti
       return;
   }
   (diagnostics.report(diag::UnsignedCountdown, test.range)
-   << counter.variable->name
-   << (limit == 0 ? cat(", unless it starts at a multiple of ", amount) : ""))
+   << counter.variable->name << (limit == 0 ? phraseText(phrase::UnlessMultipleOf, amount) : ""))
       .note(diag::StepHere, step->range);
 }
 
@@ -190,7 +189,7 @@ void warnAbout(const ir::Function &function, const Variables &used, const Source
       continue;
     if (parameter->writable && !written.contains(parameter))
       diagnostics.report(diag::UnassignedOutput, parameter->range)
-          << parameter->name << (parameter->role == Role::Vout ? "pushed" : "assigned");
+          << parameter->name << (parameter->role == Role::Vout ? phrase::Pushed : phrase::Assigned);
     else if (!used.contains(parameter))
       diagnostics.report(diag::UnusedParameter, parameter->range) << parameter->name;
   }

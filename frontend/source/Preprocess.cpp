@@ -82,7 +82,8 @@ bool openMainFile(const SourceOptions &options, ClangState &clang, Diagnostics &
           : clang.files.getVirtualFileSystem().getBufferForFile(options.path, -1, true, true);
   if (!buffer) {
     if (buffer.getError() == std::errc::file_too_large)
-      diagnostics.report(diag::Limit) << cat("the size of '", options.path, "'") << "64 MiB";
+      diagnostics.report(diag::Limit) << phraseText(phrase::SizeOf, options.path)
+                                      << phraseText(phrase::Mebibytes, limits::sourceBytes >> 20);
     else
       diagnostics.report(diag::UnreadableFile) << options.path << buffer.getError().message();
     return false;

@@ -29,7 +29,7 @@ public:
     if (depth == 1)
       outermostInclude = sources.getIncludeLoc(id);
     if (depth++ > limits::includeDepth)
-      stop(outermostInclude, "the nesting of included files", cat(limits::includeDepth));
+      stop(outermostInclude, phrase::IncludeDepth, cat(limits::includeDepth));
     if (indices.contains(includer) && !files[indices[includer]].inclusions.empty())
       files[indices[includer]].inclusions.back().entered = files.size();
     indices[id] = files.size();
@@ -38,7 +38,7 @@ public:
     // The extra bytes bound the visits to tiny files too.
     bytes += files.back().text.size() + 256;
     if (bytes > limits::sourceBytes + 256)
-      stop(where, "the size of this file with all that it includes", "64 MiB");
+      stop(where, phrase::SourceSize, phraseText(phrase::Mebibytes, limits::sourceBytes >> 20));
   }
 
   void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef spelled,
@@ -110,8 +110,8 @@ public:
   void count(const clang::Token &token) {
     conditionTokens = preprocessor.isParsingIfOrElifDirective() ? conditionTokens + 1 : 0;
     if (conditionTokens > limits::conditionTokens)
-      stop(token.getLocation(), "the length of this condition",
-           cat(limits::conditionTokens, " tokens"));
+      stop(token.getLocation(), phrase::ConditionLength,
+           phraseText(phrase::Tokens, limits::conditionTokens));
     // Pasting can double a token's length again and again.
     spend(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
     // Clang reads a condition recursively, and gives up at a token that it does not know.
@@ -137,14 +137,14 @@ private:
     if (preprocessor.getCurrentLexer())
       callStart = tokens;
     if (tokens - callStart > limits::macroTokens * (system.isInside() ? limits::systemFactor : 1))
-      stop(call, "the expansion of this macro", cat(limits::macroTokens, " tokens"));
+      stop(call, phrase::MacroExpansion, phraseText(phrase::Tokens, limits::macroTokens));
     if (ownTokens > limits::preprocessedTokens ||
         tokens > limits::preprocessedTokens * limits::systemFactor)
-      stop(where, "the number of tokens after macro expansion", cat(limits::preprocessedTokens));
+      stop(where, phrase::TokenCount, cat(limits::preprocessedTokens));
   }
 
   // Clang cannot be interrupted inside an expansion, so the macros are emptied and it runs dry.
-  void stop(clang::SourceLocation where, const char *what, const std::string &limit) {
+  void stop(clang::SourceLocation where, phrase what, const std::string &limit) {
     if (std::exchange(stopped, true))
       return;
     preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);

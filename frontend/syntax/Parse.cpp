@@ -95,7 +95,7 @@ public:
          here = indexOf(parser->getCurrentToken())) {
       failedAt = here;
       if (!isReported() && !reportSlip(source, at(here), false, diagnostics))
-        expect("a statement", here, false);
+        expect(phraseText(phrase::AStatement), here, false);
       dropStatement(parser, here);
       // What stands before a stray '=' in `x := 1` is not a label.
       dropped.push_back(
@@ -217,37 +217,48 @@ private:
     while (brace < range.last && source[brace] != "{")
       ++brace;
     if (source[brace] == "{")
-      expect(source[range.last] == "}" ? "another '}'" : "'}'", failedAt, true)
+      expect(source[range.last] == "}" ? phraseText(phrase::AnotherBrace) : "'}'", failedAt, true)
               .note(diag::OpenedHere, at(unclosedBrace(source, {brace, range.last})))
           << "{";
     else
-      expect("the rest of this kernel", failedAt, true);
+      expect(phraseText(phrase::RestOfKernel), failedAt, true);
   }
 
   std::string describe(antlr4::Parser *parser) const {
+    if (std::optional<phrase> construct = expectedConstruct(parser))
+      return phraseText(*construct);
+    return expectedPunctuation(parser);
+  }
+
+  std::optional<phrase> expectedConstruct(antlr4::Parser *parser) const {
     antlr4::misc::IntervalSet expected = parser->getExpectedTokens();
     size_t rule = parser->getContext()->getRuleIndex();
     const Token &previous = source[failedAt - 1];
     if (failedAt != indexOf(parser->getCurrentToken()))
       return isTypeKeyword(previous.text) || builtinType(previous.text) ||
                      previous.isOneOf(".", "struct", "enum")
-                 ? "a name"
+                 ? phrase::AName
              : previous.kind == Token::Kind::Punctuator && !previous.isOneOf(")", "]")
-                 ? "an expression"
-                 : "an operator or ';'";
+                 ? phrase::AnExpression
+                 : phrase::AnOperatorOrSemicolon;
     if (rule == P::RuleBlock || ((rule == P::RuleItem || rule == P::RuleStatement) &&
                                  expected.size() > 1 && !previous.isOneOf("return", "(")))
-      return "a statement";
+      return phrase::AStatement;
     if (expected.contains(size_t{P::NUMBER}) && rule != P::RuleStreamMark)
-      return "an expression";
+      return phrase::AnExpression;
     if (rule == P::RuleParameter)
-      return "a parameter";
+      return phrase::AParameter;
     if (expected.contains(size_t{P::NAME}) && rule != P::RuleStreamMark)
-      return "a name";
+      return phrase::AName;
     if (expected.contains(size_t{P::TYPE}))
-      return "a type";
+      return phrase::AType;
+    return {};
+  }
+
+  std::string expectedPunctuation(antlr4::Parser *parser) const {
+    size_t rule = parser->getContext()->getRuleIndex();
     std::vector<std::string> choices;
-    for (ssize_t type : expected.toList())
+    for (ssize_t type : parser->getExpectedTokens().toList())
       if (std::string literal = parser->getVocabulary().getLiteralName(type); !literal.empty())
         choices.push_back(literal);
     bool isList = rule == P::RuleFunction || rule == P::RuleInitializer ||
@@ -261,9 +272,10 @@ private:
     if (choices == std::vector<std::string>{"';'"} && !token.startsLine &&
         (token == "(" || token.kind != Token::Kind::Punctuator) && !isKeyword(token.text) &&
         !source[failedAt - 2].isWord())
-      return "an operator or ';'";
-    choices.resize(std::min<size_t>(choices.size(), 2));
-    return choices.empty() ? "the end of the declaration" : join(choices, " or ");
+      return phraseText(phrase::AnOperatorOrSemicolon);
+    if (choices.empty())
+      return phraseText(phrase::EndOfDeclaration);
+    return choices.size() == 1 ? choices[0] : phraseText(phrase::Either, choices[0], choices[1]);
   }
 
   const Source &source;
@@ -293,7 +305,7 @@ auto parse(const Source &source, const Outline &outline, ir::Range range, bool i
     return read(parser, *recovery);
   } catch (const TooDeep &deep) {
     diagnostics.report(diag::Limit, at(std::min(deep.token, range.last)))
-        << "the nesting of brackets, operators and statements" << limits::syntaxDepth;
+        << phrase::SyntaxDepth << limits::syntaxDepth;
     return {};
   } catch (const Abandon &) {
     return {};

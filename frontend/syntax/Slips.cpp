@@ -55,32 +55,31 @@ private:
 
   static std::string insteadOfMethod(std::string_view name) {
     if (ir::findIntrinsic(name))
-      return cat("pass the value as an argument, as in '", name, "(v)'");
+      return phraseText(phrase::CallIntrinsic, name);
     if (Token{name}.isOneOf("size", "extent", "count", "width", "height", "rank"))
-      return "pass the size as a parameter";
-    return "write a kernel that takes the value as an argument";
+      return phraseText(phrase::PassSize);
+    return phraseText(phrase::WriteKernel);
   }
 
   bool otherLanguage() {
     const Token &token = source[here], &previous = source[here - 1];
     if (token == "::" && previous == "std")
-      return report(diag::OtherLanguage, {here - 1, here}, "namespaces", "leave out 'std::'",
+      return report(diag::OtherLanguage, {here - 1, here}, phrase::Namespaces, phrase::LeaveOutStd,
                     replace({here - 1, here}, ""));
     if (token == "::")
-      return report(diag::OtherLanguage, at(here), "namespaces", "use a plain name");
+      return report(diag::OtherLanguage, at(here), phrase::Namespaces, phrase::UsePlainName);
     for (uint32_t i = first; i < here; ++i)
       if (source[i].text.ends_with("_cast") && source[i + 1] == "<")
-        return report(diag::OtherLanguage, at(i), cat("'", source[i].text, "'"),
-                      "write a cast as in C: '(float)x'");
+        return report(diag::OtherLanguage, at(i), cat("'", source[i].text, "'"), phrase::UseCCast);
     if (token == "(" && source[here - 2] == ".")
-      return report(diag::OtherLanguage, {here - 2, here - 1}, "methods",
+      return report(diag::OtherLanguage, {here - 2, here - 1}, phrase::Methods,
                     insteadOfMethod(previous.text));
     if (token == "=" && inParameters())
-      return report(diag::OtherLanguage, at(here), "default arguments",
-                    "pass the value in each call");
+      return report(diag::OtherLanguage, at(here), phrase::DefaultArguments,
+                    phrase::PassInEachCall);
     if (token == "(" && !isOutermost && isType(here - 2) && previous.isWord())
-      return report(diag::OtherLanguage, at(here), "initializers in parentheses",
-                    cat("write '= ", source[here - 2].text, "(...)'"),
+      return report(diag::OtherLanguage, at(here), phrase::ParenthesizedInitializers,
+                    phraseText(phrase::UseConstructor, source[here - 2].text),
                     insertBefore(here, cat(" = ", source[here - 2].text)));
     return false;
   }
