@@ -172,12 +172,6 @@ private:
   Diagnostics &diagnostics;
 };
 
-size_t indentationAt(const Source &source, uint32_t token) {
-  std::string_view before = source.files[source[token].file].text.substr(0, source[token].begin);
-  before.remove_prefix(before.rfind('\n') + 1);
-  return std::min(before.find_first_not_of(" \t"), before.size());
-}
-
 void warnAboutChains(const Source &source, const Expression &expression, Diagnostics &diagnostics) {
   auto orders = [&](const Expression &each) {
     return each.kind == Expression::Kind::Binary &&
@@ -195,18 +189,6 @@ void warnAboutChains(const Source &source, const Expression &expression, Diagnos
 
 bool reportSlip(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics) {
   return Diagnosis(source, read, isOutermost, diagnostics).run();
-}
-
-// A brace that pairs with a less indented one has taken the partner of an outer brace.
-uint32_t unclosedBrace(const Source &source, ir::Range body) {
-  uint32_t likeliest = body.first;
-  for (uint32_t i = body.first + 1; i < body.last; ++i)
-    if (uint32_t closer = source.closerOf(i);
-        source[i] == "{" &&
-        (closer > body.last ||
-         (source[closer].startsLine && indentationAt(source, closer) < indentationAt(source, i))))
-      likeliest = i;
-  return likeliest;
 }
 
 void warnAboutSlips(const Source &source, const Statement &statement, Diagnostics &diagnostics) {

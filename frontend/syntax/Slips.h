@@ -9,9 +9,6 @@ namespace brcc {
 /// the whole declaration if `isOutermost`, to the token that does not fit.
 bool reportSlip(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics);
 
-/// The brace that most likely lacks its partner, in a body that never ends.
-uint32_t unclosedBrace(const Source &source, ir::Range body);
-
 /// Slips that still parse.
 void warnAboutSlips(const Source &source, const syntax::Statement &statement,
                     Diagnostics &diagnostics);
