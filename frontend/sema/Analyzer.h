@@ -277,6 +277,11 @@ struct Analyzer::Builtin {
 /// The operation that C spells this way.
 ir::Op binaryOperation(std::string_view spelling);
 
+/// The one with the higher conversion rank.
+ir::Scalar commonScalar(ir::Scalar a, ir::Scalar b);
+/// C's integer promotion.
+inline ir::Scalar promoted(ir::Scalar scalar) { return commonScalar(scalar, ir::Scalar::Int); }
+
 inline std::string quotedName(const ir::Type &type) { return cat("'", type.name(), "'"); }
 inline Value noValue() { return ir::node(ir::Op::Zero, ir::Type::none()); }
 

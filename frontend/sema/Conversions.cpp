@@ -42,7 +42,29 @@ Expr quantized(Expr value, Scalar fixed) {
       ir::apply("rint", {ir::binary(Op::Multiply, std::move(unit), ir::number(type, one))}), fixed);
 }
 
+unsigned conversionRank(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::Bool: break;
+  case Scalar::Char: return 1;
+  case Scalar::UChar: return 2;
+  case Scalar::Short: return 3;
+  case Scalar::UShort: return 4;
+  case Scalar::Int: return 5;
+  case Scalar::UInt: return 6;
+  case Scalar::Long: return 7;
+  case Scalar::ULong: return 8;
+  case Scalar::Float: return 9;
+  case Scalar::Double: return 10;
+  case Scalar::Fixed: return 11;
+  case Scalar::ShortFixed: return 12;
+  case Scalar::Index: return 13;
+  }
+  return 0;
+}
+
 } // namespace
+
+Scalar commonScalar(Scalar a, Scalar b) { return conversionRank(a) < conversionRank(b) ? b : a; }
 
 void Analyzer::narrow(Expr &expr) {
   if (expr.type.scalar != Scalar::Double)
@@ -149,7 +171,7 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
     anyFlexible |= operand.flexible;
     if (!operand.flexible) {
       anyReal |= ir::isReal(operand.type().scalar);
-      common.scalar = std::max(common.scalar, operand.type().scalar);
+      common.scalar = commonScalar(common.scalar, operand.type().scalar);
     }
   }
   common.width = width;

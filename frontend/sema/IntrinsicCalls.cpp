@@ -26,6 +26,18 @@ bool accepts(ir::Domain domain, const Type &type) {
   return false;
 }
 
+phrase describe(ir::Domain domain) {
+  switch (domain) {
+  case ir::Domain::Real:
+  case ir::Domain::Number: break;
+  case ir::Domain::Integer: return phrase::AnInteger;
+  case ir::Domain::Real3: return phrase::AVectorOf3;
+  case ir::Domain::Word: return phrase::A32BitType;
+  case ir::Domain::Long: return phrase::A64BitType;
+  }
+  return phrase::ANumber;
+}
+
 } // namespace
 
 const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Type &type,
@@ -73,11 +85,8 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
     if (argument.failed())
       return {};
     if (!accepts(intrinsic.domain, argument.type())) {
-      static constexpr phrase wanted[] = {phrase::ANumber,    phrase::ANumber,
-                                          phrase::AnInteger,  phrase::AVectorOf3,
-                                          phrase::A32BitType, phrase::A64BitType};
       (report(diag::WrongArgument, argument.expr.range)
-       << text(expression.token) << wanted[static_cast<int>(intrinsic.domain)] << names[i]
+       << text(expression.token) << describe(intrinsic.domain) << names[i]
        << quotedName(argument.shownType()))
               .note(diag::Signature, {})
           << intrinsic.signature();
@@ -85,9 +94,9 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
     }
     // The bits of `rotate(x, 5)` are those of x, whatever the type of the count.
     if (forFloats || (intrinsic.name == "rotate" && i == 1))
-      argument =
-          asScalar(std::move(argument),
-                   forFloats ? Scalar::Float : std::max(arguments[0].type().scalar, Scalar::Char));
+      argument = asScalar(std::move(argument),
+                          forFloats ? Scalar::Float
+                                    : commonScalar(arguments[0].type().scalar, Scalar::Char));
   }
   Scalar least = intrinsic.domain == Real || intrinsic.domain == Real3 ? Scalar::Float
                  : intrinsic.domain == Number                          ? Scalar::Int

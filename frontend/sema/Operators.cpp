@@ -64,7 +64,7 @@ Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range
   if (!require(integers, left, token) || !require(integers, right, token))
     return {};
   if (op == Op::ShiftLeft || op == Op::ShiftRight)
-    right.expr = ir::convert(std::move(right.expr), std::max(left.type().scalar, Scalar::Int));
+    right.expr = ir::convert(std::move(right.expr), promoted(left.type().scalar));
   if (ir::isComparison(op)) {
     keepWhole(left, right);
     keepWhole(right, left);
@@ -108,7 +108,7 @@ Value Analyzer::prefix(const Expression &expression) {
     return {};
   if (symbol == "!")
     return ir::unary(Op::Not, asScalar(std::move(operand), Scalar::Bool));
-  operand.expr = ir::convert(std::move(operand.expr), std::max(operand.type().scalar, Scalar::Int));
+  operand.expr = ir::convert(std::move(operand.expr), promoted(operand.type().scalar));
   if (symbol != "+")
     operand.expr = ir::unary(symbol == "-" ? Op::Negate : Op::Complement, std::move(operand.expr));
   return operand;
@@ -161,8 +161,8 @@ Value Analyzer::conditional(const Expression &expression) {
     arms.emplace_back(ir::zero(truth.type));
     // C++, which file scope follows, does not promote two arms of one type.
     Scalar first = arms[0].type().scalar;
-    bool staysNarrow = first == Scalar::Bool ||
-                       (!context->syntax && first < Scalar::Int && first == arms[1].type().scalar);
+    bool staysNarrow = first == Scalar::Bool || (!context->syntax && promoted(first) != first &&
+                                                 first == arms[1].type().scalar);
     if (!unify(arms, staysNarrow ? first : Scalar::Int, expression.range))
       return {};
   } else if (arms[0].type() != arms[1].type()) {

@@ -165,8 +165,8 @@ Expr Analyzer::indexValue(Value index, phrase otherwise) {
     if (constant)
       number = ir::convert(std::move(number), Scalar::Long);
   } else {
-    Scalar promoted = std::max(number.type.scalar, Scalar::Int);
-    number = ir::convert(std::move(number), promoted);
+    Scalar scalar = promoted(number.type.scalar);
+    number = ir::convert(std::move(number), scalar);
   }
   number.range = range;
   return number;

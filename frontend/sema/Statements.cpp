@@ -153,7 +153,7 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
         << "'switch'" << phrase::AnInteger << chosen.shownType() << phrase::None;
     chosen = {};
   }
-  Scalar scalar = std::max(chosen.type().scalar, Scalar::Int);
+  Scalar scalar = promoted(chosen.type().scalar);
   const syntax::Statement &body = statement.children[0];
   std::map<std::optional<int64_t>, Range> seen;
   Block declarations, cases, unreachable;

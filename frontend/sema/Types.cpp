@@ -17,20 +17,27 @@ uint32_t Analyzer::qualifier(const syntax::Specifiers &specifiers, std::string_v
 }
 
 void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Place place) {
-  static const std::pair<phrase, std::set<std::string_view>> allowed[] = {
-      {phrase::ALocalVariable, {"const", "constexpr", "typedef", "auto", "register", "shared"}},
-      {phrase::AFileScopeDeclaration,
-       {"const", "constexpr", "typedef", "static", "inline", "extern"}},
-      {phrase::AField, {}},
-      {phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"}},
-      {phrase::AKernel, {"const", "kernel", "reduce", "static", "inline", "extern"}},
-      {phrase::ACast, {"const"}}};
-  const auto &[where, words] = allowed[static_cast<int>(place)];
-  bool isConstant = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
-  for (uint32_t token : specifiers.qualifiers)
-    if (!words.contains(text(token)) &&
-        !(place == Place::Local && text(token) == "static" && isConstant))
-      report(diag::BadQualifier, at(token)) << text(token) << where;
+  auto allowOnly = [&](phrase where, std::initializer_list<std::string_view> words) {
+    bool isConstant = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
+    for (uint32_t token : specifiers.qualifiers)
+      if (std::ranges::find(words, text(token)) == words.end() &&
+          !(place == Place::Local && text(token) == "static" && isConstant))
+        report(diag::BadQualifier, at(token)) << text(token) << where;
+  };
+  switch (place) {
+  case Place::Local:
+    return allowOnly(phrase::ALocalVariable,
+                     {"const", "constexpr", "typedef", "auto", "register", "shared"});
+  case Place::File:
+    return allowOnly(phrase::AFileScopeDeclaration,
+                     {"const", "constexpr", "typedef", "static", "inline", "extern"});
+  case Place::Field: return allowOnly(phrase::AField, {});
+  case Place::Parameter:
+    return allowOnly(phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"});
+  case Place::Result:
+    return allowOnly(phrase::AKernel, {"const", "kernel", "reduce", "static", "inline", "extern"});
+  case Place::Cast: return allowOnly(phrase::ACast, {"const"});
+  }
 }
 
 Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredName) {
@@ -191,8 +198,8 @@ Type Analyzer::enumType(const syntax::Tagged &tagged) {
           << phrase::AnEnumerator;
       value = 0;
     }
-    Scalar scalar = std::max(value > INT32_MAX ? Scalar::UInt : Scalar::Int,
-                             isShared ? next.type.scalar : Scalar::Int);
+    Scalar scalar = commonScalar(value > INT32_MAX ? Scalar::UInt : Scalar::Int,
+                                 isShared ? next.type.scalar : Scalar::Int);
     members.push_back(&module.add(ir::Variable{.name = std::string(text(member.name)),
                                                .type = scalar,
                                                .role = ir::Role::Table,

@@ -47,7 +47,7 @@ Guesses::Trust Guesses::trustIn(const clang::IdentifierInfo *name) const {
     return Trust::Deliberate;
   const clang::MacroInfo *macro = preprocessor.getMacroInfo(name);
   bool isOwn = macro && !macro->isBuiltinMacro() && !system.owns(macro);
-  return std::max(doubted.lookup(name), isOwn ? Trust::Sure : Trust::Guessed);
+  return combined(doubted.lookup(name), isOwn ? Trust::Sure : Trust::Guessed);
 }
 
 void Guesses::read(const clang::IdentifierInfo *name) {
@@ -89,8 +89,8 @@ void Guesses::begin(clang::SourceLocation where, bool value) {
 void Guesses::addTest(clang::SourceLocation where, bool value) {
   Group &group = open.back();
   for (const auto &[name, macro] : readings)
-    group.own = std::max(group.own, trustIn(name));
-  group.within = std::max(group.within, group.own);
+    group.own = combined(group.own, trustIn(name));
+  group.within = combined(group.within, group.own);
   GuessedConditional &conditional = conditionals[group.conditional];
   conditional.isGuess = group.own == Trust::Guessed && group.within != Trust::Deliberate;
   conditional.isTaken = value;
@@ -153,7 +153,7 @@ void Guesses::SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation
     } else if ((isDirective(line, "define") || isDirective(line, "undef")) && line.size() > 2 &&
                line[2].is(tok::raw_identifier)) {
       const clang::IdentifierInfo *name = preprocessor.LookUpIdentifierInfo(line[2]);
-      doubted[name] = std::max(doubted[name], group.within);
+      doubted[name] = combined(doubted[name], group.within);
       system.reveal(name);
     }
   }

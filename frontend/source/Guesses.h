@@ -61,6 +61,10 @@ public:
 private:
   /// What depends on __BRCC__ is meant to differ from the host compiler's reading.
   enum class Trust : uint8_t { Sure, Guessed, Deliberate };
+  /// The trust in something that depends on both.
+  static Trust combined(Trust a, Trust b) {
+    return a == Trust::Sure || b == Trust::Deliberate ? b : a;
+  }
   using Reading = std::pair<const clang::IdentifierInfo *, const clang::MacroInfo *>;
 
   struct Group {

@@ -8,14 +8,14 @@ using ir::Scalar;
 const std::map<std::string, ir::Type, std::less<>> &builtinTypes() {
   static const auto types = [] {
     std::map<std::string, ir::Type, std::less<>> table = {{"size_t", Scalar::ULong}};
-    for (int index = 0; index <= static_cast<int>(Scalar::ShortFixed); ++index)
-      for (unsigned width = 1; width <= 4; ++width) {
-        ir::Type type(static_cast<Scalar>(index), width);
-        table[type.name()] = type;
-        // Cg, which old kernels were passed to, has these.
-        if (type.scalar == Scalar::Float)
-          table[cat("half", type.name().substr(5))] = type;
-      }
+    for (unsigned width = 1; width <= 4; ++width) {
+      auto add = [&](const ir::Type &type) { table[type.name()] = type; };
+      add({Scalar::Bool, width});
+      for (Scalar scalar : ir::elementScalars)
+        add({scalar, width});
+      // Cg, which old kernels were passed to, has these.
+      table[width == 1 ? "half" : cat("half", width)] = ir::Type(Scalar::Float, width);
+    }
     for (unsigned bytes : {1, 2, 4, 8}) {
       table[cat("int", 8 * bytes, "_t")] = ir::integerOfSize(bytes, true);
       table[cat("uint", 8 * bytes, "_t")] = ir::integerOfSize(bytes, false);
