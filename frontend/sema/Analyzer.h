@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/sema/Analysis.h"
+#include "frontend/sema/OrderedUses.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 
@@ -263,6 +264,8 @@ private:
   std::unordered_map<std::string, const ir::Function *> composites;
   std::vector<std::string_view> callStack;
   unsigned definitionDepth = 0;
+  /// Built when the first reduction needs it.
+  std::optional<OrderedUses> orderedUses;
 };
 
 struct Analyzer::Builtin {

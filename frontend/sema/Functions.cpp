@@ -15,25 +15,6 @@ namespace brcc {
 using ir::Role;
 using ir::Type;
 
-namespace {
-
-/// Whether the file names this reduction only as the operation of streamScatterOp or
-/// streamGatherOp, which apply it in order.
-bool onlyRunsInOrder(const Source &source, uint32_t name) {
-  bool used = false;
-  for (uint32_t i = 1; i < source.size(); ++i) {
-    if (source[i].isOneOf("streamScatterOp", "streamGatherOp") && source[i + 1] == "(") {
-      i = source.closerOf(i + 1);
-      used |= source[i - 1] == source[name].text;
-    } else if (i != name && source[i] == source[name].text) {
-      return false;
-    }
-  }
-  return used;
-}
-
-} // namespace
-
 void analyze(const Source &source, const Outline &outline, const LanguageOptions &options,
              Diagnostics &diagnostics, Analysis &analysis) {
   Analyzer(source, outline, options, diagnostics, analysis).run();
@@ -282,7 +263,9 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
   if (context->isReduction) {
     ir::OperatorFacts facts = ir::classifyOperator(function);
     kernel.notAssociative = facts.notAssociative.has_value();
-    if (facts.notAssociative && !onlyRunsInOrder(source, function.range.first))
+    if (facts.notAssociative && !orderedUses)
+      orderedUses.emplace(source);
+    if (facts.notAssociative && !orderedUses->onlyRunsInOrder(function.range.first))
       report(diag::NotAssociative, *facts.notAssociative)
           << (facts.transformsInput ? phrase::TransformFirst : phrase::ReduceAssociatively);
   }
