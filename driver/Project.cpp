@@ -84,7 +84,7 @@ bool Project::write(const std::vector<OutputFile> &files) {
 
 Words Project::compileCommand(const Unit &unit) const {
   Words command = toolchain.command + searched;
-  // A generated file holds them already.
+  // A generated file defines these macros itself.
   for (const MacroOption &macro : options.frontend.source.macros)
     if (!unit.isGenerated)
       command.push_back((macro.undefines ? "-U" : "-D") + macro.text);

@@ -9,7 +9,7 @@ Compilation::Compilation(const FrontendOptions &options)
   yieldNames(source, outline, edits);
   scanHostCode(source, outline, analysis, diagnostics, edits);
   if (diagnostics.failed()) {
-    // It probably names the cause.
+    // An #error that was left for the host compiler to judge probably explains the other errors.
     for (const Diagnostic &error : source.guessedErrors)
       (diagnostics.report(error.id) << error.arguments[0]).location = error.location;
     return;

@@ -58,7 +58,8 @@ Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &na
   } else if (auto tag = outline.tags.find(text); tag != outline.tags.end()) {
     definitions = {tag->second.token};
   } else if (auto global = outline.names.find(text);
-             global != outline.names.end() && global->second.kind != FileName::Kind::Variable) {
+             global != outline.names.end() &&
+             global->second.kind != FileScopeName::Kind::Variable) {
     definitions = {global->second.token};
   }
   for (uint32_t definition : definitions)

@@ -72,9 +72,9 @@ Diagnostic &Diagnostics::report(diag id, ir::Range range) {
   return wanted ? kept.emplace_back(std::move(diagnostic)) : dropped = std::move(diagnostic);
 }
 
-void Diagnostics::blameUnknownNamesOn(Diagnostic note) {
-  if (!causeOfUnknownNames)
-    causeOfUnknownNames = std::move(note);
+void Diagnostics::setUnknownNameNote(Diagnostic note) {
+  if (!unknownNameNote)
+    unknownNameNote = std::move(note);
 }
 
 std::vector<Diagnostic> Diagnostics::sorted() const {
@@ -87,8 +87,8 @@ std::vector<Diagnostic> Diagnostics::sorted() const {
   auto unknown = std::ranges::find_if(list, [](const Diagnostic &each) {
     return (each.id == diag::UnknownName || each.id == diag::UnknownType) && each.fixes.empty();
   });
-  if (unknown != list.end() && causeOfUnknownNames)
-    unknown->notes.push_back(*causeOfUnknownNames);
+  if (unknown != list.end() && unknownNameNote)
+    unknown->notes.push_back(*unknownNameNote);
   if (full())
     list.emplace_back(Diagnostic{diag::TooManyErrors, Severity::Error}) << limits::errors;
   return list;
@@ -111,7 +111,7 @@ std::string_view nearestSpelling(std::string_view word,
                                                             : "";
   if (auto found = std::ranges::find(candidates, ours); !ours.empty() && found != candidates.end())
     return *found;
-  // Counted in halves, so that a swap of neighbours, or a change of case, is the likeliest slip.
+  // Counted in halves, so that a swap of neighbours, or a change of case, is the likeliest typo.
   unsigned best = 2 * (word.size() / 3) + 2;
   std::string_view nearest;
   for (std::string_view candidate : candidates) {

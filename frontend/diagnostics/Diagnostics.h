@@ -107,7 +107,7 @@ public:
   /// A repeat, a silenced warning, and all that comes past the limit of errors, is dropped.
   Diagnostic &report(diag id, ir::Range range = {});
   /// A note for the first unknown name or type, if there is one. Only the first such note is kept.
-  void blameUnknownNamesOn(Diagnostic note);
+  void setUnknownNameNote(Diagnostic note);
   /// Counts the dropped ones too, but not warnings made errors.
   unsigned errorCount() const { return errors; }
   bool failed() const { return errors > 0 || promoted; }
@@ -119,14 +119,14 @@ private:
   WarningOptions options;
   std::deque<Diagnostic> kept;
   Diagnostic dropped{};
-  std::optional<Diagnostic> causeOfUnknownNames;
+  std::optional<Diagnostic> unknownNameNote;
   std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
   unsigned errors = 0;
   unsigned keptErrors = 0;
   bool promoted = false;
 };
 
-/// The closest of the candidates, if it is close enough to be a likely slip.
+/// The closest of the candidates, if it is close enough to be a likely typo.
 std::string_view nearestSpelling(std::string_view word,
                                  const std::vector<std::string_view> &candidates);
 

@@ -27,7 +27,7 @@ public:
     }
   }
 
-  void mend() {
+  void addCasts() {
     for (uint32_t call : calls)
       if (needsCast(call))
         edits.wrap(source, {call, source.closerOf(call + 1)}, "::brook::untyped");
@@ -129,7 +129,7 @@ void castAllocations(const Source &source, const Outline &outline, Edits &edits)
   Allocations allocations(source, edits);
   for (ir::Range range : outline.hostDeclarations)
     allocations.scan(range);
-  allocations.mend();
+  allocations.addCasts();
 }
 
 } // namespace brcc

@@ -26,6 +26,10 @@ uint32_t readQualifiers(const Source &source, uint32_t i, bool beforeType,
       result.role = i;
     else
       break;
+    result.isStatic |= source[i] == "static";
+    result.isExtern |= source[i] == "extern";
+    result.isTypedef |= source[i] == "typedef";
+    result.isInline |= source[i] == "inline";
   }
   return i;
 }
@@ -125,7 +129,8 @@ bool mayBeCxx(const Source &source, const Outline &outline, const HostDeclaratio
   if (!mayBeOperands)
     return false;
   std::string_view name = source[stream.name].text;
-  bool isKnownType = builtinType(type.text) || outline.declares(type.text, FileName::Kind::Type);
+  bool isKnownType =
+      builtinType(type.text) || outline.declares(type.text, FileScopeName::Kind::Type);
   return outline.templates.contains(name) ||
          (!isKnownType &&
           (!source.system(name).spaces.empty() || (stream.indirect && open + 1 != close)));

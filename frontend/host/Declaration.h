@@ -23,8 +23,11 @@ struct HostDeclaration {
   std::string typeName;
   /// The closing brace, if it defines its type.
   uint32_t body = 0;
+  /// The tokens of `iter`, and of `out`, `reduce` or `vout`; 0 if there is none.
   uint32_t iter = 0, role = 0;
+  /// As text for the rewritten declaration.
   std::string storage, qualifiers;
+  bool isStatic = false, isExtern = false, isTypedef = false, isInline = false;
   bool isParameter = false;
   std::vector<Declarator> declarators;
 

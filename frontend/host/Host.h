@@ -48,9 +48,9 @@ void scanHostCode(const Source &source, const Outline &outline, const Analysis &
 /// Readies the branches that brcc skipped for a host compiler that takes them.
 void scanSkippedCode(const Source &source, const Outline &outline, Edits &edits);
 
-/// Mends what old C allows and C++ does not.
+/// Rewrites what old C allows and C++ does not.
 void modernize(const Source &source, const Outline &outline, bool cLinkage, Edits &edits);
-/// The same, for memory that is assigned without a cast.
+/// Adds the cast that C++ needs in `p = malloc(n)`.
 void castAllocations(const Source &source, const Outline &outline, Edits &edits);
 
 /// The source with its edits, for a C++ file in `outputFolder`.

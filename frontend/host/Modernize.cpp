@@ -165,7 +165,7 @@ private:
     auto call = std::ranges::upper_bound(calls, name);
     if (usedBare.contains(text) || call == calls.end())
       return;
-    auto isOverload = [&](const FileName &other) {
+    auto isOverload = [&](const FileScopeName &other) {
       return other.token < *call && source[other.token + 2] != ")";
     };
     auto others = outline.hostFunctions.find(text);

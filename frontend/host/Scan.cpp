@@ -74,8 +74,8 @@ private:
     }
   }
 
-  // The old compilers read numbers with strtol and printed them anew, so no host compiler saw this
-  // slip.
+  // The old compilers read numbers with strtol and printed them anew, so no host compiler ever saw
+  // an invalid octal number such as 09.
   void number(uint32_t i) {
     std::string_view text = source[i].text;
     if (text[0] != '0' || text.find_first_of("89") == std::string_view::npos ||
@@ -120,15 +120,15 @@ private:
 
   void mention(uint32_t i) {
     bool isCall = source[i + 1] == "(" && !brackets.empty();
-    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.isHosts(source[i].text))
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.declares(source[i].text))
       calls.checkTransfer(i);
     auto kernel = analysis.kernels.find(source[i].text);
     if (kernel == analysis.kernels.end() || !kernel->second.function)
       return;
-    if (isCall && !outer.isHosts(source[i].text))
+    if (isCall && !outer.declares(source[i].text))
       calls.checkKernelCall(i, kernel->second);
     if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
-        !outer.isHosts(source[i].text) && kernel->second.function->hostName != source[i].text &&
+        !outer.declares(source[i].text) && kernel->second.function->hostName != source[i].text &&
         kernel->second.notLaunchable.empty())
       edits.replace(at(i), kernel->second.function->hostName);
     bool isOperator = !brackets.empty() &&

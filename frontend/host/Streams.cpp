@@ -24,40 +24,37 @@ struct StreamRewriter {
   Edits &edits;
 
   void checkExtents(const Declarator &stream, const std::vector<ir::Range> &extents) const {
-    auto refuse = [&](ir::Range range, const auto &why) {
+    auto reportExtents = [&](ir::Range range, const auto &why) {
       diagnostics.report(diag::BadExtents, range) << source[stream.name].text << why;
     };
     if (extents.empty())
-      refuse(stream.mark, phrase::NeedsExtents);
+      reportExtents(stream.mark, phrase::NeedsExtents);
     if (extents.size() > 4)
-      refuse(stream.mark, phraseText(phrase::TooManyExtents, extents.size()));
+      reportExtents(stream.mark, phraseText(phrase::TooManyExtents, extents.size()));
     for (ir::Range extent : extents) {
       const Token &last = source[extent.last];
       if (extent.first > extent.last)
-        refuse(stream.mark, phrase::LacksExtent);
+        reportExtents(stream.mark, phrase::LacksExtent);
       else if (last.kind == Token::Kind::Number && extent.first + 1 == extent.last &&
                source[extent.first] == "-" && last != "0")
-        refuse(extent, phrase::NegativeExtent);
+        reportExtents(extent, phrase::NegativeExtent);
       else if (extent.first == extent.last &&
                (last.kind == Token::Kind::String || isFraction(last)))
-        refuse(extent, phrase::NonIntegerExtent);
+        reportExtents(extent, phrase::NonIntegerExtent);
     }
   }
 
-  bool has(std::string_view storage) const {
-    return declaration.storage.find(storage) != std::string::npos;
-  }
-
   bool isStaticMember() const {
-    return has("static") && enclosureOf(source, declaration.specifiers.first) == Enclosure::Class;
+    return declaration.isStatic &&
+           enclosureOf(source, declaration.specifiers.first) == Enclosure::Class;
   }
 
-  /// Whether it only names a handle, which something else makes.
-  bool makesNothing(const Declarator &stream) const {
+  /// Whether it declares only a handle to a stream that is created elsewhere.
+  bool onlyDeclaresHandle(const Declarator &stream) const {
     bool isEmpty = stream.mark.first + 1 == stream.mark.last;
-    return declaration.isParameter || has("extern") ||
-           (isEmpty && (stream.indirect || stream.isArray || has("typedef") || isStaticMember() ||
-                        source[stream.mark.last + 1].isOneOf("=", ":")));
+    return declaration.isParameter || declaration.isExtern ||
+           (isEmpty && (stream.indirect || stream.isArray || declaration.isTypedef ||
+                        isStaticMember() || source[stream.mark.last + 1].isOneOf("=", ":")));
   }
 
   /// Its name as a definition outside the class would end.
@@ -90,7 +87,7 @@ struct StreamRewriter {
     return text;
   }
 
-  void refuse(ir::Range range, phrase why) const {
+  void reportBadStream(ir::Range range, phrase why) const {
     diagnostics.report(diag::BadStream, range) << why;
   }
 
@@ -98,7 +95,7 @@ struct StreamRewriter {
     uint32_t after = stream.mark.last + 1;
     if (stream.isArray || source[after] != "=" || source[after + 1] != "iter" ||
         source.skip(after + 2) != stream.end || source.split(after + 3, stream.end - 1).size() != 2)
-      return refuse(at(stream.name), phrase::IteratorNeedsRange);
+      return reportBadStream(at(stream.name), phrase::IteratorNeedsRange);
     edits.replace(stream.mark, "");
     edits.replace(at(after + 1), cat("::brook::iter::create<", element, ">(::brook::range"));
     edits[stream.end - 1].after +=
@@ -107,11 +104,12 @@ struct StreamRewriter {
 
   void rewrite(const Declarator &stream, const std::string &element) const {
     uint32_t after = stream.mark.last + 1;
-    if (makesNothing(stream))
+    if (onlyDeclaresHandle(stream))
       return edits.replace(stream.mark, " ");
-    if (stream.indirect || has("typedef") || source[after] == "[")
-      refuse({stream.first, stream.end - 1},
-             has("typedef") ? phrase::TypedefWithExtents : phrase::IndirectElements);
+    if (stream.indirect || declaration.isTypedef || source[after] == "[")
+      reportBadStream({stream.first, stream.end - 1}, declaration.isTypedef
+                                                          ? phrase::TypedefWithExtents
+                                                          : phrase::IndirectElements);
     checkExtents(stream, source.split(stream.mark.first + 1, stream.mark.last));
     if (declaration.iter)
       return rewriteIterator(stream, element);
@@ -148,7 +146,7 @@ struct StreamRewriter {
                            "");
     for (const Declarator &each : declaration.declarators) {
       bool needsInline =
-          each.isStream() && isStaticMember() && !has("inline") && !makesNothing(each);
+          each.isStream() && isStaticMember() && !declaration.isInline && !onlyDeclaresHandle(each);
       if (needsInline)
         edits.madeInClass[memberName(each)] = extentsOf(each);
       std::string type = cat(needsInline ? "inline " : "", declaration.storage,
@@ -163,7 +161,7 @@ struct StreamRewriter {
         edits.replace(declaration.specifiers, type + (each.name == each.first ? "" : " "));
       } else if (type != previous) {
         if (enclosureOf(source, each.first) == Enclosure::Control)
-          refuse(at(each.name), phrase::MixedDeclaration);
+          reportBadStream(at(each.name), phrase::MixedDeclaration);
         edits.replace(at(each.first - 1), cat("; ", type, ' '));
       }
       previous = type;

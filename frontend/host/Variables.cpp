@@ -72,7 +72,7 @@ const HostVariable *CallChecker::variableOf(ir::Range argument) const {
   if (!variable || variable->kind == Kind::Unknown)
     return nullptr;
   bool isGlobal = enclosureOf(source, variable->token) == Enclosure::Namespace;
-  return isGlobal && outer.isContested(source[first].text) ? nullptr : variable;
+  return isGlobal && outer.mayBeShadowed(source[first].text) ? nullptr : variable;
 }
 
 bool CallChecker::isScalar(ir::Range argument) const {
@@ -100,8 +100,9 @@ void CallChecker::checkVectorConstant(const ir::Variable &parameter, ir::Range a
   }
 }
 
-void CallChecker::refuse(uint32_t callee, const Expected &expected, std::string_view parameter,
-                         ir::Range argument, const HostVariable &given) const {
+void CallChecker::reportArgument(uint32_t callee, const Expected &expected,
+                                 std::string_view parameter, ir::Range argument,
+                                 const HostVariable &given) const {
   std::string what = phraseText(describe(given.kind));
   if (!given.type.isError() && given.kind != Kind::Pointer)
     what = phraseText(phrase::OfType, what, given.type);
@@ -154,7 +155,7 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
       continue;
     Expected expected{phraseText(phrase::OfType, phrase::AStream, parameter.type), true};
     bool sameType = given->type.isError() || given->type == parameter.type;
-    // The runtime warns of these.
+    // A float stream of another width is accepted here, and the runtime warns of it.
     bool changesWidth = (parameter.isInput() || parameter.role == ir::Role::Gather) &&
                         holdsFloats(given->type) && holdsFloats(parameter.type);
     bool fits = given->kind == Kind::Stream && (sameType || changesWidth);
@@ -172,7 +173,7 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
               (sameType || given->type == ir::Type(parameter.type.scalar));
     }
     if (!fits)
-      refuse(name, expected, parameter.name, arguments[i], *given);
+      reportArgument(name, expected, parameter.name, arguments[i], *given);
   }
 }
 
@@ -182,10 +183,10 @@ void CallChecker::checkTransfer(uint32_t name) const {
     return;
   const HostVariable *stream = variableOf(arguments[0]), *memory = variableOf(arguments[1]);
   if (stream && stream->kind != Kind::Stream)
-    refuse(name, {phraseText(phrase::AStream)}, "stream", arguments[0], *stream);
+    reportArgument(name, {phraseText(phrase::AStream)}, "stream", arguments[0], *stream);
   else if (memory && (memory->kind == Kind::Stream ||
                       (memory->kind == Kind::Value && !memory->type.isVector())))
-    refuse(name, {phraseText(phrase::AHostAddress)}, "data", arguments[1], *memory);
+    reportArgument(name, {phraseText(phrase::AHostAddress)}, "data", arguments[1], *memory);
 }
 
 } // namespace brcc

@@ -31,9 +31,9 @@ public:
   OuterNames(const Source &source, const Outline &outline);
 
   /// Whether host code may mean something of its own by the name of a kernel.
-  bool isHosts(std::string_view name) const { return counts.contains(name); }
+  bool declares(std::string_view name) const { return counts.contains(name); }
   /// Whether a member or a name in another namespace may hide a global of this name.
-  bool isContested(std::string_view name) const { return isHosts(name) && counts.at(name) > 1; }
+  bool mayBeShadowed(std::string_view name) const { return declares(name) && counts.at(name) > 1; }
 
 private:
   std::unordered_map<std::string_view, unsigned> counts;
@@ -61,8 +61,8 @@ private:
   const HostVariable *variableOf(ir::Range argument) const;
   bool isScalar(ir::Range argument) const;
   void checkVectorConstant(const ir::Variable &parameter, ir::Range argument) const;
-  void refuse(uint32_t callee, const Expected &expected, std::string_view parameter,
-              ir::Range argument, const HostVariable &given) const;
+  void reportArgument(uint32_t callee, const Expected &expected, std::string_view parameter,
+                      ir::Range argument, const HostVariable &given) const;
 };
 
 } // namespace brcc

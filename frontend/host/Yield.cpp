@@ -9,10 +9,10 @@ namespace brcc {
 namespace {
 
 using Owner = SystemName::Owner;
-using Kind = FileName::Kind;
+using Kind = FileScopeName::Kind;
 
 /// Whether it defines a type or a variable, in a form that cannot be misread.
-bool isPlainDefinition(const Source &source, const FileName &name) {
+bool isPlainDefinition(const Source &source, const FileScopeName &name) {
   for (uint32_t i = name.range.first; i < name.token; i = source.skip(i))
     if (source[i].isOneOf("extern", "operator") || (source[i] == "<" && name.kind != Kind::Type))
       return false;
@@ -38,8 +38,8 @@ public:
         if (source[i].isWord() && source.system(source[i].text).isGlobalOf(Owner::Runtime))
           mentions[source[i].text].push_back(i);
       }
-    for (const auto &[name, declarations] : outline.rivals)
-      for (const FileName &each : declarations)
+    for (const auto &[name, declarations] : outline.candidates)
+      for (const FileScopeName &each : declarations)
         if (isSeenEverywhere(each) && isPlainDefinition(source, each))
           yieldToProgram(name, each);
     for (const auto &[name, tokens] : mentions)
@@ -47,13 +47,14 @@ public:
   }
 
 private:
-  bool isGlobal(const FileName &name) const {
-    return outline.namespaces.outwardly(name.space) == Namespaces::global;
+  bool isGlobal(const FileScopeName &name) const {
+    return outline.namespaces.skipTransparent(name.space) == Namespaces::global;
   }
 
-  bool isSeenEverywhere(const FileName &name) const {
+  bool isSeenEverywhere(const FileScopeName &name) const {
     const Namespaces &namespaces = outline.namespaces;
-    return isGlobal(name) || opened.contains(namespaces.nameOf(namespaces.outwardly(name.space)));
+    return isGlobal(name) ||
+           opened.contains(namespaces.nameOf(namespaces.skipTransparent(name.space)));
   }
 
   bool isAskedOfBrook(std::string_view name) {
@@ -62,7 +63,7 @@ private:
     });
   }
 
-  void yieldToProgram(std::string_view name, const FileName &declaration) {
+  void yieldToProgram(std::string_view name, const FileScopeName &declaration) {
     const SystemName &system = source.system(name);
     if (system.isImplicitMacro && !system.isGlobalObject)
       edits.undefined.emplace(name);
@@ -78,13 +79,14 @@ private:
     const SystemName &system = source.system(name);
     if (system.isGlobalOf(Owner::CLibrary) || isAskedOfBrook(name) || edits.yielded.contains(name))
       return;
-    auto rival = std::ranges::find_if(
+    auto provider = std::ranges::find_if(
         system.spaces, [&](const auto &space) { return opened.contains(space.first); });
-    if (system.isGlobalOf(Owner::Included) || (rival != system.spaces.end() && !rival->second)) {
+    if (system.isGlobalOf(Owner::Included) ||
+        (provider != system.spaces.end() && !provider->second)) {
       edits.yielded.emplace(name, false);
       return;
     }
-    if (rival == system.spaces.end())
+    if (provider == system.spaces.end())
       return;
     // A function such as std::fixed shares its name with a type, and the use tells which is meant.
     edits.yielded.emplace(name, true);

@@ -28,7 +28,7 @@ struct Value {
   ir::Type shownType() const { return flexible ? type().with(ir::Scalar::Float) : type(); }
 };
 
-/// A variable, or else a type.
+/// What a name means: a variable, or a type if `variable` is null.
 struct Symbol {
   ir::Variable *variable = nullptr;
   ir::Type type;
@@ -45,6 +45,17 @@ struct ArrayBinding {
   bool operator==(const ArrayBinding &) const = default;
 };
 using Bindings = std::vector<std::optional<ArrayBinding>>;
+
+/// Fractions kept side by side in 32 bits, x lowest. Each is stored as `fraction * scale + bias`.
+struct Packing {
+  unsigned width, scale, bias;
+
+  ir::Expr shift(unsigned component) const {
+    return ir::integer(ir::Scalar::UInt, component * 32 / width);
+  }
+  ir::Expr all(double value) const { return ir::number(ir::Type(ir::Scalar::Float, width), value); }
+  double highest() const { return scale + bias; }
+};
 
 class Analyzer {
 public:
@@ -69,7 +80,8 @@ private:
     ir::Block *block = &function.body;
     std::unordered_map<std::string_view, std::vector<Symbol>> names, tags;
     std::vector<std::vector<std::vector<Symbol> *>> scopes;
-    /// Names in statements that did not parse.
+    /// Names not to report as unknown: those already reported, and those in statements that did not
+    /// parse.
     std::unordered_set<std::string_view> poisoned;
     std::unordered_set<const ir::Variable *> used;
     /// Where the variables of the current `switch` are declared, so that later cases see them.
@@ -79,7 +91,7 @@ private:
     uint64_t sharedBytes = 0;
     Range needsGroup;
     /// It has a `discard`, which runs `restore`.
-    bool abandons = false;
+    bool hasDiscard = false;
     ir::Block restore;
   };
 
@@ -87,12 +99,12 @@ private:
     KernelInfo *info = nullptr;
     const syntax::Function *syntax = nullptr;
     std::vector<std::pair<Bindings, const ir::Function *>> variants;
-    bool lowering = false, calledByKernel = false, abandons = false;
-    /// Why it is wrong, unless another kernel calls it.
-    std::function<void()> complain;
+    bool lowering = false, calledByKernel = false, hasDiscard = false;
+    /// Reports why host code cannot launch it, which is an error only if no kernel calls it.
+    std::function<void()> reportIfUncalled;
   };
 
-  enum class Place : uint8_t { Local, File, Field, Parameter, Result, Cast };
+  enum class DeclarationSite : uint8_t { Local, File, Field, Parameter, Result, Cast };
 
   Diagnostic &report(diag id, Range range = {}) { return diagnostics.report(id, range); }
   std::string_view text(uint32_t token) const { return source[token].text; }
@@ -102,7 +114,7 @@ private:
   void closeScope();
   void bind(uint32_t token, Symbol symbol, bool isTag = false);
   const Symbol *lookup(uint32_t token, bool isTag = false);
-  void resolveAtFileScope(const FileName &name, uint32_t use);
+  void resolveAtFileScope(const FileScopeName &name, uint32_t use);
   std::vector<std::string_view> visibleNames() const;
   std::optional<Value> systemConstant(uint32_t token);
   void reportUnknown(uint32_t token);
@@ -112,7 +124,7 @@ private:
 
   // Types.cpp
   uint32_t qualifier(const syntax::Specifiers &specifiers, std::string_view word) const;
-  void checkQualifiers(const syntax::Specifiers &specifiers, Place place);
+  void checkQualifiers(const syntax::Specifiers &specifiers, DeclarationSite site);
   ir::Type typeOf(const syntax::Specifiers &specifiers, uint32_t declaredName = 0);
   ir::Type namedType(uint32_t token, uint32_t declaredName);
   ir::Type keywordType(const syntax::Specifiers &specifiers);
@@ -150,14 +162,14 @@ private:
                  const std::optional<ArrayBinding> &binding);
   void indexedParameter(ir::Variable &variable, const syntax::Declarator &declarator);
   void checkReduction();
-  ir::Variable &hidden(ir::Role role, const ir::Variable *of = nullptr);
+  ir::Variable &hiddenParameter(ir::Role role, const ir::Variable *of = nullptr);
 
   // Statements.cpp
   void emit(ir::Stmt stmt, Range range = {});
   ir::Block capture(const std::function<void()> &lowering);
   ir::Block scoped(const syntax::Statement &statement);
   void statement(const syntax::Statement &statement);
-  void discard(const Expression &expression);
+  void evaluateForEffect(const Expression &expression);
   ir::Expr condition(const Expression &expression);
   void loop(const syntax::Statement &statement);
   void switchStatement(const syntax::Statement &statement);
@@ -171,8 +183,10 @@ private:
   std::vector<Value> inOrder(size_t count, const std::function<Value(size_t)> &lowering);
   std::vector<Value> values(const std::vector<Expression> &expressions);
   ir::Variable &temporary(const ir::Type &type);
+  /// Stores the value in a new temporary, and returns a read of that.
   ir::Expr spill(ir::Expr expr);
-  ir::Expr simple(ir::Expr expr);
+  /// For a value that is used several times. Variables and literals are cheap to repeat.
+  ir::Expr spillUnlessTrivial(ir::Expr expr);
   Value member(const Expression &expression);
   Value cast(const Expression &expression);
   Value sizeOf(const Expression &expression);
@@ -184,14 +198,15 @@ private:
 
   // Conversions.cpp
   void narrow(ir::Expr &expr);
-  ir::Expr settled(Value value);
+  /// The expression with its final type, which for a flexible value is float.
+  ir::Expr finalized(Value value);
   ir::Expr asScalar(Value value, ir::Scalar scalar);
   void widen(Value &vector, unsigned width);
   ir::Expr convertTo(Value value, const ir::Type &type, bool isCast = false);
   bool unify(std::vector<Value> &operands, ir::Scalar least, Range range);
 
   // Operators.cpp
-  bool require(bool integers, const Value &operand, uint32_t token);
+  bool checkOperand(bool integers, const Value &operand, uint32_t token);
   Value arithmetic(ir::Op op, Value left, Value right, uint32_t token, Range range);
   Value prefix(const Expression &expression);
   Value binary(const Expression &expression);
@@ -220,20 +235,25 @@ private:
   ir::Expr hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument, Range range);
 
   // IntrinsicCalls.cpp
-  const ir::Function &composite(const ir::Intrinsic &intrinsic, const ir::Type &type, bool second);
+  const ir::Function &composite(const ir::Intrinsic &intrinsic, const ir::Type &type,
+                                bool forOutParameter);
   Value intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &expression);
 
   // Builtins.cpp
   struct Builtin;
   static std::span<const Builtin> builtins();
+  /// Lets several rows of builtins() share a function, each with its own last argument.
+  template <auto lowering, auto argument> Value lowerWith(const Expression &expression) {
+    return (this->*lowering)(expression, argument);
+  }
   std::optional<Value> builtinCall(const Expression &expression);
   ir::Expr position(ir::Role role, const ir::Variable *stream, Range range);
   Value indexOf(const Expression &expression);
-  Value instance(const Expression &expression);
+  Value instance(const Expression &expression, ir::Role role);
   Value syncGroup(const Expression &expression);
   Value push(const Expression &expression);
   ir::Expr takeTicket(const ir::Variable &vout, Range range);
-  Value atomic(const Expression &expression);
+  Value atomic(const Expression &expression, ir::Atomic operation);
   Value philox(const Expression &expression);
   Value sincos(const Expression &expression);
 
@@ -242,9 +262,9 @@ private:
   Value print(const Expression &expression);
 
   // Shaders.cpp
-  Value pack(const Expression &expression);
-  Value unpack(const Expression &expression);
-  void abandonElement(Range range);
+  Value pack(const Expression &expression, Packing packing);
+  Value unpack(const Expression &expression, Packing packing);
+  void discardElement(Range range);
 
   const Source &source;
   const Outline &outline;

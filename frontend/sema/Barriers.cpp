@@ -15,14 +15,14 @@ using ir::Role;
 using ir::Stmt;
 using Kind = Stmt::Kind;
 
-/// Which ways to name a group count: none, `instance().x - instanceInGroup().x`, or also
-/// `instance().x / n`.
-enum class Trust : uint8_t { Nothing, Rows, Steps };
+/// Which expressions are assumed to be equal throughout a group: none; the subtraction
+/// `instance().x - instanceInGroup().x`; or that and the division `instance().x / n`.
+enum class GroupIdiom : uint8_t { None, Subtraction, Division };
 
 /// What the walks of a kernel and of its callees share.
 struct Search {
   unsigned groupWidth;
-  Trust trust;
+  GroupIdiom idiom;
   const std::unordered_set<const Expr *> &racing;
   Diagnostics &diagnostics;
   ir::GroupLayout layout;
@@ -72,14 +72,14 @@ private:
   }
 
   /// The usual ways to work out which group an element is in.
-  bool namesGroup(const Expr &expr) const {
-    if (search.trust == Trust::Nothing || !ir::isBinary(expr.op) ||
+  bool identifiesGroup(const Expr &expr) const {
+    if (search.idiom == GroupIdiom::None || !ir::isBinary(expr.op) ||
         !isColumn(expr.operands[0], Role::Instance))
       return false;
     if (expr.op == Op::Subtract && isColumn(expr.operands[1], Role::InstanceInGroup))
       return search.layout.withinRows = true;
     std::optional<Expr> operand = ir::constantValue(expr.operands[1]);
-    if (search.trust != Trust::Steps || !operand || operand->integer < 0)
+    if (search.idiom != GroupIdiom::Division || !operand || operand->integer < 0)
       return false;
     uint64_t step = expr.op == Op::Divide       ? operand->integer
                     : expr.op == Op::ShiftRight ? uint64_t{1} << (operand->integer & 31)
@@ -95,7 +95,7 @@ private:
       return true;
     if (expr.op == Op::Variable)
       return varying.contains(expr.variable);
-    return !namesGroup(expr) &&
+    return !identifiesGroup(expr) &&
            std::ranges::any_of(expr.operands, [&](const Expr &part) { return varies(part); });
   }
 
@@ -177,14 +177,14 @@ ir::GroupLayout checkBarriers(const ir::Function &kernel, unsigned groupWidth,
                       !each->isIndexed());
   std::unordered_set<const Expr *> racing = findRacingReads(kernel);
   // The first try asks nothing of the launch, and the second only that groups stay within rows.
-  for (Trust trust : {Trust::Nothing, Trust::Rows}) {
+  for (GroupIdiom idiom : {GroupIdiom::None, GroupIdiom::Subtraction}) {
     Diagnostics trial;
-    Search search{groupWidth, trust, racing, trial};
+    Search search{groupWidth, idiom, racing, trial};
     Divergence(search).run(kernel, varying);
     if (!trial.failed())
       return search.layout;
   }
-  Search search{groupWidth, Trust::Steps, racing, diagnostics};
+  Search search{groupWidth, GroupIdiom::Division, racing, diagnostics};
   Divergence(search).run(kernel, varying);
   return search.layout;
 }

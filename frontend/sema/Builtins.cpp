@@ -14,32 +14,38 @@ using ir::Scalar;
 using Ir = ir::Stmt::Kind;
 
 std::span<const Analyzer::Builtin> Analyzer::builtins() {
+  constexpr Packing unsignedBytes{.width = 4, .scale = 255, .bias = 0};
+  constexpr Packing signedBytes{.width = 4, .scale = 127, .bias = 128};
+  constexpr Packing unsignedShorts{.width = 2, .scale = 65535, .bias = 0};
   static constexpr Builtin table[] = {
-      {"instance", "int4 instance()", phrase::AboutInstance, 0, &Analyzer::instance},
+      {"instance", "int4 instance()", phrase::AboutInstance, 0,
+       &Analyzer::lowerWith<&Analyzer::instance, Role::Instance>},
       {"instanceInGroup", "int4 instanceInGroup()", phrase::AboutInstanceInGroup, 0,
-       &Analyzer::instance},
+       &Analyzer::lowerWith<&Analyzer::instance, Role::InstanceInGroup>},
       {"syncGroup", "void syncGroup()", phrase::AboutSyncGroup, 0, &Analyzer::syncGroup},
       {"push", "void push(vout T v)", phrase::AboutPush, 1, &Analyzer::push},
       {"atomicAdd", "T atomicAdd(out T element, T value)", phrase::AboutAtomicAdd, 2,
-       &Analyzer::atomic},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Add>},
       {"atomicMin", "T atomicMin(out T element, T value)", phrase::AboutAtomicMin, 2,
-       &Analyzer::atomic},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Min>},
       {"atomicMax", "T atomicMax(out T element, T value)", phrase::AboutAtomicMax, 2,
-       &Analyzer::atomic},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Max>},
       {"philox", "uint4 philox(uint4 counter, uint2 key)", phrase::AboutPhilox, 2,
        &Analyzer::philox},
       {"sincos", "void sincos(T x, out T sine, out T cosine)", phrase::AboutSincos, 3,
        &Analyzer::sincos},
-      {"pack_4ubyte", "float pack_4ubyte(float4 v)", phrase::AboutPack4UByte, 1, &Analyzer::pack},
-      {"pack_4byte", "float pack_4byte(float4 v)", phrase::AboutPack4Byte, 1, &Analyzer::pack},
+      {"pack_4ubyte", "float pack_4ubyte(float4 v)", phrase::AboutPack4UByte, 1,
+       &Analyzer::lowerWith<&Analyzer::pack, unsignedBytes>},
+      {"pack_4byte", "float pack_4byte(float4 v)", phrase::AboutPack4Byte, 1,
+       &Analyzer::lowerWith<&Analyzer::pack, signedBytes>},
       {"pack_2ushort", "float pack_2ushort(float2 v)", phrase::AboutPack2UShort, 1,
-       &Analyzer::pack},
+       &Analyzer::lowerWith<&Analyzer::pack, unsignedShorts>},
       {"unpack_4ubyte", "float4 unpack_4ubyte(float bits)", phrase::AboutUnpack4UByte, 1,
-       &Analyzer::unpack},
+       &Analyzer::lowerWith<&Analyzer::unpack, unsignedBytes>},
       {"unpack_4byte", "float4 unpack_4byte(float bits)", phrase::AboutUnpack4Byte, 1,
-       &Analyzer::unpack},
+       &Analyzer::lowerWith<&Analyzer::unpack, signedBytes>},
       {"unpack_2ushort", "float2 unpack_2ushort(float bits)", phrase::AboutUnpack2UShort, 1,
-       &Analyzer::unpack},
+       &Analyzer::lowerWith<&Analyzer::unpack, unsignedShorts>},
       {"assert", "void assert(int condition)", phrase::AboutAssert, 1, &Analyzer::assertion},
       {"printf", "void printf(format, ...)", phrase::AboutPrintf, -1, &Analyzer::print}};
   return table;
@@ -69,7 +75,7 @@ Expr Analyzer::position(Role role, const ir::Variable *stream, Range range) {
   if (role == Role::InstanceInGroup)
     context->needsGroup = range;
   bool resized = role == Role::IndexOf && stream && stream->isInput();
-  return ir::read(hidden(role, resized ? stream : nullptr));
+  return ir::read(hiddenParameter(role, resized ? stream : nullptr));
 }
 
 Value Analyzer::indexOf(const Expression &expression) {
@@ -85,9 +91,8 @@ Value Analyzer::indexOf(const Expression &expression) {
   return {};
 }
 
-Value Analyzer::instance(const Expression &expression) {
-  return position(text(expression.token) == "instance" ? Role::Instance : Role::InstanceInGroup,
-                  nullptr, expression.range);
+Value Analyzer::instance(const Expression &expression, Role role) {
+  return position(role, nullptr, expression.range);
 }
 
 Value Analyzer::syncGroup(const Expression &expression) {
@@ -112,7 +117,7 @@ Expr placeIn(const ir::Variable &scatter, Expr index) {
 
 // The words are laid out as ir::Role::VoutTickets says.
 Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
-  const ir::Variable &tickets = hidden(Role::VoutTickets, &vout);
+  const ir::Variable &tickets = hiddenParameter(Role::VoutTickets, &vout);
   auto word = [](int64_t value) { return ir::integer(Scalar::UInt, value); };
   Expr ticket = spill(word(0));
   ir::Stmt take = ir::statement(Ir::Atomic, {placeIn(tickets, word(0)), word(1)});
@@ -123,7 +128,8 @@ Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
                   {ir::assign(placeIn(tickets, word(1)), word(1))}),
        range);
   Expr owner = ir::binary(Op::Add, ir::convert(ticket, Scalar::Long), ir::integer(Scalar::Long, 2));
-  store(placeIn(tickets, std::move(owner)), ir::read(hidden(Role::VoutCursor, &vout)), range);
+  store(placeIn(tickets, std::move(owner)), ir::read(hiddenParameter(Role::VoutCursor, &vout)),
+        range);
   return ticket;
 }
 
@@ -138,15 +144,16 @@ Value Analyzer::push(const Expression &expression) {
   }
   const ir::Variable &vout = *pushed.expr.variable;
   Expr slot = context->takesTickets ? takeTicket(vout, expression.range)
-                                    : ir::read(hidden(Role::VoutCursor, &vout));
-  store(placeIn(hidden(Role::VoutItems, &vout), slot), std::move(pushed.expr), expression.range);
+                                    : ir::read(hiddenParameter(Role::VoutCursor, &vout));
+  store(placeIn(hiddenParameter(Role::VoutItems, &vout), slot), std::move(pushed.expr),
+        expression.range);
   if (!context->takesTickets)
     emit(ir::assign(slot, ir::binary(Op::Add, slot, ir::integer(Scalar::UInt, 1))),
          expression.range);
   return noValue();
 }
 
-Value Analyzer::atomic(const Expression &expression) {
+Value Analyzer::atomic(const Expression &expression, ir::Atomic operation) {
   std::optional<Expr> target = place(expression.operands[0], true);
   Value operand = value(expression.operands[1]);
   if (!target || operand.failed())
@@ -160,14 +167,11 @@ Value Analyzer::atomic(const Expression &expression) {
         << (addressable ? quotedName(target->type) : cat("'", source.spelling(target->range), "'"));
     return {};
   }
-  Expr amount = simple(convertTo(std::move(operand), target->type)),
+  Expr amount = spillUnlessTrivial(convertTo(std::move(operand), target->type)),
        old = spill(ir::zero(target->type));
   std::optional<Expr> inside = scatters ? std::optional(guardScatter(*target)) : std::nullopt;
   ir::Stmt update = ir::statement(Ir::Atomic, ir::listOf(std::move(*target), std::move(amount)));
-  std::string_view name = text(expression.token);
-  update.payload = name == "atomicAdd"   ? ir::Atomic::Add
-                   : name == "atomicMin" ? ir::Atomic::Min
-                                         : ir::Atomic::Max;
+  update.payload = operation;
   update.variable = old.variable;
   update.range = expression.range;
   emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),
@@ -192,9 +196,10 @@ Value Analyzer::philox(const Expression &expression) {
 
 Value Analyzer::sincos(const Expression &expression) {
   std::vector<Value> angle = ir::listOf(value(expression.operands[0]));
-  if (!require(false, angle[0], expression.token) || !unify(angle, Scalar::Float, expression.range))
+  if (!checkOperand(false, angle[0], expression.token) ||
+      !unify(angle, Scalar::Float, expression.range))
     return {};
-  Expr saved = spill(settled(std::move(angle[0])));
+  Expr saved = spill(finalized(std::move(angle[0])));
   for (int i : {1, 2}) {
     std::optional<Expr> target = place(expression.operands[i]);
     if (!target)

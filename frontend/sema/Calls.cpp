@@ -98,7 +98,7 @@ Value Analyzer::construct(const Type &type, std::vector<Value> parts, Range rang
     if (converted.type.isError())
       return {};
     if (width > 1)
-      converted = simple(std::move(converted));
+      converted = spillUnlessTrivial(std::move(converted));
     for (unsigned i = 0; i < width; ++i)
       components.push_back(ir::component(converted, i));
   }
@@ -135,7 +135,7 @@ bool Analyzer::bindArray(const ir::Variable &parameter, const Value &argument,
 Expr Analyzer::hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument,
                               Range range) {
   if (parameter.source && parameter.source->role == Role::Vout)
-    return ir::read(hidden(parameter.role, argument));
+    return ir::read(hiddenParameter(parameter.role, argument));
   if (parameter.role != Role::Shared)
     return position(parameter.role, argument, range);
   report(diag::NotCallable, at(range.first)) << text(range.first) << phrase::KernelWithShared;
@@ -153,7 +153,7 @@ Value Analyzer::kernelCall(Definition &callee, const Expression &expression) {
     return {};
   }
   recordUse(expression.token, callee.info->name, [&] { return signatureOf(*function); });
-  if (callee.abandons)
+  if (callee.hasDiscard)
     report(diag::NotCallable, at(expression.token)) << function->name << phrase::KernelWithDiscard;
   size_t arity = arityOf(*function);
   if (expression.operands.size() != arity) {

@@ -1,4 +1,5 @@
-// C's conversions, extended to vectors and to literals that follow their company.
+// C's conversions, extended to vectors and to literals that take the precision of the other
+// operands.
 #include "frontend/sema/Analyzer.h"
 
 #include <algorithm>
@@ -79,7 +80,7 @@ void Analyzer::narrow(Expr &expr) {
     expr.callee = &composite(*expr.callee->implements, expr.operands[0].type, false);
 }
 
-Expr Analyzer::settled(Value value) {
+Expr Analyzer::finalized(Value value) {
   if (value.flexible)
     narrow(value.expr);
   return std::move(value.expr);
@@ -94,7 +95,7 @@ Expr Analyzer::asScalar(Value value, Scalar scalar) {
       return std::move(*constant);
   if (ir::isFixed(scalar))
     return quantized(asScalar(std::move(value), Scalar::Float), scalar);
-  return ir::convert(settled(std::move(value)), scalar);
+  return ir::convert(finalized(std::move(value)), scalar);
 }
 
 void Analyzer::widen(Value &vector, unsigned width) {
@@ -106,7 +107,7 @@ void Analyzer::widen(Value &vector, unsigned width) {
   Expr kept = ir::node(Op::Construct, Type(Scalar::Bool, width));
   for (unsigned i = 0; i < width; ++i)
     kept.operands.push_back(ir::integer(Scalar::Bool, i < from.width));
-  vector = ir::select(std::move(kept), ir::swizzle(settled(std::move(vector)), components),
+  vector = ir::select(std::move(kept), ir::swizzle(finalized(std::move(vector)), components),
                       ir::zero(Type(from.scalar, width)));
   vector.expr.range = range;
 }
@@ -117,7 +118,7 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   if (value.failed() || type.isError())
     return {};
   if (from == type && !type.isArray())
-    return settled(std::move(value));
+    return finalized(std::move(value));
   if (!from.isNumeric() || !type.isNumeric()) {
     report(diag::TypeMismatch, range) << from << type;
     return {};
@@ -175,7 +176,8 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
     }
   }
   common.width = width;
-  // Integers given to a math function follow their company too, as in `sqrt(2) * d`.
+  // A math function of integers is flexible too, so `sqrt(2) * d` is computed in doubles if d is
+  // one.
   bool flexible = !anyReal && (anyFlexible || least == Scalar::Float);
   for (Value &operand : operands) {
     Range own = operand.expr.range;

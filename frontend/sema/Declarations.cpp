@@ -19,7 +19,8 @@ struct Analyzer::Initializer {
 
 void Analyzer::declaration(const syntax::Declaration &declaration) {
   const syntax::Specifiers &specifiers = declaration.specifiers;
-  checkQualifiers(specifiers, context->scopes.empty() ? Place::File : Place::Local);
+  checkQualifiers(specifiers,
+                  context->scopes.empty() ? DeclarationSite::File : DeclarationSite::Local);
   const syntax::Declarator *first =
       declaration.declarators.empty() ? nullptr : declaration.declarators.data();
   Type base;
@@ -185,7 +186,7 @@ Expr Analyzer::members(Type &type, const Expression &list, size_t &next, Initial
                type.isVector() && given.type().isVector() &&
                parts.size() + given.type().width <= count) {
       Type wanted = given.type().with(type.scalar);
-      Expr vector = simple(convertTo(std::move(given), wanted));
+      Expr vector = spillUnlessTrivial(convertTo(std::move(given), wanted));
       for (unsigned i = 0; i < vector.type.width; ++i)
         parts.push_back(ir::component(vector, i));
       ++next, ++state.next;

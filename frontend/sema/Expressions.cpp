@@ -41,7 +41,7 @@ Value Analyzer::expression(const Expression &expression) {
     if (std::optional<Expr> constant = ir::constantValue(result.expr))
       result.expr = std::move(*constant);
     else
-      result = spill(settled(std::move(result)));
+      result = spill(finalized(std::move(result)));
     result.expr.range = expression.range;
   }
   return result;
@@ -56,7 +56,7 @@ Value Analyzer::dispatch(const Expression &expression) {
   case Kind::Group: return this->expression(expression.operands[0]);
   case Kind::Sequence:
     for (size_t i = 0; i + 1 < expression.operands.size(); ++i)
-      discard(expression.operands[i]);
+      evaluateForEffect(expression.operands[i]);
     return this->expression(expression.operands.back());
   case Kind::Prefix: return prefix(expression);
   case Kind::Postfix:
@@ -97,7 +97,7 @@ Value Analyzer::readable(Value value) {
   }
   // Only a chain of indices can still be too deep here.
   if (value.expr.depth > deepestExpression)
-    value = spill(settled(std::move(value)));
+    value = spill(finalized(std::move(value)));
   if (value.type().isNumeric() && ir::isFixed(value.type().scalar)) {
     Type type = value.type().with(Scalar::Float);
     double one = ir::highestOf(value.type().scalar);
@@ -123,7 +123,7 @@ std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(siz
         isStream(result.expr) || !readsState(result.expr))
       continue;
     Range range = result.expr.range;
-    Expr early = settled(std::move(result));
+    Expr early = finalized(std::move(result));
     const ir::Variable &saved = temporary(early.type);
     block.insert(block.begin() + marks[i].first, ir::declare(saved, std::move(early)));
     result = ir::read(saved);
@@ -150,7 +150,7 @@ Expr Analyzer::spill(Expr expr) {
   return saved;
 }
 
-Expr Analyzer::simple(Expr expr) {
+Expr Analyzer::spillUnlessTrivial(Expr expr) {
   const Expr &whole = expr.op == Op::Swizzle || expr.op == Op::Splat ? expr.operands[0] : expr;
   return whole.op == Op::Variable || whole.op == Op::Literal ? std::move(expr)
                                                              : spill(std::move(expr));
@@ -200,7 +200,7 @@ Value Analyzer::member(const Expression &expression) {
 }
 
 Value Analyzer::cast(const Expression &expression) {
-  checkQualifiers(*expression.type, Place::Cast);
+  checkQualifiers(*expression.type, DeclarationSite::Cast);
   Type type = typeOf(*expression.type);
   if (expression.token) {
     report(diag::Pointer, at(expression.token)) << phrase::UseBitCast;

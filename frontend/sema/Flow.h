@@ -7,10 +7,12 @@
 
 namespace brcc {
 
-/// A missing `return`, and the limits on size. Returns whether it is within those.
+/// Reports a missing `return` and any exceeded limit. Returns whether the function is small enough
+/// to analyse with its calls expanded.
 bool checkFlow(const ir::Function &function, uint32_t closingBrace, Diagnostics &diagnostics);
 
-/// Refuses a `syncGroup()` that only part of a group may reach. Returns what that took for granted.
+/// Refuses a `syncGroup()` that only part of a group may reach. Returns what the check assumed
+/// about the way that groups tile the launch.
 ir::GroupLayout checkBarriers(const ir::Function &kernel, unsigned groupWidth,
                               Diagnostics &diagnostics);
 
@@ -21,7 +23,7 @@ std::unordered_set<const ir::Expr *> findRacingReads(const ir::Function &kernel)
 /// Comparisons and loops that cannot do what they seem to.
 void warnAboutValues(const ir::Function &function, const Source &source, Diagnostics &diagnostics);
 
-/// Those, and parameters and variables that are never used or never set.
+/// All that warnAboutValues() finds, and parameters and variables that are never used or never set.
 void warnAbout(const ir::Function &function, const std::unordered_set<const ir::Variable *> &used,
                const Source &source, Diagnostics &diagnostics);
 

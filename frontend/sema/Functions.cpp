@@ -53,8 +53,8 @@ void Analyzer::run() {
   }
   for (const syntax::Function &tree : analysis.trees)
     if (Definition &definition = definitions[text(tree.name)];
-        definition.complain && !definition.calledByKernel)
-      definition.complain();
+        definition.reportIfUncalled && !definition.calledByKernel)
+      definition.reportIfUncalled();
 }
 
 void Analyzer::define(const Outline::Kernel &kernel) {
@@ -128,8 +128,8 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
     parameter(function.parameters[i], bindings.empty() ? std::nullopt : bindings[i]);
   if (own.isReduction)
     checkReduction();
-  bool signatureHolds = errors == diagnostics.errorCount() && !own.function.result.isError() &&
-                        std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
+  bool isSignatureValid = errors == diagnostics.errorCount() && !own.function.result.isError() &&
+                          std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
   // Where elements can race, a run that only counts the pushes might count other ones.
   own.takesTickets = own.groupSize[0] != 0 ||
                      std::ranges::count(own.parameters, Role::Scatter, &ir::Variable::role) > 0;
@@ -138,10 +138,10 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
       own.takesTickets = bindings[i]->takesTickets;
   for (size_t i = 0, count = own.parameters.size(); i < count; ++i)
     if (own.parameters[i]->role == Role::Vout) {
-      hidden(Role::VoutCursor, own.parameters[i]);
-      hidden(Role::VoutItems, own.parameters[i]);
+      hiddenParameter(Role::VoutCursor, own.parameters[i]);
+      hiddenParameter(Role::VoutItems, own.parameters[i]);
       if (own.takesTickets)
-        hidden(Role::VoutTickets, own.parameters[i]);
+        hiddenParameter(Role::VoutTickets, own.parameters[i]);
     }
   if (function.body)
     for (const syntax::Statement &child : function.body->children)
@@ -149,13 +149,14 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   own.function.body.insert(own.function.body.begin(), own.prologue.begin(), own.prologue.end());
   own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
 
-  bool bodyHolds = signatureHolds && errors == diagnostics.errorCount() && function.dropped.empty();
+  bool isBodyValid =
+      isSignatureValid && errors == diagnostics.errorCount() && function.dropped.empty();
   ir::forEachExpr(own.function.body,
-                  [&](const ir::Expr &expr) { bodyHolds &= !expr.type.isError(); });
-  if (!bodyHolds)
+                  [&](const ir::Expr &expr) { isBodyValid &= !expr.type.isError(); });
+  if (!isBodyValid)
     own.function.body.clear();
-  const ir::Function *result = signatureHolds ? &module.add(std::move(own.function)) : nullptr;
-  if (bodyHolds && function.body) {
+  const ir::Function *result = isSignatureValid ? &module.add(std::move(own.function)) : nullptr;
+  if (isBodyValid && function.body) {
     for (ir::Variable *each : own.parameters)
       each->overwritten = each->role == Role::Output && ir::overwrites(*result, *each);
     if (checkFlow(*result, function.body->range.last, diagnostics) && own.groupSize[0] != 0)
@@ -168,11 +169,11 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   }
   if (result && bindings.empty()) {
     definition.info->function = result;
-    definition.abandons = own.abandons;
+    definition.hasDiscard = own.hasDiscard;
     recordUse(function.name, function.name, [&] { return signatureOf(*result); });
     decideLaunch(definition, *result);
-    if (!bodyHolds)
-      definition.complain = result->effects.writes ? definition.complain : nullptr;
+    if (!isBodyValid)
+      definition.reportIfUncalled = result->effects.writes ? definition.reportIfUncalled : nullptr;
   }
   context = outer;
   return result;
@@ -202,7 +203,7 @@ void Analyzer::attribute(const syntax::Function &function) {
 }
 
 void Analyzer::resultType(const syntax::Function &function) {
-  checkQualifiers(function.specifiers, Place::Result);
+  checkQualifiers(function.specifiers, DeclarationSite::Result);
   Type &result = context->function.result;
   if (function.pointer)
     report(diag::Pointer, at(function.pointer)) << phrase::ReturnValue;
@@ -226,25 +227,25 @@ void Analyzer::resultType(const syntax::Function &function) {
 
 void Analyzer::decideLaunch(Definition &definition, const ir::Function &function) {
   std::string &reason = definition.info->notLaunchable;
-  auto refuse = [&](std::string why, std::function<void()> complain = {}) {
+  auto forbidLaunch = [&](std::string why, std::function<void()> reportIfUncalled = {}) {
     if (reason.empty()) {
       reason = std::move(why);
-      definition.complain = std::move(complain);
+      definition.reportIfUncalled = std::move(reportIfUncalled);
     }
   };
   if (!function.result.isVoid())
-    refuse(phraseText(phrase::ReturnsValue));
+    forbidLaunch(phraseText(phrase::ReturnsValue));
   for (size_t i = 0; i < arityOf(function); ++i) {
     const ir::Variable &each = *function.parameters[i];
     const syntax::Declarator &declarator = context->syntax->parameters[i].declarators[0];
     if (each.role == Role::Output && !declarator.isStream())
-      refuse(phraseText(phrase::OutputIsNotStream, each.name), [this, &each] {
+      forbidLaunch(phraseText(phrase::OutputIsNotStream, each.name), [this, &each] {
         report(diag::OutputNotStream, each.range)
             << each.name << insertAfter(each.range.last, "<>");
       });
     if (each.type.contains(ir::Scalar::Bool) || each.type.isArray() ||
         (each.type.record && each.type.record->hostName.empty()))
-      refuse(phraseText(phrase::CannotPass, each.name), [this, &each] {
+      forbidLaunch(phraseText(phrase::CannotPass, each.name), [this, &each] {
         report(diag::BadElement, each.range) << phrase::AHostParameter << each.type;
       });
   }
@@ -252,11 +253,12 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
   if (std::ranges::none_of(std::span(function.parameters).first(arityOf(function)),
                            &ir::Variable::writable) &&
       !onlyPrints)
-    refuse(phraseText(phrase::HasNoOutput),
-           [this, &function] { report(diag::NoOutput, function.range) << function.name; });
+    forbidLaunch(phraseText(phrase::HasNoOutput),
+                 [this, &function] { report(diag::NoOutput, function.range) << function.name; });
   if (Range use = context->needsGroup; use.first != 0 && context->groupSize[0] == 0)
-    refuse(phraseText(phrase::HasNoGroupSize),
-           [this, use] { report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'"); });
+    forbidLaunch(phraseText(phrase::HasNoGroupSize), [this, use] {
+      report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'");
+    });
   if (!reason.empty() || !context->syntax->body)
     return;
   ir::Kernel kernel{&function, context->groupSize, context->groupLayout};

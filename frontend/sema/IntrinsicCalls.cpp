@@ -41,22 +41,22 @@ phrase describe(ir::Domain domain) {
 } // namespace
 
 const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Type &type,
-                                        bool second) {
-  std::string name = cat("brook_", intrinsic.name, second ? "_out_" : "_", type.name());
+                                        bool forOutParameter) {
+  std::string name = cat("brook_", intrinsic.name, forOutParameter ? "_out_" : "_", type.name());
   const ir::Function *&known = composites[name];
   if (known)
     return *known;
   ir::Function function{.name = name, .synthetic = true, .implements = &intrinsic};
   std::vector<Expr> arguments;
-  for (std::string_view parameter : intrinsic.parameterNames())
-    if (!parameter.starts_with("out ")) {
-      function.parameters.push_back(&module.add(ir::Variable{.name = std::string(parameter),
-                                                             .type = type,
-                                                             .role = Role::Constant,
-                                                             .writable = false}));
-      arguments.push_back(ir::read(*function.parameters.back()));
-    }
-  Expr result = (second ? intrinsic.expandOut : intrinsic.expand)(arguments);
+  std::vector<std::string_view> inputs = intrinsic.parameterNames();
+  if (intrinsic.expandOut)
+    inputs.pop_back();
+  for (std::string_view parameter : inputs) {
+    function.parameters.push_back(&module.add(ir::Variable{
+        .name = std::string(parameter), .type = type, .role = Role::Constant, .writable = false}));
+    arguments.push_back(ir::read(*function.parameters.back()));
+  }
+  Expr result = (forOutParameter ? intrinsic.expandOut : intrinsic.expand)(arguments);
   ir::forEachNode(result, [&](Expr &part) {
     if (part.op == Op::Fma && (!options.contract || !ir::isReal(part.type.scalar)))
       part = ir::binary(Op::Add, ir::binary(Op::Multiply, part.operands[0], part.operands[1]),
@@ -81,7 +81,7 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value &argument = arguments[i];
     if (intrinsic.domain == Word && argument.flexible)
-      argument = settled(std::move(argument));
+      argument = finalized(std::move(argument));
     if (argument.failed())
       return {};
     if (!accepts(intrinsic.domain, argument.type())) {
@@ -109,7 +109,7 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
   operands.reserve(arguments.size());
   for (Value &argument : arguments)
     operands.push_back(flexible || intrinsic.domain == Long ? std::move(argument.expr)
-                                                            : settled(std::move(argument)));
+                                                            : finalized(std::move(argument)));
   if (!intrinsic.expand)
     return {ir::apply(intrinsic.name, std::move(operands)), flexible};
 

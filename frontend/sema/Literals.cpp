@@ -62,7 +62,7 @@ Value Analyzer::number(uint32_t token) {
              : digits[0] == '0'         ? 8
                                         : 10;
   digits.remove_prefix(base == 16 || base == 2 ? 2 : 0);
-  auto refuse = [&](std::errc error, phrase type) {
+  auto reportBadNumber = [&](std::errc error, phrase type) {
     if (error == std::errc::result_out_of_range)
       report(diag::HugeNumber, at(token)) << text(token) << type;
     else
@@ -78,7 +78,7 @@ Value Analyzer::number(uint32_t token) {
     std::errc error = isFloat ? parseReal<float>(digits, base == 16, value)
                               : parseReal<double>(digits, base == 16, value);
     if (error != std::errc())
-      return refuse(error, isFloat ? phrase::AFloat : phrase::ADouble);
+      return reportBadNumber(error, isFloat ? phrase::AFloat : phrase::ADouble);
     if (isDouble && !context->syntax)
       report(diag::LongDouble, at(token)) << text(token);
     return {ir::real(isFloat ? Scalar::Float : Scalar::Double, value), !isFloat && !isDouble};
@@ -88,7 +88,7 @@ Value Analyzer::number(uint32_t token) {
   auto [after, error] = std::from_chars(digits.begin(), digits.end(), value, base);
   Token suffix{{after, digits.end()}};
   if (error != std::errc() || !suffix.isOneOf("", "u", "l", "ul", "lu", "ll", "ull", "llu"))
-    return refuse(error, phrase::AnyIntegerType);
+    return reportBadNumber(error, phrase::AnyIntegerType);
   bool isUnsigned = suffix.text.find('u') != std::string_view::npos;
   bool isLong = suffix.text.find('l') != std::string_view::npos;
   for (Scalar scalar : {Scalar::Int, Scalar::UInt, Scalar::Long})

@@ -107,11 +107,11 @@ const Symbol *Analyzer::lookup(uint32_t token, bool isTag) {
   auto &locals = isTag ? context->tags : context->names;
   if (auto local = locals.find(text(token)); local != locals.end() && !local->second.empty())
     return &local->second.back();
-  const FileName *found = outline.find(text(token), token, isTag);
+  const FileScopeName *found = outline.find(text(token), token, isTag);
   if (!found) {
-    auto rivals = outline.rivals.find(text(token));
-    if (rivals != outline.rivals.end() &&
-        std::ranges::count(rivals->second, isTag, &FileName::isTag) > 0) {
+    auto candidates = outline.candidates.find(text(token));
+    if (candidates != outline.candidates.end() &&
+        std::ranges::count(candidates->second, isTag, &FileScopeName::isTag) > 0) {
       report(diag::AmbiguousName, at(token)) << text(token);
       return &globals[0];
     }
@@ -119,7 +119,7 @@ const Symbol *Analyzer::lookup(uint32_t token, bool isTag) {
     const auto &last = isTag ? lastTags : lastGlobals;
     return last.contains(text(token)) ? &globals[last.at(text(token))] : nullptr;
   }
-  if (found->kind == FileName::Kind::Variable)
+  if (found->kind == FileScopeName::Kind::Variable)
     return nullptr;
   if (!globals.contains(found->token))
     resolveAtFileScope(*found, token);
@@ -139,7 +139,7 @@ std::optional<Value> Analyzer::systemConstant(uint32_t token) {
   return value(parsed->declarators[0].initializer);
 }
 
-void Analyzer::resolveAtFileScope(const FileName &name, uint32_t use) {
+void Analyzer::resolveAtFileScope(const FileScopeName &name, uint32_t use) {
   auto [state, isNew] = resolved.try_emplace(name.range.first, false);
   if (!isNew) {
     if (!state->second)
@@ -175,7 +175,7 @@ std::vector<std::string_view> Analyzer::visibleNames() const {
     if (!meanings.empty() && meanings.back().variable)
       names.push_back(name);
   for (const auto &[name, declared] : outline.names)
-    if (declared.kind == FileName::Kind::Constant)
+    if (declared.kind == FileScopeName::Kind::Constant)
       names.push_back(name);
   for (const auto &[name, constant] : libraryConstants())
     names.push_back(name);
@@ -186,7 +186,7 @@ void Analyzer::reportUnknown(uint32_t token) {
   // Each unknown name is reported once in a function.
   if (!context->poisoned.insert(text(token)).second || diagnostics.full())
     return;
-  if (const FileName *global = outline.find(text(token), token, false))
+  if (const FileScopeName *global = outline.find(text(token), token, false))
     (report(diag::HostGlobal, at(token)) << text(token)).note(diag::DeclaredHere, at(global->token))
         << text(token);
   else if (outline.names.contains(text(token)) || ir::findIntrinsic(text(token)) ||

@@ -13,7 +13,7 @@ using ir::Type;
 namespace {
 
 /// In `n < 1e9`, floats would round both sides. C's doubles do not, and neither do longs.
-void keepWhole(Value &literal, const Value &other) {
+void convertLargeLiteralToLong(Value &literal, const Value &other) {
   const Expr &number = literal.expr;
   if (literal.flexible && number.op == Op::Literal && ir::isInteger(other.type().scalar) &&
       number.real >= 0x1p24 && number.real < 0x1p63 &&
@@ -43,7 +43,7 @@ Op binaryOperation(std::string_view spelling) {
   });
 }
 
-bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
+bool Analyzer::checkOperand(bool integers, const Value &operand, uint32_t token) {
   if (operand.failed())
     return false;
   if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)))
@@ -61,20 +61,20 @@ bool Analyzer::require(bool integers, const Value &operand, uint32_t token) {
 
 Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range range) {
   bool integers = op == Op::Remainder || ir::has(op, ir::trait::Shifts | ir::trait::Bitwise);
-  if (!require(integers, left, token) || !require(integers, right, token))
+  if (!checkOperand(integers, left, token) || !checkOperand(integers, right, token))
     return {};
   if (op == Op::ShiftLeft || op == Op::ShiftRight)
     right.expr = ir::convert(std::move(right.expr), promoted(left.type().scalar));
   if (ir::isComparison(op)) {
-    keepWhole(left, right);
-    keepWhole(right, left);
+    convertLargeLiteralToLong(left, right);
+    convertLargeLiteralToLong(right, left);
   }
   std::vector<Value> operands = ir::listOf(std::move(left), std::move(right));
   if (!unify(operands, Scalar::Int, range))
     return {};
   bool flexible = operands[0].flexible && !ir::isComparison(op);
   auto take = [&](Value &operand) {
-    return flexible ? std::move(operand.expr) : settled(std::move(operand));
+    return flexible ? std::move(operand.expr) : finalized(std::move(operand));
   };
   Expr a = take(operands[0]), b = take(operands[1]);
   bool isReal = ir::isReal(a.type.scalar);
@@ -104,7 +104,7 @@ Value Analyzer::prefix(const Expression &expression) {
     return {};
   }
   Value operand = value(expression.operands[0]);
-  if (!require(symbol == "~", operand, expression.token))
+  if (!checkOperand(symbol == "~", operand, expression.token))
     return {};
   if (symbol == "!")
     return ir::unary(Op::Not, asScalar(std::move(operand), Scalar::Bool));
@@ -125,7 +125,7 @@ Value Analyzer::logical(const Expression &expression) {
   Op op = binaryOperation(text(expression.token));
   Value left = value(expression.operands[0]), right;
   ir::Block effects = capture([&] { right = value(expression.operands[1]); });
-  if (!require(false, left, expression.token) || !require(false, right, expression.token))
+  if (!checkOperand(false, left, expression.token) || !checkOperand(false, right, expression.token))
     return {};
   std::vector<Value> truths = ir::listOf<Value, Value>(asScalar(std::move(left), Scalar::Bool),
                                                        asScalar(std::move(right), Scalar::Bool));
@@ -153,11 +153,11 @@ Value Analyzer::conditional(const Expression &expression) {
       if (!arms[i].type().isVoid())
         arms[i] = readable(std::move(arms[i]));
     });
-  if (!require(false, test, expression.token) || arms[0].failed() || arms[1].failed())
+  if (!checkOperand(false, test, expression.token) || arms[0].failed() || arms[1].failed())
     return {};
   Expr truth = asScalar(std::move(test), Scalar::Bool);
   if (arms[0].type().isNumeric() && arms[1].type().isNumeric()) {
-    // The condition joins in only for its width.
+    // A dummy arm with the width of the condition makes unify() widen the real arms to it.
     arms.emplace_back(ir::zero(truth.type));
     // C++, which file scope follows, does not promote two arms of one type.
     Scalar first = arms[0].type().scalar;
@@ -176,7 +176,7 @@ Value Analyzer::conditional(const Expression &expression) {
   if (pure)
     return {ir::select(std::move(truth), std::move(arms[0].expr), std::move(arms[1].expr)),
             arms[0].flexible};
-  Expr results[2] = {settled(std::move(arms[0])), settled(std::move(arms[1]))};
+  Expr results[2] = {finalized(std::move(arms[0])), finalized(std::move(arms[1]))};
   if (truth.type.isVector()) {
     truth = spill(std::move(truth));
     for (int i = 0; i < 2; ++i) {

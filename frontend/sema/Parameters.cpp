@@ -12,7 +12,7 @@ using ir::Type;
 void Analyzer::parameter(const syntax::Declaration &declaration,
                          const std::optional<ArrayBinding> &binding) {
   const syntax::Specifiers &specifiers = declaration.specifiers;
-  checkQualifiers(specifiers, Place::Parameter);
+  checkQualifiers(specifiers, DeclarationSite::Parameter);
   if (declaration.declarators.empty()) {
     if (context->syntax->parameters.size() > 1 || source.spelling(declaration.range) != "void")
       report(diag::MissingName, declaration.range);
@@ -104,28 +104,28 @@ void Analyzer::checkReduction() {
     return;
   auto count = [&](Role role) { return std::ranges::count(parameters, role, &ir::Variable::role); };
   auto find = [&](Role role) { return *std::ranges::find(parameters, role, &ir::Variable::role); };
-  auto refuse = [&](phrase why) {
+  auto reportBadReduction = [&](phrase why) {
     report(diag::BadReduction, context->function.range) << context->function.name << why;
   };
   if (count(Role::Reduce) != 1)
-    return refuse(phrase::NeedsOneResult);
+    return reportBadReduction(phrase::NeedsOneResult);
   // Brook+ lets the input go without its `<>`.
   if (count(Role::Input) == 0 && count(Role::Constant) > 0)
     find(Role::Constant)->role = Role::Input;
   if (count(Role::Input) != 1 || count(Role::Iterator) > 0)
-    refuse(phrase::NeedsOneInput);
+    reportBadReduction(phrase::NeedsOneInput);
   else if (count(Role::Output) + count(Role::Scatter) + count(Role::Vout) > 0)
-    refuse(phrase::HasOtherOutput);
+    reportBadReduction(phrase::HasOtherOutput);
   else if (!context->function.result.isVoid() && !context->function.result.isError())
-    refuse(phrase::MustReturnVoid);
+    reportBadReduction(phrase::MustReturnVoid);
   else if (context->groupSize[0] != 0)
-    refuse(phrase::HasGroupSize);
+    reportBadReduction(phrase::HasGroupSize);
   else if (find(Role::Input)->type != find(Role::Reduce)->type)
     report(diag::ReductionTypes, find(Role::Reduce)->range)
         << find(Role::Input)->type << find(Role::Reduce)->type;
 }
 
-ir::Variable &Analyzer::hidden(Role role, const ir::Variable *of) {
+ir::Variable &Analyzer::hiddenParameter(Role role, const ir::Variable *of) {
   for (ir::Variable *each : context->parameters)
     if (each->role == role && each->source == of)
       return *each;

@@ -44,7 +44,8 @@ bool Analyzer::checkWritable(const Expression &root, Range range) {
   return false;
 }
 
-// A stable place means the same element even after other variables change.
+// With `stable`, indices are saved in temporaries, so the place stays the same element even after
+// other variables change.
 std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
   Value target = this->expression(expression);
   if (target.failed())
@@ -74,7 +75,7 @@ std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
       // A scatter's index is used twice: to test it, and to store.
       Expr &raw = index.operands[0];
       raw = stable                   ? spill(std::move(raw))
-            : part->op == Op::Access ? simple(std::move(raw))
+            : part->op == Op::Access ? spillUnlessTrivial(std::move(raw))
                                      : std::move(raw);
     }
     if (!ir::isPartOfOperand(*part))
@@ -82,7 +83,8 @@ std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
   }
 }
 
-// A scatter is dropped, not clamped. Returns the condition under which it happens.
+// A store outside a scatter is skipped, not clamped. Removes the clamps from the place, and returns
+// the condition that it lies inside.
 Expr Analyzer::guardScatter(Expr &place) {
   Expr &root = ir::rootOf(place);
   std::optional<Expr> inside;
@@ -106,7 +108,7 @@ void Analyzer::store(Expr place, Expr value, Range range) {
     for (Expr *part = &place; part->op != Op::Variable && part->op != Op::Access;
          part = part->operands.data())
       if (part->op == Op::Element)
-        part->operands[1] = simple(std::move(part->operands[1]));
+        part->operands[1] = spillUnlessTrivial(std::move(part->operands[1]));
   }
   if (ir::rootOf(place).op != Op::Access || value.type.isError())
     return emit(ir::assign(std::move(place), std::move(value)), range);
@@ -153,7 +155,7 @@ Expr Analyzer::indexValue(Value index, phrase otherwise) {
       report(diag::BadIndex, range) << otherwise << index.shownType();
     return {};
   }
-  Expr number = settled(std::move(index));
+  Expr number = finalized(std::move(index));
   if (ir::isReal(number.type.scalar)) {
     Expr quarter = ir::real(number.type.scalar, 0.25);
     number = ir::binary(Op::Add, std::move(number), std::move(quarter));
@@ -209,10 +211,10 @@ Value Analyzer::access(const ir::Variable &indexed, const Expression &array,
     return {};
   }
   if (byVector) {
-    Expr vector = settled(std::move(indices[0]));
+    Expr vector = finalized(std::move(indices[0]));
     Range where = vector.range;
     if (vector.op != Op::Construct)
-      vector = simple(std::move(vector));
+      vector = spillUnlessTrivial(std::move(vector));
     indices.clear();
     for (unsigned i = indexed.rank; i-- > 0;)
       indices.emplace_back(ir::component(vector, i)).expr.range = where;

@@ -1,5 +1,5 @@
-// Cuts a kernel, with its calls expanded, into stretches without branches. Control flow links them,
-// and a barrier does not. A read races with the writes that a path of links leads to or from.
+// Builds the control-flow graph of a kernel with its calls expanded, but with no edge across a
+// barrier. A read races with the writes that it can reach in that graph, or that can reach it.
 #include "frontend/sema/Flow.h"
 #include "ir/Walk.h"
 
@@ -28,10 +28,10 @@ public:
 
     std::unordered_set<const Expr *> racing;
     for (const auto &[memory, uses] : memories) {
-      std::vector<bool> before = reached(uses.writes, &Stretch::previous),
-                        after = reached(uses.writes, &Stretch::next);
+      std::vector<bool> before = reached(uses.writes, &BasicBlock::previous),
+                        after = reached(uses.writes, &BasicBlock::next);
       for (const Read &read : uses.reads)
-        if (before[read.stretch] || after[read.stretch] ||
+        if (before[read.basicBlock] || after[read.basicBlock] ||
             (read.seesOtherGroups && !uses.writes.empty()))
           racing.insert(read.nodes.begin(), read.nodes.end());
     }
@@ -39,13 +39,13 @@ public:
   }
 
 private:
-  struct Stretch {
+  struct BasicBlock {
     std::vector<size_t> previous, next;
   };
 
   struct Read {
-    size_t stretch;
-    /// The calls around it, and itself.
+    size_t basicBlock;
+    /// The calls that lead to the read, and then the read itself.
     std::vector<const Expr *> nodes;
     /// No barrier orders the writes of other groups.
     bool seesOtherGroups;
@@ -63,38 +63,38 @@ private:
   };
 
   std::vector<bool> reached(std::vector<size_t> pending,
-                            std::vector<size_t> Stretch::*links) const {
-    std::vector<bool> seen(stretches.size());
+                            std::vector<size_t> BasicBlock::*links) const {
+    std::vector<bool> seen(basicBlocks.size());
     while (!pending.empty()) {
-      size_t stretch = pending.back();
+      size_t basicBlock = pending.back();
       pending.pop_back();
-      if (!seen[stretch])
-        std::ranges::copy(stretches[stretch].*links, std::back_inserter(pending));
-      seen[stretch] = true;
+      if (!seen[basicBlock])
+        std::ranges::copy(basicBlocks[basicBlock].*links, std::back_inserter(pending));
+      seen[basicBlock] = true;
     }
     return seen;
   }
 
-  size_t fresh() {
-    stretches.emplace_back();
-    return stretches.size() - 1;
+  size_t newBasicBlock() {
+    basicBlocks.emplace_back();
+    return basicBlocks.size() - 1;
   }
 
   void link(size_t from, size_t to) {
-    stretches[from].next.push_back(to);
-    stretches[to].previous.push_back(from);
+    basicBlocks[from].next.push_back(to);
+    basicBlocks[to].previous.push_back(from);
   }
 
-  void moveTo(size_t stretch) { link(std::exchange(current, stretch), stretch); }
+  void moveTo(size_t basicBlock) { link(std::exchange(current, basicBlock), basicBlock); }
 
-  void branchFrom(size_t stretch) {
-    current = fresh();
-    link(stretch, current);
+  void branchFrom(size_t basicBlock) {
+    current = newBasicBlock();
+    link(basicBlock, current);
   }
 
-  void jumpTo(size_t stretch) {
-    link(current, stretch);
-    current = fresh();
+  void jumpTo(size_t basicBlock) {
+    link(current, basicBlock);
+    current = newBasicBlock();
   }
 
   bool isPositional(const Expr &expr) const {
@@ -138,14 +138,14 @@ private:
   }
 
   void walkFunction(const Function &function, Frame &frame) {
-    frame.onReturn = fresh();
+    frame.onReturn = newBasicBlock();
     walk(function.body, frame);
     moveTo(frame.onReturn);
   }
 
   void loop(const Stmt &stmt, Frame &frame) {
-    size_t head = fresh(), outerBreak = std::exchange(frame.onBreak, fresh()),
-           outerContinue = std::exchange(frame.onContinue, fresh());
+    size_t head = newBasicBlock(), outerBreak = std::exchange(frame.onBreak, newBasicBlock()),
+           outerContinue = std::exchange(frame.onContinue, newBasicBlock());
     moveTo(head);
     const Expr &test = stmt.operands[0];
     visit(test, frame);
@@ -160,7 +160,7 @@ private:
   }
 
   void branch(const Stmt &stmt, Frame &frame) {
-    size_t fork = current, join = fresh();
+    size_t fork = current, join = newBasicBlock();
     for (const Block *arm : {&stmt.body, &stmt.other}) {
       branchFrom(fork);
       walk(*arm, frame);
@@ -168,12 +168,12 @@ private:
     }
   }
 
-  void choice(const Stmt &stmt, Frame &frame) {
-    size_t fork = current, outerBreak = std::exchange(frame.onBreak, fresh());
+  void switchStatement(const Stmt &stmt, Frame &frame) {
+    size_t fork = current, outerBreak = std::exchange(frame.onBreak, newBasicBlock());
     if (std::ranges::none_of(stmt.body, &Stmt::carries<ir::DefaultCase>))
       link(fork, frame.onBreak);
     for (const Stmt &each : stmt.body) {
-      moveTo(fresh());
+      moveTo(newBasicBlock());
       link(fork, current);
       walk(each.body, frame);
     }
@@ -198,17 +198,17 @@ private:
       switch (stmt.kind) {
       case Kind::Loop: loop(stmt, frame); break;
       case Kind::If: branch(stmt, frame); break;
-      case Kind::Switch: choice(stmt, frame); break;
+      case Kind::Switch: switchStatement(stmt, frame); break;
       case Kind::Break: jumpTo(frame.onBreak); break;
       case Kind::Continue: jumpTo(frame.onContinue); break;
       case Kind::Return: jumpTo(frame.onReturn); break;
-      case Kind::Barrier: current = fresh(); break;
+      case Kind::Barrier: current = newBasicBlock(); break;
       default: walk(stmt.body, frame);
       }
     }
   }
 
-  std::vector<Stretch> stretches{1};
+  std::vector<BasicBlock> basicBlocks{1};
   size_t current = 0;
   std::unordered_map<const Variable *, Uses> memories;
   /// Variables computed from instance(), which let each group have a place of its own.

@@ -40,7 +40,7 @@ Value Analyzer::print(const Expression &expression) {
   }
   ir::Site site{ir::SiteKind::Print, expression.range};
   ir::Stmt line = ir::statement(Ir::Print);
-  auto refuse = [&](const std::string &why) {
+  auto reportBadFormat = [&](const std::string &why) {
     report(diag::BadFormat, operands[0].range) << why;
     return Value();
   };
@@ -62,9 +62,9 @@ Value Analyzer::print(const Expression &expression) {
     bool isReal = std::string_view("eEfFgGaA").find(letter) != std::string_view::npos;
     if ((!isReal && std::string_view("diuoxXc").find(letter) == std::string_view::npos) ||
         width - flags > 3 || precision - width > 4)
-      return refuse(phraseText(phrase::UnknownConversion, whole));
+      return reportBadFormat(phraseText(phrase::UnknownConversion, whole));
     if (line.operands.size() == given.size())
-      return refuse(phraseText(phrase::TooFewValues, whole));
+      return reportBadFormat(phraseText(phrase::TooFewValues, whole));
     Value &next = given[line.operands.size()];
     bool isLong = !modifier.empty() && modifier[0] != 'h';
     if (!next.type().isScalar() || ir::isReal(next.type().scalar) != isReal ||
@@ -76,7 +76,7 @@ Value Analyzer::print(const Expression &expression) {
                                                 << next.shownType();
       return {};
     }
-    Expr printed = settled(std::move(next));
+    Expr printed = finalized(std::move(next));
     if (!isReal)
       printed = ir::convert(std::move(printed),
                             ir::integerOfSize(isLong             ? 8
@@ -90,7 +90,7 @@ Value Analyzer::print(const Expression &expression) {
     rest.remove_prefix(length + 1);
   }
   if (line.operands.size() != given.size())
-    return refuse(phraseText(phrase::TooManyValues, line.operands.size() + 1));
+    return reportBadFormat(phraseText(phrase::TooManyValues, line.operands.size() + 1));
   line.payload = ir::SiteNumber{module.add(std::move(site))};
   emit(std::move(line), expression.range);
   return noValue();

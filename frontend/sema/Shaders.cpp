@@ -10,28 +10,7 @@ using ir::Op;
 using ir::Scalar;
 using ir::Type;
 
-namespace {
-
-/// Fractions kept side by side in 32 bits, x lowest. Each is stored as `fraction * scale + bias`.
-struct Packing {
-  unsigned width;
-  double scale, bias;
-
-  explicit Packing(std::string_view function)
-      : width(function.ends_with("_2ushort") ? 2 : 4), scale(width == 2                     ? 65535
-                                                             : function.ends_with("_4byte") ? 127
-                                                                                            : 255),
-        bias(scale == 127 ? 128 : 0) {}
-
-  Expr shift(unsigned component) const { return ir::integer(Scalar::UInt, component * 32 / width); }
-  Expr all(double value) const { return ir::number(Type(Scalar::Float, width), value); }
-  double highest() const { return scale + bias; }
-};
-
-} // namespace
-
-Value Analyzer::pack(const Expression &expression) {
-  Packing packing(text(expression.token));
+Value Analyzer::pack(const Expression &expression, Packing packing) {
   Expr given = convertTo(value(expression.operands[0]), Type(Scalar::Float, packing.width));
   if (given.type.isError())
     return {};
@@ -48,8 +27,7 @@ Value Analyzer::pack(const Expression &expression) {
   return ir::apply("as_float", {std::move(bits)});
 }
 
-Value Analyzer::unpack(const Expression &expression) {
-  Packing packing(text(expression.token));
+Value Analyzer::unpack(const Expression &expression, Packing packing) {
   Expr given = convertTo(value(expression.operands[0]), Scalar::Float);
   if (given.type.isError())
     return {};
@@ -68,12 +46,12 @@ Value Analyzer::unpack(const Expression &expression) {
 }
 
 // The element ends, and its outputs get back the values that they had before the launch.
-void Analyzer::abandonElement(Range range) {
+void Analyzer::discardElement(Range range) {
   if (context->isReduction)
     report(diag::NotInReduction, range) << "'discard'";
   else if (!context->function.result.isVoid() && !context->function.result.isError())
     report(diag::StrayJump, range) << "discard" << phrase::AVoidKernel;
-  if (!std::exchange(context->abandons, true))
+  if (!std::exchange(context->hasDiscard, true))
     for (const ir::Variable *output : context->parameters)
       if (output->role == ir::Role::Output && !output->type.isError()) {
         const ir::Variable &saved = temporary(output->type);

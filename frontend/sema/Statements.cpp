@@ -52,8 +52,8 @@ void Analyzer::statement(const syntax::Statement &statement) {
   case Kind::Simple:
     if (const Expression &word = statement.value;
         word.kind == Expression::Kind::Name && text(word.token) == "discard" && !lookup(word.token))
-      return abandonElement(word.range);
-    return discard(statement.value);
+      return discardElement(word.range);
+    return evaluateForEffect(statement.value);
   case Kind::If: {
     Expr test = condition(statement.value);
     Block body = scoped(statement.children[0]);
@@ -77,12 +77,12 @@ void Analyzer::statement(const syntax::Statement &statement) {
   }
 }
 
-void Analyzer::discard(const Expression &expression) {
+void Analyzer::evaluateForEffect(const Expression &expression) {
   using enum Expression::Kind;
   const Expression &inner = expression.ungrouped();
   if (inner.kind == Sequence) {
     for (const Expression &operand : inner.operands)
-      discard(operand);
+      evaluateForEffect(operand);
   } else if (inner.kind == Assign || inner.kind == Postfix ||
              (inner.kind == Prefix && source[inner.token].isOneOf("++", "--"))) {
     assignment(inner, false);
@@ -109,7 +109,7 @@ Expr Analyzer::condition(const Expression &expression) {
     return {};
   if (test.type().isVector())
     report(diag::VectorCondition, expression.range);
-  Expr truth = ir::convert(ir::component(settled(std::move(test)), 0), Scalar::Bool);
+  Expr truth = ir::convert(ir::component(finalized(std::move(test)), 0), Scalar::Bool);
   truth.range = expression.range;
   return truth;
 }
@@ -132,7 +132,7 @@ void Analyzer::loop(const syntax::Statement &statement) {
   };
   if (statement.kind != Kind::Do)
     lowerTest();
-  step = capture([&] { discard(statement.step); });
+  step = capture([&] { evaluateForEffect(statement.step); });
   ++context->loops;
   Block body = scoped(statement.children.back());
   --context->loops;

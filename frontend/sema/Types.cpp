@@ -16,27 +16,27 @@ uint32_t Analyzer::qualifier(const syntax::Specifiers &specifiers, std::string_v
   return found == specifiers.qualifiers.end() ? 0 : *found;
 }
 
-void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Place place) {
+void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, DeclarationSite site) {
   auto allowOnly = [&](phrase where, std::initializer_list<std::string_view> words) {
     bool isConstant = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
     for (uint32_t token : specifiers.qualifiers)
       if (std::ranges::find(words, text(token)) == words.end() &&
-          !(place == Place::Local && text(token) == "static" && isConstant))
+          !(site == DeclarationSite::Local && text(token) == "static" && isConstant))
         report(diag::BadQualifier, at(token)) << text(token) << where;
   };
-  switch (place) {
-  case Place::Local:
+  switch (site) {
+  case DeclarationSite::Local:
     return allowOnly(phrase::ALocalVariable,
                      {"const", "constexpr", "typedef", "auto", "register", "shared"});
-  case Place::File:
+  case DeclarationSite::File:
     return allowOnly(phrase::AFileScopeDeclaration,
                      {"const", "constexpr", "typedef", "static", "inline", "extern"});
-  case Place::Field: return allowOnly(phrase::AField, {});
-  case Place::Parameter:
+  case DeclarationSite::Field: return allowOnly(phrase::AField, {});
+  case DeclarationSite::Parameter:
     return allowOnly(phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"});
-  case Place::Result:
+  case DeclarationSite::Result:
     return allowOnly(phrase::AKernel, {"const", "kernel", "reduce", "static", "inline", "extern"});
-  case Place::Cast: return allowOnly(phrase::ACast, {"const"});
+  case DeclarationSite::Cast: return allowOnly(phrase::ACast, {"const"});
   }
 }
 
@@ -88,7 +88,7 @@ Type Analyzer::namedType(uint32_t token, uint32_t declaredName) {
   if (source[token - 1].isOneOf(";", "{", "}") && source[token + 2] != "=")
     candidates.push_back("return");
   for (const auto &[name, declared] : outline.names)
-    if (declared.kind == FileName::Kind::Type)
+    if (declared.kind == FileScopeName::Kind::Type)
       candidates.push_back(name);
   suggest(report(diag::UnknownType, at(token)) << text(token), token,
           nearestSpelling(text(token), candidates));
@@ -157,7 +157,7 @@ Type Analyzer::recordType(const syntax::Tagged &tagged, uint32_t declaredName) {
 }
 
 void Analyzer::addFields(ir::Record &record, const syntax::Declaration &declaration) {
-  checkQualifiers(declaration.specifiers, Place::Field);
+  checkQualifiers(declaration.specifiers, DeclarationSite::Field);
   Type base = typeOf(declaration.specifiers);
   if (declaration.declarators.empty() || declaration.alias)
     report(diag::BadType, declaration.range) << source.spelling(declaration.specifiers.range);

@@ -163,7 +163,7 @@ void warnAboutValues(const ir::Function &function, const Source &source, Diagnos
   ir::forEachExpr(function.body, [&](const Expr &expr) {
     if (!ir::isComparison(expr.op) || expr.range.first == 0)
       return;
-    // A macro's comparison may be needed for other arguments.
+    // A comparison in a macro may be constant for these arguments only.
     std::optional<bool> outcome = fixedOutcome(expr);
     if (outcome && !source[expr.range.first].fromMacro && !source[expr.range.last].fromMacro &&
         expr.operands[1].range.first != 0)

@@ -47,7 +47,7 @@ Guesses::Trust Guesses::trustIn(const clang::IdentifierInfo *name) const {
     return Trust::Deliberate;
   const clang::MacroInfo *macro = preprocessor.getMacroInfo(name);
   bool isOwn = macro && !macro->isBuiltinMacro() && !system.owns(macro);
-  return combined(doubted.lookup(name), isOwn ? Trust::Sure : Trust::Guessed);
+  return combined(macroTrust.lookup(name), isOwn ? Trust::Sure : Trust::Guessed);
 }
 
 void Guesses::read(const clang::IdentifierInfo *name) {
@@ -153,7 +153,7 @@ void Guesses::SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation
     } else if ((isDirective(line, "define") || isDirective(line, "undef")) && line.size() > 2 &&
                line[2].is(tok::raw_identifier)) {
       const clang::IdentifierInfo *name = preprocessor.LookUpIdentifierInfo(line[2]);
-      doubted[name] = combined(doubted[name], group.within);
+      macroTrust[name] = combined(macroTrust[name], group.within);
       system.reveal(name);
     }
   }
@@ -163,7 +163,7 @@ void Guesses::SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation
 
 void Guesses::MacroDefined(const clang::Token &name, const clang::MacroDirective *) {
   if (!system.isInside())
-    doubted[name.getIdentifierInfo()] = open.empty() ? Trust::Sure : open.back().within;
+    macroTrust[name.getIdentifierInfo()] = open.empty() ? Trust::Sure : open.back().within;
 }
 
 // The host compiler is to expand a copy of the definition, which only a plain one survives.

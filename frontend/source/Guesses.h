@@ -91,7 +91,7 @@ private:
   std::vector<Group> open;
   /// Clang reports an #endif before the text that was skipped up to it.
   std::optional<Group> justClosed;
-  llvm::DenseMap<const clang::IdentifierInfo *, Trust> doubted;
+  llvm::DenseMap<const clang::IdentifierInfo *, Trust> macroTrust;
   /// What the condition being read has asked about.
   std::vector<Reading> readings;
   /// The same for each of `conditionals`, and the definition of each of `macros`.

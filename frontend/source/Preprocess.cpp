@@ -1,7 +1,7 @@
 // Runs Clang's preprocessor, with the host compiler's macros and folders. The program's own files
 // are those beside their includer or in an -I folder; all others are system headers.
 #include "frontend/source/Guesses.h"
-#include "frontend/source/Watcher.h"
+#include "frontend/source/InputTracker.h"
 
 #include <clang/Basic/CodeGenOptions.h>
 #include <clang/Basic/TargetInfo.h>
@@ -147,10 +147,9 @@ public:
       : source(source), clang(*source.clang), preprocessor(preprocessor), diagnostics(diagnostics),
         system(*new SystemHeaders(preprocessor, commandLine)),
         guesses(*new Guesses(preprocessor, system, source.tokens)),
-        watcher(*new Watcher(preprocessor, clang, source.files, system, diagnostics)) {
-    // The last is told first.
-    for (clang::PPCallbacks *each :
-         std::array<clang::PPCallbacks *, 3>{&watcher, &guesses, &system})
+        input(*new InputTracker(preprocessor, clang, source.files, system, diagnostics)) {
+    // Clang calls these in the reverse of the order in which they are added.
+    for (clang::PPCallbacks *each : std::array<clang::PPCallbacks *, 3>{&input, &guesses, &system})
       preprocessor.addPPCallbacks(std::unique_ptr<clang::PPCallbacks>(each));
   }
 
@@ -158,14 +157,14 @@ public:
     clang.engine.setClient(this, false);
     preprocessor.setPreprocessToken(true);
     preprocessor.setTokenWatcher([&](const clang::Token &token) {
-      watcher.count(token);
+      input.count(token);
       system.watch(token);
       guesses.watch(token);
     });
     preprocessor.EnterMainSourceFile();
     readTokens();
     clang.engine.setClient(&clang.ignoring, false);
-    if (watcher.stopped) {
+    if (input.stopped) {
       source.tokens.resize(1);
       return;
     }
@@ -219,7 +218,7 @@ private:
     clang::SourceLocation location = token.getLocation();
     auto [id, begin] = clang.sources.getDecomposedExpansionLoc(location);
     uint32_t end =
-        location.isMacroID() ? watcher.bytesOf(location).second : begin + token.getLength();
+        location.isMacroID() ? input.bytesOf(location).second : begin + token.getLength();
     llvm::SmallString<128> scratch;
     llvm::StringRef text = preprocessor.getSpelling(token, scratch);
     // These have a second spelling, such as `<%`.
@@ -241,7 +240,7 @@ private:
 
   void readTokens() {
     clang::Token token;
-    for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && !watcher.stopped;
+    for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && !input.stopped;
          preprocessor.Lex(token)) {
       if (token.isAnnotation())
         continue;
@@ -269,7 +268,7 @@ private:
       path.replace_filename(
           llvm::StringRef(preprocessor.getSpelling(name)).drop_front().drop_back().str());
       if (llvm::sys::fs::is_regular_file(path.string()))
-        watcher.addName(name.getLocation(), path);
+        input.addName(name.getLocation(), path);
     }
     if (text.code.empty())
       return;
@@ -317,7 +316,7 @@ private:
   /// The preprocessor owns these three.
   SystemHeaders &system;
   Guesses &guesses;
-  Watcher &watcher;
+  InputTracker &input;
   llvm::MapVector<const clang::IdentifierInfo *, uint32_t> firstUses;
   /// Set until the next token has been read.
   bool badCharacter = false;

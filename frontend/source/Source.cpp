@@ -45,7 +45,8 @@ const SystemName &Source::system(std::string_view name) const {
   return found == systemNames.end() ? unknown : found->second;
 }
 
-// A brace ends the parentheses left open inside it, so one slip does not unsettle the whole file.
+// A brace ends the parentheses left open inside it, so one missing `)` does not mismatch every
+// later bracket.
 void Source::matchBrackets() {
   closers.assign(tokens.size(), size());
   openers.assign(tokens.size(), 0);

@@ -71,7 +71,7 @@ private:
   clang::Preprocessor &preprocessor;
   clang::SourceManager &sources;
   size_t commandLine;
-  /// Whose each of the headers being read is.
+  /// The owner of each header that is being read, innermost last.
   std::vector<SystemName::Owner> open;
   llvm::DenseSet<const clang::MacroInfo *> owned;
   std::vector<clang::MacroInfo *> hidden;

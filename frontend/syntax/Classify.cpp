@@ -68,8 +68,8 @@ private:
     if (const std::vector<bool> &local = meanings[name]; !local.empty())
       return local.back();
     auto global = outline.names.find(name);
-    if (global != outline.names.end() && global->second.kind != FileName::Kind::Function)
-      return global->second.kind == FileName::Kind::Type;
+    if (global != outline.names.end() && global->second.kind != FileScopeName::Kind::Function)
+      return global->second.kind == FileScopeName::Kind::Type;
     return outline.tags.contains(name) || builtinType(name);
   }
 

@@ -12,7 +12,7 @@ Id Namespaces::open(Id parent, std::string_view name, bool isInline, uint32_t to
   if (space < spaces.size())
     return space;
   bool isTransparent = isInline || name.empty();
-  spaces.push_back({name, parent, isTransparent ? outwardly(parent) : space,
+  spaces.push_back({name, parent, isTransparent ? skipTransparent(parent) : space,
                     spaces[parent].depth + 1, isInline});
   if (isTransparent)
     addDirective(parent, space, token);

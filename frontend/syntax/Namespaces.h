@@ -22,8 +22,9 @@ public:
 
   Id at(uint32_t token) const { return std::prev(spaceFrom.upper_bound(token))->second; }
   std::string_view nameOf(Id space) const { return spaces[space].name; }
-  /// Itself; or if it is unnamed or inline, the nearest around it that is neither.
-  Id outwardly(Id space) const { return spaces[space].outward; }
+  /// An unnamed or inline namespace is transparent. Gives this one, or the nearest around it, that
+  /// is not.
+  Id skipTransparent(Id space) const { return spaces[space].nonTransparent; }
   /// What a path such as `::a::b` names, if the program declares it. No token means `::`.
   std::optional<Id> resolve(const Source &source, ir::Range path) const;
 
@@ -36,7 +37,7 @@ public:
 private:
   struct Space {
     std::string_view name;
-    Id parent = global, outward = global;
+    Id parent = global, nonTransparent = global;
     size_t depth = 0;
     bool isInline = false;
     /// Namespaces and their aliases.

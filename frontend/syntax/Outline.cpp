@@ -7,7 +7,7 @@
 namespace brcc {
 namespace {
 
-using Kind = FileName::Kind;
+using Kind = FileScopeName::Kind;
 
 class Scanner {
 public:
@@ -126,7 +126,7 @@ private:
       ++i;
     uint32_t name = source[i - 1].isWord() && !isKeyword(source[i - 1].text) ? i - 1 : 0;
     uint32_t parameters = i < source.size() && source[i] == "(" ? source.closerOf(i) : 0;
-    // A ';' between the parentheses is a slip for ',', not the end of a prototype.
+    // A ';' between the parentheses is a typo for ',', not the end of a prototype.
     while (i + 1 < source.size() && source[i] != "{" &&
            (source[i] != ";" || (i < parameters && parameters < source.size())))
       ++i;
@@ -148,7 +148,7 @@ private:
     outline.kernels.push_back({{first, last}, name, defined});
     if (name != 0)
       outline.names.insert_or_assign(source[name].text,
-                                     FileName{Kind::Kernel, name, {first, last}});
+                                     FileScopeName{Kind::Kernel, name, {first, last}});
     return last;
   }
 
@@ -171,9 +171,9 @@ private:
   }
 
   void add(Kind kind, uint32_t token, ir::Range range) {
-    FileName name{kind, token, range, space};
-    (kind == Kind::Function ? outline.hostFunctions : outline.rivals)[source[token].text].push_back(
-        name);
+    FileScopeName name{kind, token, range, space};
+    (kind == Kind::Function ? outline.hostFunctions : outline.candidates)[source[token].text]
+        .push_back(name);
     auto [entry, added] = outline.names.try_emplace(source[token].text, name);
     // A definition takes the place of an `extern` declaration.
     if (!added && entry->second.kind == Kind::Variable)
@@ -181,26 +181,26 @@ private:
   }
 
   /// `using a::b`, without the `using`.
-  void bring(ir::Range path) {
+  void addUsingDeclaration(ir::Range path) {
     path.first += source[path.first] == "typename";
-    auto rivals = outline.rivals.find(source[path.last].text);
-    if (path.first >= path.last || rivals == outline.rivals.end())
+    auto candidates = outline.candidates.find(source[path.last].text);
+    if (path.first >= path.last || candidates == outline.candidates.end())
       return;
     auto home = outline.namespaces.resolve(source, {path.first, path.last - 2});
     if (!home)
       return;
-    std::vector<FileName> brought;
+    std::vector<FileScopeName> imported;
     for (Namespaces::Id reached : outline.namespaces.reachedFrom(*home, path.first))
-      if (brought.empty() && reached != space)
-        std::ranges::copy_if(rivals->second, std::back_inserter(brought),
-                             [&](const FileName &each) { return each.space == reached; });
-    for (FileName &each : brought) {
+      if (imported.empty() && reached != space)
+        std::ranges::copy_if(candidates->second, std::back_inserter(imported),
+                             [&](const FileScopeName &each) { return each.space == reached; });
+    for (FileScopeName &each : imported) {
       each.space = space;
-      each.broughtAt = path.last;
-      if (std::ranges::none_of(rivals->second, [&](const FileName &known) {
+      each.usingDeclaration = path.last;
+      if (std::ranges::none_of(candidates->second, [&](const FileScopeName &known) {
             return known.space == space && known.token == each.token;
           }))
-        rivals->second.push_back(each);
+        candidates->second.push_back(each);
     }
   }
 
@@ -217,7 +217,7 @@ private:
       return false;
     if (source[first + 1] != "namespace")
       for (ir::Range path : source.split(first + 1, range.last))
-        bring(path);
+        addUsingDeclaration(path);
     else if (auto target = namespaces.resolve(source, {first + 2, range.last - 1}))
       namespaces.addDirective(space, *target, first);
     return true;
@@ -241,9 +241,9 @@ private:
     if (source[brace] != "{" || source.closerOf(brace) > range.last)
       return std::max(keyword, tag);
     if (tag != 0) {
-      FileName name{Kind::Type, tag, range, space, true};
+      FileScopeName name{Kind::Type, tag, range, space, true};
       outline.tags.try_emplace(source[tag].text, name);
-      outline.rivals[source[tag].text].push_back(name);
+      outline.candidates[source[tag].text].push_back(name);
     }
     if (source[keyword] == "enum" && !source[keyword + 1].isOneOf("class", "struct"))
       for (ir::Range member : source.split(brace + 1, source.closerOf(brace)))
@@ -325,42 +325,43 @@ Outline::Outline(const Source &source, Diagnostics &diagnostics) : source(source
   Scanner(source, diagnostics, *this).run();
 }
 
-const FileName *Outline::find(std::string_view name, uint32_t token, bool isTag) const {
-  auto found = rivals.find(name);
-  if (found == rivals.end())
+const FileScopeName *Outline::find(std::string_view name, uint32_t token, bool isTag) const {
+  auto found = candidates.find(name);
+  if (found == candidates.end())
     return nullptr;
   auto choose = [&](auto isEligible) {
-    const FileName *chosen = nullptr;
+    const FileScopeName *chosen = nullptr;
     // A definition takes the place of an `extern` declaration.
-    for (const FileName &each : found->second)
+    for (const FileScopeName &each : found->second)
       if (each.isTag == isTag && isEligible(each) && (!chosen || chosen->kind == Kind::Variable))
         chosen = &each;
     return chosen;
   };
-  const FileName *any = choose([](const FileName &) { return true; });
-  if (!any || !choose([&](const FileName &each) { return each.space != any->space; }))
+  const FileScopeName *any = choose([](const FileScopeName &) { return true; });
+  if (!any || !choose([&](const FileScopeName &each) { return each.space != any->space; }))
     return any;
   std::map<Namespaces::Id, size_t> distances = namespaces.distancesFrom(token);
-  auto distanceOf = [&](const FileName &each) {
-    bool isVisible = each.isTag == isTag && std::max(each.token, each.broughtAt) <= token &&
+  auto distanceOf = [&](const FileScopeName &each) {
+    bool isVisible = each.isTag == isTag && std::max(each.token, each.usingDeclaration) <= token &&
                      distances.contains(each.space);
     return isVisible ? distances.at(each.space) : SIZE_MAX;
   };
   size_t least = distanceOf(std::ranges::min(found->second, {}, distanceOf));
   if (least == SIZE_MAX)
-    return choose([&](const FileName &each) {
-      return namespaces.outwardly(each.space) == Namespaces::global;
+    return choose([&](const FileScopeName &each) {
+      return namespaces.skipTransparent(each.space) == Namespaces::global;
     });
-  const FileName *nearest = choose([&](const FileName &each) { return distanceOf(each) == least; });
+  const FileScopeName *nearest =
+      choose([&](const FileScopeName &each) { return distanceOf(each) == least; });
   // Two typedefs may well name one type.
-  bool isAmbiguous = choose([&](const FileName &each) {
+  bool isAmbiguous = choose([&](const FileScopeName &each) {
     return distanceOf(each) == least && each.space != nearest->space &&
            source.spelling(each.range) != source.spelling(nearest->range);
   });
   return isAmbiguous ? nullptr : nearest;
 }
 
-bool Outline::declares(std::string_view name, FileName::Kind kind) const {
+bool Outline::declares(std::string_view name, FileScopeName::Kind kind) const {
   auto found = names.find(name);
   return found != names.end() ? found->second.kind == kind
                               : kind == Kind::Type && tags.contains(name);

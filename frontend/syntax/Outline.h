@@ -8,7 +8,7 @@
 
 namespace brcc {
 
-struct FileName {
+struct FileScopeName {
   enum class Kind : uint8_t { Kernel, Type, Constant, Variable, Function };
   Kind kind;
   uint32_t token;
@@ -17,7 +17,7 @@ struct FileName {
   Namespaces::Id space = Namespaces::global;
   bool isTag = false;
   /// The using-declaration that brought it into that namespace, if one did.
-  uint32_t broughtAt = 0;
+  uint32_t usingDeclaration = 0;
 };
 
 struct Outline {
@@ -28,24 +28,24 @@ struct Outline {
   };
 
   Outline(const Source &source, Diagnostics &diagnostics);
-  bool declares(std::string_view name, FileName::Kind kind) const;
+  bool declares(std::string_view name, FileScopeName::Kind kind) const;
 
   /// Of the types, constants and variables with a name, the one that C++ would find from this
   /// token; or else the only one, wherever it is. Null if there is none, or no such choice.
-  const FileName *find(std::string_view name, uint32_t token, bool isTag) const;
+  const FileScopeName *find(std::string_view name, uint32_t token, bool isTag) const;
 
   /// Definitions and prototypes, in order.
   std::vector<Kernel> kernels;
   /// The other top-level declarations, in order.
   std::vector<ir::Range> hostDeclarations;
-  std::unordered_map<std::string_view, FileName> names;
-  std::unordered_map<std::string_view, FileName> tags;
-  /// All declarations of a name that are not functions, in order.
-  std::unordered_map<std::string_view, std::vector<FileName>> rivals;
+  std::unordered_map<std::string_view, FileScopeName> names;
+  std::unordered_map<std::string_view, FileScopeName> tags;
+  /// What find() chooses from: all declarations of a name that are not functions, in order.
+  std::unordered_map<std::string_view, std::vector<FileScopeName>> candidates;
   std::unordered_set<std::string_view> templates;
   Namespaces namespaces;
   /// Names of host functions, which may overload a kernel's.
-  std::unordered_map<std::string_view, std::vector<FileName>> hostFunctions;
+  std::unordered_map<std::string_view, std::vector<FileScopeName>> hostFunctions;
 
 private:
   const Source &source;

@@ -3,7 +3,7 @@
 #include "frontend/Limits.h"
 #include "frontend/syntax/Classify.h"
 #include "frontend/syntax/Recovery.h"
-#include "frontend/syntax/Slips.h"
+#include "frontend/syntax/SyntaxWarnings.h"
 #include "frontend/syntax/Tree.h"
 
 namespace brcc {
@@ -111,7 +111,7 @@ std::optional<syntax::Function> parseKernel(const Source &source, const Outline 
         return built;
       });
   if (function && function->body)
-    warnAboutSlips(source, *function->body, diagnostics);
+    warnAboutSyntax(source, *function->body, diagnostics);
   return function;
 }
 

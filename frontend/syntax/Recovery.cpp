@@ -1,6 +1,6 @@
 #include "frontend/syntax/Recovery.h"
 #include "frontend/syntax/Classify.h"
-#include "frontend/syntax/Slips.h"
+#include "frontend/syntax/SyntaxRepairs.h"
 #include "frontend/syntax/Tree.h"
 
 namespace brcc {
@@ -44,7 +44,7 @@ public:
          !starts.contains(parser->getCurrentToken()->getType());
          here = indexOf(parser->getCurrentToken())) {
       failedAt = here;
-      if (!isReported() && !reportSlip(source, at(here), false, diagnostics))
+      if (!isReported() && !reportKnownRepair(source, at(here), false, diagnostics))
         reportExpected(phraseText(phrase::AStatement), here, false);
       dropStatement(parser, here);
       // What stands before a stray '=' in `x := 1` is not a label.
@@ -84,7 +84,7 @@ public:
     antlr4::ParserRuleContext *item = parser->getContext();
     while (item->parent && item->getRuleIndex() != P::RuleItem)
       item = static_cast<antlr4::ParserRuleContext *>(item->parent);
-    if (!reportSlip(source, {indexOf(item->start), failedAt}, !item->parent, diagnostics))
+    if (!reportKnownRepair(source, {indexOf(item->start), failedAt}, !item->parent, diagnostics))
       reportExpected(describeExpected(parser), failedAt, false);
   }
 

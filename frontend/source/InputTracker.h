@@ -9,10 +9,10 @@
 
 namespace brcc {
 
-class Watcher : public clang::PPCallbacks {
+class InputTracker : public clang::PPCallbacks {
 public:
-  Watcher(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
-          const SystemHeaders &system, Diagnostics &diagnostics)
+  InputTracker(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
+               const SystemHeaders &system, Diagnostics &diagnostics)
       : preprocessor(preprocessor), sources(clang.sources), macroUses(clang.macroUses),
         indices(clang.indices), files(files), system(system), diagnostics(diagnostics) {}
 
@@ -53,7 +53,7 @@ public:
       return;
     if (!file && !angled && !spelled.starts_with("brook/")) {
       Diagnostic note{.id = diag::IncludeNotFound, .location = name.getBegin().getRawEncoding()};
-      diagnostics.blameUnknownNamesOn(note << std::string_view(spelled));
+      diagnostics.setUnknownNameNote(note << std::string_view(spelled));
     }
     if (!file || clang::SrcMgr::isSystem(kind) || isRuntimeHeader(file->getName()))
       return;
@@ -103,8 +103,8 @@ public:
     if (macro.isBuiltinMacro() && name.getIdentifierInfo()->getName() == "__COUNTER__")
       if (auto [id, offset] = sources.getDecomposedExpansionLoc(location); indices.contains(id))
         files[indices[id]].counterSteps.push_back(offset);
-    // A macro that yields nothing takes time too.
-    spend(1, location);
+    // Counts as a token, because even a macro that expands to nothing takes time.
+    countTokens(1, location);
   }
 
   void count(const clang::Token &token) {
@@ -113,7 +113,7 @@ public:
       stop(token.getLocation(), phrase::ConditionLength,
            phraseText(phrase::Tokens, limits::conditionTokens));
     // Pasting can double a token's length again and again.
-    spend(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
+    countTokens(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
     // Clang reads a condition recursively, and gives up at a token that it does not know.
     if (stopped && conditionTokens > 0 && token.isNot(clang::tok::eod))
       const_cast<clang::Token &>(token).setKind(clang::tok::unknown);
@@ -131,7 +131,7 @@ public:
   bool stopped = false;
 
 private:
-  void spend(uint64_t amount, clang::SourceLocation where) {
+  void countTokens(uint64_t amount, clang::SourceLocation where) {
     tokens += amount;
     ownTokens += system.isInside() ? 0 : amount;
     if (preprocessor.getCurrentLexer())

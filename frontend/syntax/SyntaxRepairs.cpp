@@ -1,16 +1,13 @@
-#include "frontend/syntax/Slips.h"
+#include "frontend/syntax/SyntaxRepairs.h"
 #include "frontend/syntax/Classify.h"
 #include "ir/Intrinsics.h"
 
 namespace brcc {
 namespace {
 
-using syntax::Expression;
-using syntax::Statement;
-
-class Diagnosis {
+class SyntaxRepairs {
 public:
-  Diagnosis(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics)
+  SyntaxRepairs(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics)
       : source(source), first(read.first), here(read.last), isOutermost(isOutermost),
         diagnostics(diagnostics) {
     for (uint32_t i = first; i < here; ++i)
@@ -19,8 +16,8 @@ public:
   }
 
   bool run() {
-    return character() || otherLanguage() || misspelling() || separator() || declarator() ||
-           stray();
+    return strayCharacter() || otherLanguage() || misspelling() || wrongSeparator() ||
+           badDeclarator() || strayElseOrBracket();
   }
 
 private:
@@ -30,7 +27,7 @@ private:
     return true;
   }
 
-  bool instead(ir::Range range, const std::string &wanted) {
+  bool reportReplacement(ir::Range range, const std::string &wanted) {
     return report(diag::ExpectedInstead, range, wanted, source.spelling(range),
                   replace(range, wanted));
   }
@@ -44,7 +41,7 @@ private:
            source[opener - 2].isWord();
   }
 
-  bool character() {
+  bool strayCharacter() {
     std::string_view text = source[here].text;
     if (source[here].kind != Token::Kind::Other)
       return false;
@@ -53,7 +50,7 @@ private:
                : report(diag::StrayCharacter, at(here), text);
   }
 
-  static std::string insteadOfMethod(std::string_view name) {
+  static std::string adviceForMethod(std::string_view name) {
     if (ir::findIntrinsic(name))
       return phraseText(phrase::CallIntrinsic, name);
     if (Token{name}.isOneOf("size", "extent", "count", "width", "height", "rank"))
@@ -73,7 +70,7 @@ private:
         return report(diag::OtherLanguage, at(i), cat("'", source[i].text, "'"), phrase::UseCCast);
     if (token == "(" && source[here - 2] == ".")
       return report(diag::OtherLanguage, {here - 2, here - 1}, phrase::Methods,
-                    insteadOfMethod(previous.text));
+                    adviceForMethod(previous.text));
     if (token == "=" && inParameters())
       return report(diag::OtherLanguage, at(here), phrase::DefaultArguments,
                     phrase::PassInEachCall);
@@ -87,13 +84,13 @@ private:
   bool misspelling() {
     const Token &token = source[here], &previous = source[here - 1];
     if (previous == "=" && token.isOneOf(">", "<") && previous.end == token.begin)
-      return instead({here - 1, here}, cat(token.text, '='));
+      return reportReplacement({here - 1, here}, cat(token.text, '='));
     if (previous.isOneOf(":", "==") && token == "=" && previous.end == token.begin)
-      return instead({here - 1, here}, previous == ":" ? "=" : "==");
+      return reportReplacement({here - 1, here}, previous == ":" ? "=" : "==");
     if (token.isOneOf("and", "or"))
-      return instead(at(here), token == "and" ? "&&" : "||");
+      return reportReplacement(at(here), token == "and" ? "&&" : "||");
     if (previous == "not")
-      return instead(at(here - 1), "!");
+      return reportReplacement(at(here - 1), "!");
     const Token &head = source[first];
     if (isOutermost || !head.isWord() || isKeyword(head.text) || isType(first))
       return false;
@@ -106,13 +103,13 @@ private:
                     : nearestSpelling(head.text, {"if", "while", "switch"});
     else if (here <= first + 2)
       keyword = nearestSpelling(head.text, {"return", "else", "case"});
-    return !keyword.empty() && instead(at(first), std::string(keyword));
+    return !keyword.empty() && reportReplacement(at(first), std::string(keyword));
   }
 
-  bool separator() {
+  bool wrongSeparator() {
     const Token &token = source[here];
     if (inParameters() && token == ";" && source.closerOf(opener) < source.size())
-      return instead(at(here), ",");
+      return reportReplacement(at(here), ",");
     if (isOutermost && token == "{" && source[here - 1] == ";")
       return report(diag::StraySemicolon, at(here - 1), replace(at(here - 1), ""));
     if (inParameters() && source[here - 1].isOneOf(">", "]") && token.isWord())
@@ -131,7 +128,7 @@ private:
                                         replace(at(commas[0]), ";"), replace(at(commas[1]), ";"));
   }
 
-  bool declarator() {
+  bool badDeclarator() {
     const Token &token = source[here], &previous = source[here - 1];
     uint32_t after = token == "[" ? source.skip(here) : here + 2;
     if ((token == "[" || (token == "<" && source[here + 1] == ">")) && isType(here - 1) &&
@@ -154,7 +151,7 @@ private:
     return false;
   }
 
-  bool stray() {
+  bool strayElseOrBracket() {
     if (source[here] == "else" && here == first)
       return report(diag::StrayElse, at(here));
     return source[here].isOneOf(")", "]") && opener == 0 &&
@@ -172,44 +169,11 @@ private:
   Diagnostics &diagnostics;
 };
 
-void warnAboutChains(const Source &source, const Expression &expression, Diagnostics &diagnostics) {
-  auto orders = [&](const Expression &each) {
-    return each.kind == Expression::Kind::Binary &&
-           source[each.token].isOneOf("<", "<=", ">", ">=");
-  };
-  if (orders(expression) && orders(expression.operands[0]))
-    (diagnostics.report(diag::ChainedComparison, expression.range)
-     << source.spelling(expression.operands[0].range))
-        .caret = expression.token;
-  for (const Expression &operand : expression.operands)
-    warnAboutChains(source, operand, diagnostics);
-}
-
 } // namespace
 
-bool reportSlip(const Source &source, ir::Range read, bool isOutermost, Diagnostics &diagnostics) {
-  return Diagnosis(source, read, isOutermost, diagnostics).run();
-}
-
-void warnAboutSlips(const Source &source, const Statement &statement, Diagnostics &diagnostics) {
-  using Kind = Statement::Kind;
-  const Expression &value = statement.value;
-  bool tests = statement.kind == Kind::If || statement.kind == Kind::While ||
-               statement.kind == Kind::For || statement.kind == Kind::Do;
-  if (tests && value.kind == Expression::Kind::Assign && source[value.token] == "=")
-    diagnostics.report(diag::AssignmentAsCondition, value.range).caret = value.token;
-  // A loop may do all its work in its header, so it is suspect only if a block follows.
-  if (uint32_t end = statement.range.last;
-      tests && statement.kind != Kind::Do && statement.children.back().range.first == end &&
-      source[end - 1] == ")" && source[end - 1].end == source[end].begin &&
-      !source[end].fromMacro && (statement.kind == Kind::If || source[end + 1] == "{"))
-    diagnostics.report(diag::EmptyBody, at(end)) << source[statement.range.first].text;
-  warnAboutChains(source, value, diagnostics);
-  if (statement.declaration)
-    for (const syntax::Declarator &declarator : statement.declaration->declarators)
-      warnAboutChains(source, declarator.initializer, diagnostics);
-  for (const Statement &child : statement.children)
-    warnAboutSlips(source, child, diagnostics);
+bool reportKnownRepair(const Source &source, ir::Range read, bool isOutermost,
+                       Diagnostics &diagnostics) {
+  return SyntaxRepairs(source, read, isOutermost, diagnostics).run();
 }
 
 } // namespace brcc
