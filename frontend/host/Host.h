@@ -16,12 +16,7 @@ struct Edit {
 };
 
 struct Edits : std::map<uint32_t, Edit> {
-  void replace(ir::Range range, std::string text) {
-    for (uint32_t token = range.first; token <= range.last; ++token)
-      (*this)[token].replacement = "";
-    (*this)[range.first].replacement = std::move(text);
-  }
-
+  void replace(ir::Range range, std::string text);
   /// Puts tokens inside a call, which is harmless wherever else a macro spells them.
   void wrap(const Source &source, ir::Range range, const std::string &callee);
 

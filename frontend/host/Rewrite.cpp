@@ -214,6 +214,17 @@ bool isWrittenOut(const Edits &edits, ir::Range call) {
                      });
 }
 
+void Edits::replace(ir::Range range, std::string text) {
+  // The range may be a whole kernel, and the hint saves a search for each of its tokens.
+  auto hint = lower_bound(range.first);
+  for (uint32_t token = range.first; token <= range.last; ++token) {
+    try_emplace(hint, token)->second.replacement = "";
+    if (hint != end() && hint->first == token)
+      ++hint;
+  }
+  (*this)[range.first].replacement = std::move(text);
+}
+
 void Edits::wrap(const Source &source, ir::Range range, const std::string &callee) {
   bool isWhole = source.callOf(range.first).first == range.first &&
                  source.callOf(range.last).last == range.last;
