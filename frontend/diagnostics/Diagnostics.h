@@ -26,6 +26,27 @@ struct CatalogueEntry {
 
 std::span<const CatalogueEntry> catalogue();
 
+enum class phrase : uint16_t {
+#define PHRASE(name, text) name,
+#include "frontend/diagnostics/Phrases.def"
+};
+
+std::string fillPhrase(phrase id, const std::vector<std::string> &arguments);
+
+/// The text that an argument contributes to a message or to a phrase.
+template <class T> std::string argumentText(const T &argument) {
+  if constexpr (std::is_same_v<T, ir::Type>)
+    return argument.name();
+  else if constexpr (std::is_same_v<T, phrase>)
+    return fillPhrase(argument, {});
+  else
+    return cat(argument);
+}
+
+template <class... Arguments> std::string phraseText(phrase id, const Arguments &...arguments) {
+  return fillPhrase(id, {argumentText(arguments)...});
+}
+
 struct FixIt {
   enum class Kind : uint8_t { Replace, Before, After };
   Kind kind;
@@ -51,12 +72,10 @@ struct Diagnostic {
   std::string message() const;
 
   template <class T> Diagnostic &operator<<(const T &argument) {
-    if constexpr (std::is_same_v<T, ir::Type>)
-      arguments.push_back(argument.name());
-    else if constexpr (std::is_same_v<T, FixIt>)
+    if constexpr (std::is_same_v<T, FixIt>)
       fixes.push_back(argument);
     else
-      arguments.push_back(cat(argument));
+      arguments.push_back(argumentText(argument));
     return *this;
   }
   /// Adds a note, and returns it for its arguments.
@@ -88,7 +107,7 @@ public:
   /// A repeat, a silenced warning, and all that comes past the limit of errors, is dropped.
   Diagnostic &report(diag id, ir::Range range = {});
   /// A note for the first unknown name or type, if there is one. Only the first such note is kept.
-  void blameUnknownNamesOn(Diagnostic note);
+  void setUnknownNameNote(Diagnostic note);
   /// Counts the dropped ones too, but not warnings made errors.
   unsigned errorCount() const { return errors; }
   bool failed() const { return errors > 0 || promoted; }
@@ -100,14 +119,14 @@ private:
   WarningOptions options;
   std::deque<Diagnostic> kept;
   Diagnostic dropped{};
-  std::optional<Diagnostic> causeOfUnknownNames;
+  std::optional<Diagnostic> unknownNameNote;
   std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
   unsigned errors = 0;
   unsigned keptErrors = 0;
   bool promoted = false;
 };
 
-/// The closest of the candidates, if it is close enough to be a likely slip.
+/// The closest of the candidates, if it is close enough to be a likely typo.
 std::string_view nearestSpelling(std::string_view word,
                                  const std::vector<std::string_view> &candidates);
 

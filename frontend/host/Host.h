@@ -16,12 +16,7 @@ struct Edit {
 };
 
 struct Edits : std::map<uint32_t, Edit> {
-  void replace(ir::Range range, std::string text) {
-    for (uint32_t token = range.first; token <= range.last; ++token)
-      (*this)[token].replacement = "";
-    (*this)[range.first].replacement = std::move(text);
-  }
-
+  void replace(ir::Range range, std::string text);
   /// Puts tokens inside a call, which is harmless wherever else a macro spells them.
   void wrap(const Source &source, ir::Range range, const std::string &callee);
 
@@ -48,9 +43,9 @@ void scanHostCode(const Source &source, const Outline &outline, const Analysis &
 /// Readies the branches that brcc skipped for a host compiler that takes them.
 void scanSkippedCode(const Source &source, const Outline &outline, Edits &edits);
 
-/// Mends what old C allows and C++ does not.
+/// Rewrites what old C allows and C++ does not.
 void modernize(const Source &source, const Outline &outline, bool cLinkage, Edits &edits);
-/// The same, for memory that is assigned without a cast.
+/// Adds the cast that C++ needs in `p = malloc(n)`.
 void castAllocations(const Source &source, const Outline &outline, Edits &edits);
 
 /// The source with its edits, for a C++ file in `outputFolder`.

@@ -74,16 +74,16 @@ private:
     }
   }
 
-  // The old compilers read numbers with strtol and printed them anew, so no host compiler saw this
-  // slip.
+  // The old compilers read numbers with strtol and printed them anew, so no host compiler ever saw
+  // an invalid octal number such as 09.
   void number(uint32_t i) {
     std::string_view text = source[i].text;
     if (text[0] != '0' || text.find_first_of("89") == std::string_view::npos ||
         text.find_first_not_of("0123456789uUlL") != std::string_view::npos)
       return;
     std::string octal(text.substr(0, text.find_first_of("89")));
-    diagnostics.report(diag::PreprocessorWarning, at(i)) << cat(
-        "'", text, "' is not an octal number; it is read as '", octal, "', as Brook always did");
+    diagnostics.report(diag::PreprocessorWarning, at(i))
+        << phraseText(phrase::NotOctal, text, octal);
     edits.replace(at(i), octal);
   }
 
@@ -120,15 +120,15 @@ private:
 
   void mention(uint32_t i) {
     bool isCall = source[i + 1] == "(" && !brackets.empty();
-    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.isHosts(source[i].text))
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.declares(source[i].text))
       calls.checkTransfer(i);
     auto kernel = analysis.kernels.find(source[i].text);
     if (kernel == analysis.kernels.end() || !kernel->second.function)
       return;
-    if (isCall && !outer.isHosts(source[i].text))
+    if (isCall && !outer.declares(source[i].text))
       calls.checkKernelCall(i, kernel->second);
     if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
-        !outer.isHosts(source[i].text) && kernel->second.function->hostName != source[i].text &&
+        !outer.declares(source[i].text) && kernel->second.function->hostName != source[i].text &&
         kernel->second.notLaunchable.empty())
       edits.replace(at(i), kernel->second.function->hostName);
     bool isOperator = !brackets.empty() &&
@@ -142,7 +142,7 @@ private:
       diagnostics.report(diag::NotLaunchable, at(i))
           << kernel->first
           << (kernel->second.defined ? kernel->second.notLaunchable
-                                     : "include its generated header");
+                                     : phraseText(phrase::IncludeHeader));
     edits.replace(at(i), "");
     edits[i].hole = {ir::Hole::Kind::Controls, kernel->second.function};
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/sema/Analysis.h"
+#include "frontend/sema/OrderedUses.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 
@@ -27,7 +28,7 @@ struct Value {
   ir::Type shownType() const { return flexible ? type().with(ir::Scalar::Float) : type(); }
 };
 
-/// A variable, or else a type.
+/// What a name means: a variable, or a type if `variable` is null.
 struct Symbol {
   ir::Variable *variable = nullptr;
   ir::Type type;
@@ -44,6 +45,17 @@ struct ArrayBinding {
   bool operator==(const ArrayBinding &) const = default;
 };
 using Bindings = std::vector<std::optional<ArrayBinding>>;
+
+/// Fractions kept side by side in 32 bits, x lowest. Each is stored as `fraction * scale + bias`.
+struct Packing {
+  unsigned width, scale, bias;
+
+  ir::Expr shift(unsigned component) const {
+    return ir::integer(ir::Scalar::UInt, component * 32 / width);
+  }
+  ir::Expr all(double value) const { return ir::number(ir::Type(ir::Scalar::Float, width), value); }
+  double highest() const { return scale + bias; }
+};
 
 class Analyzer {
 public:
@@ -68,7 +80,8 @@ private:
     ir::Block *block = &function.body;
     std::unordered_map<std::string_view, std::vector<Symbol>> names, tags;
     std::vector<std::vector<std::vector<Symbol> *>> scopes;
-    /// Names in statements that did not parse.
+    /// Names not to report as unknown: those already reported, and those in statements that did not
+    /// parse.
     std::unordered_set<std::string_view> poisoned;
     std::unordered_set<const ir::Variable *> used;
     /// Where the variables of the current `switch` are declared, so that later cases see them.
@@ -78,7 +91,7 @@ private:
     uint64_t sharedBytes = 0;
     Range needsGroup;
     /// It has a `discard`, which runs `restore`.
-    bool abandons = false;
+    bool hasDiscard = false;
     ir::Block restore;
   };
 
@@ -86,12 +99,12 @@ private:
     KernelInfo *info = nullptr;
     const syntax::Function *syntax = nullptr;
     std::vector<std::pair<Bindings, const ir::Function *>> variants;
-    bool lowering = false, calledByKernel = false, abandons = false;
-    /// Why it is wrong, unless another kernel calls it.
-    std::function<void()> complain;
+    bool lowering = false, calledByKernel = false, hasDiscard = false;
+    /// Reports why host code cannot launch it, which is an error only if no kernel calls it.
+    std::function<void()> reportIfUncalled;
   };
 
-  enum class Place : uint8_t { Local, File, Field, Parameter, Result, Cast };
+  enum class DeclarationSite : uint8_t { Local, File, Field, Parameter, Result, Cast };
 
   Diagnostic &report(diag id, Range range = {}) { return diagnostics.report(id, range); }
   std::string_view text(uint32_t token) const { return source[token].text; }
@@ -101,7 +114,7 @@ private:
   void closeScope();
   void bind(uint32_t token, Symbol symbol, bool isTag = false);
   const Symbol *lookup(uint32_t token, bool isTag = false);
-  void resolveAtFileScope(const FileName &name, uint32_t use);
+  void resolveAtFileScope(const FileScopeName &name, uint32_t use);
   std::vector<std::string_view> visibleNames() const;
   std::optional<Value> systemConstant(uint32_t token);
   void reportUnknown(uint32_t token);
@@ -111,17 +124,17 @@ private:
 
   // Types.cpp
   uint32_t qualifier(const syntax::Specifiers &specifiers, std::string_view word) const;
-  void checkQualifiers(const syntax::Specifiers &specifiers, Place place);
+  void checkQualifiers(const syntax::Specifiers &specifiers, DeclarationSite site);
   ir::Type typeOf(const syntax::Specifiers &specifiers, uint32_t declaredName = 0);
   ir::Type namedType(uint32_t token, uint32_t declaredName);
   ir::Type keywordType(const syntax::Specifiers &specifiers);
   ir::Type recordType(const syntax::Tagged &tagged, uint32_t declaredName);
   void addFields(ir::Record &record, const syntax::Declaration &declaration);
   ir::Type enumType(const syntax::Tagged &tagged);
-  std::optional<ir::Expr> integerLiteral(const Expression &expression, const char *what);
-  std::optional<int64_t> constantInteger(const Expression &expression, const char *what);
+  std::optional<ir::Expr> integerLiteral(const Expression &expression, phrase what);
+  std::optional<int64_t> constantInteger(const Expression &expression, phrase what);
   std::optional<uint32_t> arraySize(const Expression &expression);
-  ir::Type declaredType(ir::Type base, const syntax::Declarator &declarator, const char *what);
+  ir::Type declaredType(ir::Type base, const syntax::Declarator &declarator, phrase what);
   bool fitsLimit(const ir::Type &type, Range range);
 
   // Declarations.cpp
@@ -149,14 +162,14 @@ private:
                  const std::optional<ArrayBinding> &binding);
   void indexedParameter(ir::Variable &variable, const syntax::Declarator &declarator);
   void checkReduction();
-  ir::Variable &hidden(ir::Role role, const ir::Variable *of = nullptr);
+  ir::Variable &hiddenParameter(ir::Role role, const ir::Variable *of = nullptr);
 
   // Statements.cpp
   void emit(ir::Stmt stmt, Range range = {});
   ir::Block capture(const std::function<void()> &lowering);
   ir::Block scoped(const syntax::Statement &statement);
   void statement(const syntax::Statement &statement);
-  void discard(const Expression &expression);
+  void evaluateForEffect(const Expression &expression);
   ir::Expr condition(const Expression &expression);
   void loop(const syntax::Statement &statement);
   void switchStatement(const syntax::Statement &statement);
@@ -170,8 +183,10 @@ private:
   std::vector<Value> inOrder(size_t count, const std::function<Value(size_t)> &lowering);
   std::vector<Value> values(const std::vector<Expression> &expressions);
   ir::Variable &temporary(const ir::Type &type);
+  /// Stores the value in a new temporary, and returns a read of that.
   ir::Expr spill(ir::Expr expr);
-  ir::Expr simple(ir::Expr expr);
+  /// For a value that is used several times. Variables and literals are cheap to repeat.
+  ir::Expr spillUnlessTrivial(ir::Expr expr);
   Value member(const Expression &expression);
   Value cast(const Expression &expression);
   Value sizeOf(const Expression &expression);
@@ -183,14 +198,15 @@ private:
 
   // Conversions.cpp
   void narrow(ir::Expr &expr);
-  ir::Expr settled(Value value);
+  /// The expression with its final type, which for a flexible value is float.
+  ir::Expr finalized(Value value);
   ir::Expr asScalar(Value value, ir::Scalar scalar);
   void widen(Value &vector, unsigned width);
   ir::Expr convertTo(Value value, const ir::Type &type, bool isCast = false);
   bool unify(std::vector<Value> &operands, ir::Scalar least, Range range);
 
   // Operators.cpp
-  bool require(bool integers, const Value &operand, uint32_t token);
+  bool checkOperand(bool integers, const Value &operand, uint32_t token);
   Value arithmetic(ir::Op op, Value left, Value right, uint32_t token, Range range);
   Value prefix(const Expression &expression);
   Value binary(const Expression &expression);
@@ -204,7 +220,7 @@ private:
   void store(ir::Expr place, ir::Expr value, Range range);
   Value assignment(const Expression &expression, bool needsValue);
   Value index(const Expression &expression);
-  ir::Expr indexValue(Value index, const char *otherwise = "");
+  ir::Expr indexValue(Value index, phrase otherwise = phrase::None);
   ir::Expr bounded(ir::Expr index, ir::Expr extent, uint32_t known, const Expression &array);
   Value access(const ir::Variable &indexed, const Expression &array, std::vector<Value> &indices,
                Range range);
@@ -219,20 +235,25 @@ private:
   ir::Expr hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument, Range range);
 
   // IntrinsicCalls.cpp
-  const ir::Function &composite(const ir::Intrinsic &intrinsic, const ir::Type &type, bool second);
+  const ir::Function &composite(const ir::Intrinsic &intrinsic, const ir::Type &type,
+                                bool forOutParameter);
   Value intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &expression);
 
   // Builtins.cpp
   struct Builtin;
   static std::span<const Builtin> builtins();
+  /// Lets several rows of builtins() share a function, each with its own last argument.
+  template <auto lowering, auto argument> Value lowerWith(const Expression &expression) {
+    return (this->*lowering)(expression, argument);
+  }
   std::optional<Value> builtinCall(const Expression &expression);
   ir::Expr position(ir::Role role, const ir::Variable *stream, Range range);
   Value indexOf(const Expression &expression);
-  Value instance(const Expression &expression);
+  Value instance(const Expression &expression, ir::Role role);
   Value syncGroup(const Expression &expression);
   Value push(const Expression &expression);
   ir::Expr takeTicket(const ir::Variable &vout, Range range);
-  Value atomic(const Expression &expression);
+  Value atomic(const Expression &expression, ir::Atomic operation);
   Value philox(const Expression &expression);
   Value sincos(const Expression &expression);
 
@@ -241,9 +262,9 @@ private:
   Value print(const Expression &expression);
 
   // Shaders.cpp
-  Value pack(const Expression &expression);
-  Value unpack(const Expression &expression);
-  void abandonElement(Range range);
+  Value pack(const Expression &expression, Packing packing);
+  Value unpack(const Expression &expression, Packing packing);
+  void discardElement(Range range);
 
   const Source &source;
   const Outline &outline;
@@ -263,12 +284,14 @@ private:
   std::unordered_map<std::string, const ir::Function *> composites;
   std::vector<std::string_view> callStack;
   unsigned definitionDepth = 0;
+  /// Built when the first reduction needs it.
+  std::optional<OrderedUses> orderedUses;
 };
 
 struct Analyzer::Builtin {
   std::string_view name;
   std::string_view signature;
-  std::string_view summary;
+  phrase summary;
   /// Negative if it varies.
   int arity;
   Value (Analyzer::*lower)(const Expression &);
@@ -276,6 +299,11 @@ struct Analyzer::Builtin {
 
 /// The operation that C spells this way.
 ir::Op binaryOperation(std::string_view spelling);
+
+/// The one with the higher conversion rank.
+ir::Scalar commonScalar(ir::Scalar a, ir::Scalar b);
+/// C's integer promotion.
+inline ir::Scalar promoted(ir::Scalar scalar) { return commonScalar(scalar, ir::Scalar::Int); }
 
 inline std::string quotedName(const ir::Type &type) { return cat("'", type.name(), "'"); }
 inline Value noValue() { return ir::node(ir::Op::Zero, ir::Type::none()); }

@@ -14,39 +14,40 @@ using ir::Scalar;
 using Ir = ir::Stmt::Kind;
 
 std::span<const Analyzer::Builtin> Analyzer::builtins() {
+  constexpr Packing unsignedBytes{.width = 4, .scale = 255, .bias = 0};
+  constexpr Packing signedBytes{.width = 4, .scale = 127, .bias = 128};
+  constexpr Packing unsignedShorts{.width = 2, .scale = 65535, .bias = 0};
   static constexpr Builtin table[] = {
-      {"instance", "int4 instance()", "The element's position in the launch.", 0,
-       &Analyzer::instance},
-      {"instanceInGroup", "int4 instanceInGroup()", "The element's position in its group.", 0,
-       &Analyzer::instance},
-      {"syncGroup", "void syncGroup()", "Waits for the whole group.", 0, &Analyzer::syncGroup},
-      {"push", "void push(vout T v)", "Appends v's value to its stream.", 1, &Analyzer::push},
-      {"atomicAdd", "T atomicAdd(out T element, T value)", "Adds, and returns the old value.", 2,
-       &Analyzer::atomic},
-      {"atomicMin", "T atomicMin(out T element, T value)",
-       "Keeps the lesser, and returns the old value.", 2, &Analyzer::atomic},
-      {"atomicMax", "T atomicMax(out T element, T value)",
-       "Keeps the greater, and returns the old value.", 2, &Analyzer::atomic},
-      {"philox", "uint4 philox(uint4 counter, uint2 key)",
-       "128 random bits for each counter and key (Philox4x32-10).", 2, &Analyzer::philox},
-      {"sincos", "void sincos(T x, out T sine, out T cosine)", "Sine and cosine.", 3,
+      {"instance", "int4 instance()", phrase::AboutInstance, 0,
+       &Analyzer::lowerWith<&Analyzer::instance, Role::Instance>},
+      {"instanceInGroup", "int4 instanceInGroup()", phrase::AboutInstanceInGroup, 0,
+       &Analyzer::lowerWith<&Analyzer::instance, Role::InstanceInGroup>},
+      {"syncGroup", "void syncGroup()", phrase::AboutSyncGroup, 0, &Analyzer::syncGroup},
+      {"push", "void push(vout T v)", phrase::AboutPush, 1, &Analyzer::push},
+      {"atomicAdd", "T atomicAdd(out T element, T value)", phrase::AboutAtomicAdd, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Add>},
+      {"atomicMin", "T atomicMin(out T element, T value)", phrase::AboutAtomicMin, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Min>},
+      {"atomicMax", "T atomicMax(out T element, T value)", phrase::AboutAtomicMax, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Max>},
+      {"philox", "uint4 philox(uint4 counter, uint2 key)", phrase::AboutPhilox, 2,
+       &Analyzer::philox},
+      {"sincos", "void sincos(T x, out T sine, out T cosine)", phrase::AboutSincos, 3,
        &Analyzer::sincos},
-      {"pack_4ubyte", "float pack_4ubyte(float4 v)",
-       "Four fractions in [0, 1] as the bytes of a float.", 1, &Analyzer::pack},
-      {"pack_4byte", "float pack_4byte(float4 v)",
-       "Four fractions in [-1, 1] as the bytes of a float.", 1, &Analyzer::pack},
-      {"pack_2ushort", "float pack_2ushort(float2 v)",
-       "Two fractions in [0, 1] as the halves of a float.", 1, &Analyzer::pack},
-      {"unpack_4ubyte", "float4 unpack_4ubyte(float bits)", "Undoes pack_4ubyte.", 1,
-       &Analyzer::unpack},
-      {"unpack_4byte", "float4 unpack_4byte(float bits)", "Undoes pack_4byte.", 1,
-       &Analyzer::unpack},
-      {"unpack_2ushort", "float2 unpack_2ushort(float bits)", "Undoes pack_2ushort.", 1,
-       &Analyzer::unpack},
-      {"assert", "void assert(int condition)", "Fails the launch if the condition is 0.", 1,
-       &Analyzer::assertion},
-      {"printf", "void printf(format, ...)", "Prints, in the order of the elements.", -1,
-       &Analyzer::print}};
+      {"pack_4ubyte", "float pack_4ubyte(float4 v)", phrase::AboutPack4UByte, 1,
+       &Analyzer::lowerWith<&Analyzer::pack, unsignedBytes>},
+      {"pack_4byte", "float pack_4byte(float4 v)", phrase::AboutPack4Byte, 1,
+       &Analyzer::lowerWith<&Analyzer::pack, signedBytes>},
+      {"pack_2ushort", "float pack_2ushort(float2 v)", phrase::AboutPack2UShort, 1,
+       &Analyzer::lowerWith<&Analyzer::pack, unsignedShorts>},
+      {"unpack_4ubyte", "float4 unpack_4ubyte(float bits)", phrase::AboutUnpack4UByte, 1,
+       &Analyzer::lowerWith<&Analyzer::unpack, unsignedBytes>},
+      {"unpack_4byte", "float4 unpack_4byte(float bits)", phrase::AboutUnpack4Byte, 1,
+       &Analyzer::lowerWith<&Analyzer::unpack, signedBytes>},
+      {"unpack_2ushort", "float2 unpack_2ushort(float bits)", phrase::AboutUnpack2UShort, 1,
+       &Analyzer::lowerWith<&Analyzer::unpack, unsignedShorts>},
+      {"assert", "void assert(int condition)", phrase::AboutAssert, 1, &Analyzer::assertion},
+      {"printf", "void printf(format, ...)", phrase::AboutPrintf, -1, &Analyzer::print}};
   return table;
 }
 
@@ -54,7 +55,8 @@ std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
   auto builtin = std::ranges::find(builtins(), text(expression.token), &Builtin::name);
   if (builtin == builtins().end())
     return {};
-  recordUse(expression.token, 0, [&] { return cat(builtin->signature, '\n', builtin->summary); });
+  recordUse(expression.token, 0,
+            [&] { return cat(builtin->signature, '\n', phraseText(builtin->summary)); });
   if (builtin->arity >= 0 &&
       !checkArity(expression, builtin->arity, std::string(builtin->signature)))
     return Value();
@@ -65,16 +67,15 @@ std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
 Expr Analyzer::position(Role role, const ir::Variable *stream, Range range) {
   if (context->isReduction || !context->syntax) {
     if (context->syntax)
-      report(diag::NotInReduction, range)
-          << "an element's position; store it in a struct in a kernel first";
+      report(diag::NotInReduction, range) << phrase::ElementPosition;
     else
-      report(diag::NotConstant, range) << "a value at file scope";
+      report(diag::NotConstant, range) << phrase::FileScopeValue;
     return {};
   }
   if (role == Role::InstanceInGroup)
     context->needsGroup = range;
   bool resized = role == Role::IndexOf && stream && stream->isInput();
-  return ir::read(hidden(role, resized ? stream : nullptr));
+  return ir::read(hiddenParameter(role, resized ? stream : nullptr));
 }
 
 Value Analyzer::indexOf(const Expression &expression) {
@@ -90,9 +91,8 @@ Value Analyzer::indexOf(const Expression &expression) {
   return {};
 }
 
-Value Analyzer::instance(const Expression &expression) {
-  return position(text(expression.token) == "instance" ? Role::Instance : Role::InstanceInGroup,
-                  nullptr, expression.range);
+Value Analyzer::instance(const Expression &expression, Role role) {
+  return position(role, nullptr, expression.range);
 }
 
 Value Analyzer::syncGroup(const Expression &expression) {
@@ -117,7 +117,7 @@ Expr placeIn(const ir::Variable &scatter, Expr index) {
 
 // The words are laid out as ir::Role::VoutTickets says.
 Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
-  const ir::Variable &tickets = hidden(Role::VoutTickets, &vout);
+  const ir::Variable &tickets = hiddenParameter(Role::VoutTickets, &vout);
   auto word = [](int64_t value) { return ir::integer(Scalar::UInt, value); };
   Expr ticket = spill(word(0));
   ir::Stmt take = ir::statement(Ir::Atomic, {placeIn(tickets, word(0)), word(1)});
@@ -128,7 +128,8 @@ Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
                   {ir::assign(placeIn(tickets, word(1)), word(1))}),
        range);
   Expr owner = ir::binary(Op::Add, ir::convert(ticket, Scalar::Long), ir::integer(Scalar::Long, 2));
-  store(placeIn(tickets, std::move(owner)), ir::read(hidden(Role::VoutCursor, &vout)), range);
+  store(placeIn(tickets, std::move(owner)), ir::read(hiddenParameter(Role::VoutCursor, &vout)),
+        range);
   return ticket;
 }
 
@@ -138,20 +139,21 @@ Value Analyzer::push(const Expression &expression) {
     return {};
   if (pushed.expr.op != Op::Variable || pushed.expr.variable->role != Role::Vout) {
     report(diag::WrongArgument, pushed.expr.range)
-        << "push" << "a 'vout' parameter" << "v" << quotedName(pushed.shownType());
+        << "push" << phrase::AVoutParameter << "v" << quotedName(pushed.shownType());
     return {};
   }
   const ir::Variable &vout = *pushed.expr.variable;
   Expr slot = context->takesTickets ? takeTicket(vout, expression.range)
-                                    : ir::read(hidden(Role::VoutCursor, &vout));
-  store(placeIn(hidden(Role::VoutItems, &vout), slot), std::move(pushed.expr), expression.range);
+                                    : ir::read(hiddenParameter(Role::VoutCursor, &vout));
+  store(placeIn(hiddenParameter(Role::VoutItems, &vout), slot), std::move(pushed.expr),
+        expression.range);
   if (!context->takesTickets)
     emit(ir::assign(slot, ir::binary(Op::Add, slot, ir::integer(Scalar::UInt, 1))),
          expression.range);
   return noValue();
 }
 
-Value Analyzer::atomic(const Expression &expression) {
+Value Analyzer::atomic(const Expression &expression, ir::Atomic operation) {
   std::optional<Expr> target = place(expression.operands[0], true);
   Value operand = value(expression.operands[1]);
   if (!target || operand.failed())
@@ -161,19 +163,15 @@ Value Analyzer::atomic(const Expression &expression) {
   bool addressable = scatters || root.variable->space == ir::Space::Group;
   if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) != 4) {
     report(diag::WrongArgument, target->range)
-        << text(expression.token) << "an int, uint or float in a scatter or a shared array"
-        << "element"
+        << text(expression.token) << phrase::AnAtomicTarget << "element"
         << (addressable ? quotedName(target->type) : cat("'", source.spelling(target->range), "'"));
     return {};
   }
-  Expr amount = simple(convertTo(std::move(operand), target->type)),
+  Expr amount = spillUnlessTrivial(convertTo(std::move(operand), target->type)),
        old = spill(ir::zero(target->type));
   std::optional<Expr> inside = scatters ? std::optional(guardScatter(*target)) : std::nullopt;
   ir::Stmt update = ir::statement(Ir::Atomic, ir::listOf(std::move(*target), std::move(amount)));
-  std::string_view name = text(expression.token);
-  update.payload = name == "atomicAdd"   ? ir::Atomic::Add
-                   : name == "atomicMin" ? ir::Atomic::Min
-                                         : ir::Atomic::Max;
+  update.payload = operation;
   update.variable = old.variable;
   update.range = expression.range;
   emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),
@@ -198,9 +196,10 @@ Value Analyzer::philox(const Expression &expression) {
 
 Value Analyzer::sincos(const Expression &expression) {
   std::vector<Value> angle = ir::listOf(value(expression.operands[0]));
-  if (!require(false, angle[0], expression.token) || !unify(angle, Scalar::Float, expression.range))
+  if (!checkOperand(false, angle[0], expression.token) ||
+      !unify(angle, Scalar::Float, expression.range))
     return {};
-  Expr saved = spill(settled(std::move(angle[0])));
+  Expr saved = spill(finalized(std::move(angle[0])));
   for (int i : {1, 2}) {
     std::optional<Expr> target = place(expression.operands[i]);
     if (!target)

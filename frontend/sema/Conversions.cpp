@@ -1,4 +1,5 @@
-// C's conversions, extended to vectors and to literals that follow their company.
+// C's conversions, extended to vectors and to literals that take the precision of the other
+// operands.
 #include "frontend/sema/Analyzer.h"
 
 #include <algorithm>
@@ -42,7 +43,29 @@ Expr quantized(Expr value, Scalar fixed) {
       ir::apply("rint", {ir::binary(Op::Multiply, std::move(unit), ir::number(type, one))}), fixed);
 }
 
+unsigned conversionRank(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::Bool: break;
+  case Scalar::Char: return 1;
+  case Scalar::UChar: return 2;
+  case Scalar::Short: return 3;
+  case Scalar::UShort: return 4;
+  case Scalar::Int: return 5;
+  case Scalar::UInt: return 6;
+  case Scalar::Long: return 7;
+  case Scalar::ULong: return 8;
+  case Scalar::Float: return 9;
+  case Scalar::Double: return 10;
+  case Scalar::Fixed: return 11;
+  case Scalar::ShortFixed: return 12;
+  case Scalar::Index: return 13;
+  }
+  return 0;
+}
+
 } // namespace
+
+Scalar commonScalar(Scalar a, Scalar b) { return conversionRank(a) < conversionRank(b) ? b : a; }
 
 void Analyzer::narrow(Expr &expr) {
   if (expr.type.scalar != Scalar::Double)
@@ -57,7 +80,7 @@ void Analyzer::narrow(Expr &expr) {
     expr.callee = &composite(*expr.callee->implements, expr.operands[0].type, false);
 }
 
-Expr Analyzer::settled(Value value) {
+Expr Analyzer::finalized(Value value) {
   if (value.flexible)
     narrow(value.expr);
   return std::move(value.expr);
@@ -72,7 +95,7 @@ Expr Analyzer::asScalar(Value value, Scalar scalar) {
       return std::move(*constant);
   if (ir::isFixed(scalar))
     return quantized(asScalar(std::move(value), Scalar::Float), scalar);
-  return ir::convert(settled(std::move(value)), scalar);
+  return ir::convert(finalized(std::move(value)), scalar);
 }
 
 void Analyzer::widen(Value &vector, unsigned width) {
@@ -84,7 +107,7 @@ void Analyzer::widen(Value &vector, unsigned width) {
   Expr kept = ir::node(Op::Construct, Type(Scalar::Bool, width));
   for (unsigned i = 0; i < width; ++i)
     kept.operands.push_back(ir::integer(Scalar::Bool, i < from.width));
-  vector = ir::select(std::move(kept), ir::swizzle(settled(std::move(vector)), components),
+  vector = ir::select(std::move(kept), ir::swizzle(finalized(std::move(vector)), components),
                       ir::zero(Type(from.scalar, width)));
   vector.expr.range = range;
 }
@@ -95,7 +118,7 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   if (value.failed() || type.isError())
     return {};
   if (from == type && !type.isArray())
-    return settled(std::move(value));
+    return finalized(std::move(value));
   if (!from.isNumeric() || !type.isNumeric()) {
     report(diag::TypeMismatch, range) << from << type;
     return {};
@@ -149,11 +172,12 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
     anyFlexible |= operand.flexible;
     if (!operand.flexible) {
       anyReal |= ir::isReal(operand.type().scalar);
-      common.scalar = std::max(common.scalar, operand.type().scalar);
+      common.scalar = commonScalar(common.scalar, operand.type().scalar);
     }
   }
   common.width = width;
-  // Integers given to a math function follow their company too, as in `sqrt(2) * d`.
+  // A math function of integers is flexible too, so `sqrt(2) * d` is computed in doubles if d is
+  // one.
   bool flexible = !anyReal && (anyFlexible || least == Scalar::Float);
   for (Value &operand : operands) {
     Range own = operand.expr.range;

@@ -15,25 +15,6 @@ namespace brcc {
 using ir::Role;
 using ir::Type;
 
-namespace {
-
-/// Whether the file names this reduction only as the operation of streamScatterOp or
-/// streamGatherOp, which apply it in order.
-bool onlyRunsInOrder(const Source &source, uint32_t name) {
-  bool used = false;
-  for (uint32_t i = 1; i < source.size(); ++i) {
-    if (source[i].isOneOf("streamScatterOp", "streamGatherOp") && source[i + 1] == "(") {
-      i = source.closerOf(i + 1);
-      used |= source[i - 1] == source[name].text;
-    } else if (i != name && source[i] == source[name].text) {
-      return false;
-    }
-  }
-  return used;
-}
-
-} // namespace
-
 void analyze(const Source &source, const Outline &outline, const LanguageOptions &options,
              Diagnostics &diagnostics, Analysis &analysis) {
   Analyzer(source, outline, options, diagnostics, analysis).run();
@@ -72,8 +53,8 @@ void Analyzer::run() {
   }
   for (const syntax::Function &tree : analysis.trees)
     if (Definition &definition = definitions[text(tree.name)];
-        definition.complain && !definition.calledByKernel)
-      definition.complain();
+        definition.reportIfUncalled && !definition.calledByKernel)
+      definition.reportIfUncalled();
 }
 
 void Analyzer::define(const Outline::Kernel &kernel) {
@@ -104,15 +85,14 @@ const ir::Function *Analyzer::lowered(Definition &definition, const Bindings &bi
     report(diag::Recursion, use) << name
                                  << (callStack.back() == name
                                          ? ""
-                                         : cat(" through '", callStack.back(), "'"));
+                                         : phraseText(phrase::ThroughKernel, callStack.back()));
     return nullptr;
   }
   if (callStack.size() > limits::callDepth || definition.variants.size() > limits::arrayVariants) {
     if (callStack.size() > limits::callDepth)
-      report(diag::Limit, use) << "the depth of calls" << limits::callDepth;
+      report(diag::Limit, use) << phrase::CallDepth << limits::callDepth;
     else
-      report(diag::Limit, use) << "the number of array types passed to one kernel"
-                               << limits::arrayVariants;
+      report(diag::Limit, use) << phrase::ArrayVariants << limits::arrayVariants;
     return nullptr;
   }
   definition.lowering = true;
@@ -143,13 +123,13 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   attribute(function);
   resultType(function);
   if (function.parameters.size() > limits::parameters)
-    report(diag::Limit, at(function.name)) << "the number of parameters" << limits::parameters;
+    report(diag::Limit, at(function.name)) << phrase::ParameterCount << limits::parameters;
   for (size_t i = 0; i < function.parameters.size(); ++i)
     parameter(function.parameters[i], bindings.empty() ? std::nullopt : bindings[i]);
   if (own.isReduction)
     checkReduction();
-  bool signatureHolds = errors == diagnostics.errorCount() && !own.function.result.isError() &&
-                        std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
+  bool isSignatureValid = errors == diagnostics.errorCount() && !own.function.result.isError() &&
+                          std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
   // Where elements can race, a run that only counts the pushes might count other ones.
   own.takesTickets = own.groupSize[0] != 0 ||
                      std::ranges::count(own.parameters, Role::Scatter, &ir::Variable::role) > 0;
@@ -158,10 +138,10 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
       own.takesTickets = bindings[i]->takesTickets;
   for (size_t i = 0, count = own.parameters.size(); i < count; ++i)
     if (own.parameters[i]->role == Role::Vout) {
-      hidden(Role::VoutCursor, own.parameters[i]);
-      hidden(Role::VoutItems, own.parameters[i]);
+      hiddenParameter(Role::VoutCursor, own.parameters[i]);
+      hiddenParameter(Role::VoutItems, own.parameters[i]);
       if (own.takesTickets)
-        hidden(Role::VoutTickets, own.parameters[i]);
+        hiddenParameter(Role::VoutTickets, own.parameters[i]);
     }
   if (function.body)
     for (const syntax::Statement &child : function.body->children)
@@ -169,13 +149,14 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   own.function.body.insert(own.function.body.begin(), own.prologue.begin(), own.prologue.end());
   own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
 
-  bool bodyHolds = signatureHolds && errors == diagnostics.errorCount() && function.dropped.empty();
+  bool isBodyValid =
+      isSignatureValid && errors == diagnostics.errorCount() && function.dropped.empty();
   ir::forEachExpr(own.function.body,
-                  [&](const ir::Expr &expr) { bodyHolds &= !expr.type.isError(); });
-  if (!bodyHolds)
+                  [&](const ir::Expr &expr) { isBodyValid &= !expr.type.isError(); });
+  if (!isBodyValid)
     own.function.body.clear();
-  const ir::Function *result = signatureHolds ? &module.add(std::move(own.function)) : nullptr;
-  if (bodyHolds && function.body) {
+  const ir::Function *result = isSignatureValid ? &module.add(std::move(own.function)) : nullptr;
+  if (isBodyValid && function.body) {
     for (ir::Variable *each : own.parameters)
       each->overwritten = each->role == Role::Output && ir::overwrites(*result, *each);
     if (checkFlow(*result, function.body->range.last, diagnostics) && own.groupSize[0] != 0)
@@ -188,11 +169,11 @@ const ir::Function *Analyzer::lower(Definition &definition, const syntax::Functi
   }
   if (result && bindings.empty()) {
     definition.info->function = result;
-    definition.abandons = own.abandons;
+    definition.hasDiscard = own.hasDiscard;
     recordUse(function.name, function.name, [&] { return signatureOf(*result); });
     decideLaunch(definition, *result);
-    if (!bodyHolds)
-      definition.complain = result->effects.writes ? definition.complain : nullptr;
+    if (!isBodyValid)
+      definition.reportIfUncalled = result->effects.writes ? definition.reportIfUncalled : nullptr;
   }
   context = outer;
   return result;
@@ -204,29 +185,28 @@ void Analyzer::attribute(const syntax::Function &function) {
   context->groupSize = {1, 1, 1};
   if (text(function.attribute) != "GroupSize") {
     report(diag::BadAttribute, at(function.attribute))
-        << "the only attribute is 'GroupSize'" << replace(at(function.attribute), "GroupSize");
+        << phrase::UnknownAttribute << replace(at(function.attribute), "GroupSize");
     return;
   }
   uint64_t product = 1;
   for (size_t i = 0; i < function.attributeArguments.size(); ++i) {
     const Expression &argument = function.attributeArguments[i];
-    int64_t size = constantInteger(argument, "a group's size").value_or(1);
+    int64_t size = constantInteger(argument, phrase::GroupSize).value_or(1);
     if (size < 1 || (i >= 3 && size != 1))
-      report(diag::BadAttribute, argument.range)
-          << "a group has up to three sizes, each at least 1";
+      report(diag::BadAttribute, argument.range) << phrase::BadGroupSizes;
     else if (size > limits::groupSize || product * size > limits::groupSize)
       return void(report(diag::Limit, argument.range)
-                  << "the size of a group" << limits::groupSize);
+                  << phrase::ElementsInGroup << limits::groupSize);
     else if (i < 3)
       product *= context->groupSize[i] = size;
   }
 }
 
 void Analyzer::resultType(const syntax::Function &function) {
-  checkQualifiers(function.specifiers, Place::Result);
+  checkQualifiers(function.specifiers, DeclarationSite::Result);
   Type &result = context->function.result;
   if (function.pointer)
-    report(diag::Pointer, at(function.pointer)) << "return a value";
+    report(diag::Pointer, at(function.pointer)) << phrase::ReturnValue;
   if (!function.specifiers.hasType()) {
     Diagnostic &diagnostic = report(diag::MissingVoid, at(function.name)) << text(function.name);
     bool returnsValue = false;
@@ -240,55 +220,56 @@ void Analyzer::resultType(const syntax::Function &function) {
   }
   result = typeOf(function.specifiers);
   if (result.isArray()) {
-    report(diag::BadElement, function.specifiers.range) << "a kernel's result" << result;
+    report(diag::BadElement, function.specifiers.range) << phrase::AKernelResult << result;
     result = {};
   }
 }
 
 void Analyzer::decideLaunch(Definition &definition, const ir::Function &function) {
   std::string &reason = definition.info->notLaunchable;
-  auto refuse = [&](std::string why, std::function<void()> complain = {}) {
+  auto forbidLaunch = [&](std::string why, std::function<void()> reportIfUncalled = {}) {
     if (reason.empty()) {
       reason = std::move(why);
-      definition.complain = std::move(complain);
+      definition.reportIfUncalled = std::move(reportIfUncalled);
     }
   };
   if (!function.result.isVoid())
-    refuse("it returns a value");
+    forbidLaunch(phraseText(phrase::ReturnsValue));
   for (size_t i = 0; i < arityOf(function); ++i) {
     const ir::Variable &each = *function.parameters[i];
     const syntax::Declarator &declarator = context->syntax->parameters[i].declarators[0];
     if (each.role == Role::Output && !declarator.isStream())
-      refuse(cat("its output '", each.name, "' is not a stream"), [this, &each] {
+      forbidLaunch(phraseText(phrase::OutputIsNotStream, each.name), [this, &each] {
         report(diag::OutputNotStream, each.range)
             << each.name << insertAfter(each.range.last, "<>");
       });
     if (each.type.contains(ir::Scalar::Bool) || each.type.isArray() ||
         (each.type.record && each.type.record->hostName.empty()))
-      refuse(cat("host code cannot pass '", each.name, "'"), [this, &each] {
-        report(diag::BadElement, each.range) << "a parameter that host code passes" << each.type;
+      forbidLaunch(phraseText(phrase::CannotPass, each.name), [this, &each] {
+        report(diag::BadElement, each.range) << phrase::AHostParameter << each.type;
       });
   }
   bool onlyPrints = function.effects.reports && function.find(Role::Input);
   if (std::ranges::none_of(std::span(function.parameters).first(arityOf(function)),
                            &ir::Variable::writable) &&
       !onlyPrints)
-    refuse("it has no output",
-           [this, &function] { report(diag::NoOutput, function.range) << function.name; });
+    forbidLaunch(phraseText(phrase::HasNoOutput),
+                 [this, &function] { report(diag::NoOutput, function.range) << function.name; });
   if (Range use = context->needsGroup; use.first != 0 && context->groupSize[0] == 0)
-    refuse("it has no group size",
-           [this, use] { report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'"); });
+    forbidLaunch(phraseText(phrase::HasNoGroupSize), [this, use] {
+      report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'");
+    });
   if (!reason.empty() || !context->syntax->body)
     return;
   ir::Kernel kernel{&function, context->groupSize, context->groupLayout};
   if (context->isReduction) {
     ir::OperatorFacts facts = ir::classifyOperator(function);
     kernel.notAssociative = facts.notAssociative.has_value();
-    if (facts.notAssociative && !onlyRunsInOrder(source, function.range.first))
+    if (facts.notAssociative && !orderedUses)
+      orderedUses.emplace(source);
+    if (facts.notAssociative && !orderedUses->onlyRunsInOrder(function.range.first))
       report(diag::NotAssociative, *facts.notAssociative)
-          << (facts.transformsInput ? "transform the elements (square them, say) in a kernel "
-                                      "first, then reduce that stream"
-                                    : "reduce with '+' or '*', and subtract or divide afterwards");
+          << (facts.transformsInput ? phrase::TransformFirst : phrase::ReduceAssociatively);
   }
   module.kernels.push_back(kernel);
 }

@@ -26,25 +26,37 @@ bool accepts(ir::Domain domain, const Type &type) {
   return false;
 }
 
+phrase describe(ir::Domain domain) {
+  switch (domain) {
+  case ir::Domain::Real:
+  case ir::Domain::Number: break;
+  case ir::Domain::Integer: return phrase::AnInteger;
+  case ir::Domain::Real3: return phrase::AVectorOf3;
+  case ir::Domain::Word: return phrase::A32BitType;
+  case ir::Domain::Long: return phrase::A64BitType;
+  }
+  return phrase::ANumber;
+}
+
 } // namespace
 
 const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Type &type,
-                                        bool second) {
-  std::string name = cat("brook_", intrinsic.name, second ? "_out_" : "_", type.name());
+                                        bool forOutParameter) {
+  std::string name = cat("brook_", intrinsic.name, forOutParameter ? "_out_" : "_", type.name());
   const ir::Function *&known = composites[name];
   if (known)
     return *known;
   ir::Function function{.name = name, .synthetic = true, .implements = &intrinsic};
   std::vector<Expr> arguments;
-  for (std::string_view parameter : intrinsic.parameterNames())
-    if (!parameter.starts_with("out ")) {
-      function.parameters.push_back(&module.add(ir::Variable{.name = std::string(parameter),
-                                                             .type = type,
-                                                             .role = Role::Constant,
-                                                             .writable = false}));
-      arguments.push_back(ir::read(*function.parameters.back()));
-    }
-  Expr result = (second ? intrinsic.expandOut : intrinsic.expand)(arguments);
+  std::vector<std::string_view> inputs = intrinsic.parameterNames();
+  if (intrinsic.expandOut)
+    inputs.pop_back();
+  for (std::string_view parameter : inputs) {
+    function.parameters.push_back(&module.add(ir::Variable{
+        .name = std::string(parameter), .type = type, .role = Role::Constant, .writable = false}));
+    arguments.push_back(ir::read(*function.parameters.back()));
+  }
+  Expr result = (forOutParameter ? intrinsic.expandOut : intrinsic.expand)(arguments);
   ir::forEachNode(result, [&](Expr &part) {
     if (part.op == Op::Fma && (!options.contract || !ir::isReal(part.type.scalar)))
       part = ir::binary(Op::Add, ir::binary(Op::Multiply, part.operands[0], part.operands[1]),
@@ -69,14 +81,12 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value &argument = arguments[i];
     if (intrinsic.domain == Word && argument.flexible)
-      argument = settled(std::move(argument));
+      argument = finalized(std::move(argument));
     if (argument.failed())
       return {};
     if (!accepts(intrinsic.domain, argument.type())) {
-      static constexpr const char *wanted[] = {"a number",      "a number",      "an integer",
-                                               "a vector of 3", "a 32-bit type", "a 64-bit type"};
       (report(diag::WrongArgument, argument.expr.range)
-       << text(expression.token) << wanted[static_cast<int>(intrinsic.domain)] << names[i]
+       << text(expression.token) << describe(intrinsic.domain) << names[i]
        << quotedName(argument.shownType()))
               .note(diag::Signature, {})
           << intrinsic.signature();
@@ -84,9 +94,9 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
     }
     // The bits of `rotate(x, 5)` are those of x, whatever the type of the count.
     if (forFloats || (intrinsic.name == "rotate" && i == 1))
-      argument =
-          asScalar(std::move(argument),
-                   forFloats ? Scalar::Float : std::max(arguments[0].type().scalar, Scalar::Char));
+      argument = asScalar(std::move(argument),
+                          forFloats ? Scalar::Float
+                                    : commonScalar(arguments[0].type().scalar, Scalar::Char));
   }
   Scalar least = intrinsic.domain == Real || intrinsic.domain == Real3 ? Scalar::Float
                  : intrinsic.domain == Number                          ? Scalar::Int
@@ -99,7 +109,7 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
   operands.reserve(arguments.size());
   for (Value &argument : arguments)
     operands.push_back(flexible || intrinsic.domain == Long ? std::move(argument.expr)
-                                                            : settled(std::move(argument)));
+                                                            : finalized(std::move(argument)));
   if (!intrinsic.expand)
     return {ir::apply(intrinsic.name, std::move(operands)), flexible};
 

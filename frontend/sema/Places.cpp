@@ -16,7 +16,7 @@ bool Analyzer::checkWritable(const Expression &root, Range range) {
   const Symbol *symbol = root.kind == Kind::Name ? lookup(root.token) : nullptr;
   if (!symbol || !symbol->variable) {
     report(diag::NotAssignable, range)
-        << (root.kind == Kind::Call ? "the result of a call" : "this expression");
+        << (root.kind == Kind::Call ? phrase::ResultOfCall : phrase::ThisExpression);
     return false;
   }
   ir::Variable &variable = *symbol->variable;
@@ -44,7 +44,8 @@ bool Analyzer::checkWritable(const Expression &root, Range range) {
   return false;
 }
 
-// A stable place means the same element even after other variables change.
+// With `stable`, indices are saved in temporaries, so the place stays the same element even after
+// other variables change.
 std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
   Value target = this->expression(expression);
   if (target.failed())
@@ -74,7 +75,7 @@ std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
       // A scatter's index is used twice: to test it, and to store.
       Expr &raw = index.operands[0];
       raw = stable                   ? spill(std::move(raw))
-            : part->op == Op::Access ? simple(std::move(raw))
+            : part->op == Op::Access ? spillUnlessTrivial(std::move(raw))
                                      : std::move(raw);
     }
     if (!ir::isPartOfOperand(*part))
@@ -82,7 +83,8 @@ std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
   }
 }
 
-// A scatter is dropped, not clamped. Returns the condition under which it happens.
+// A store outside a scatter is skipped, not clamped. Removes the clamps from the place, and returns
+// the condition that it lies inside.
 Expr Analyzer::guardScatter(Expr &place) {
   Expr &root = ir::rootOf(place);
   std::optional<Expr> inside;
@@ -106,7 +108,7 @@ void Analyzer::store(Expr place, Expr value, Range range) {
     for (Expr *part = &place; part->op != Op::Variable && part->op != Op::Access;
          part = part->operands.data())
       if (part->op == Op::Element)
-        part->operands[1] = simple(std::move(part->operands[1]));
+        part->operands[1] = spillUnlessTrivial(std::move(part->operands[1]));
   }
   if (ir::rootOf(place).op != Op::Access || value.type.isError())
     return emit(ir::assign(std::move(place), std::move(value)), range);
@@ -146,14 +148,14 @@ Value Analyzer::assignment(const Expression &expression, bool needsValue) {
   return result;
 }
 
-Expr Analyzer::indexValue(Value index, const char *otherwise) {
+Expr Analyzer::indexValue(Value index, phrase otherwise) {
   Range range = index.expr.range;
   if (!index.type().isScalar()) {
     if (!index.failed())
       report(diag::BadIndex, range) << otherwise << index.shownType();
     return {};
   }
-  Expr number = settled(std::move(index));
+  Expr number = finalized(std::move(index));
   if (ir::isReal(number.type.scalar)) {
     Expr quarter = ir::real(number.type.scalar, 0.25);
     number = ir::binary(Op::Add, std::move(number), std::move(quarter));
@@ -165,8 +167,8 @@ Expr Analyzer::indexValue(Value index, const char *otherwise) {
     if (constant)
       number = ir::convert(std::move(number), Scalar::Long);
   } else {
-    Scalar promoted = std::max(number.type.scalar, Scalar::Int);
-    number = ir::convert(std::move(number), promoted);
+    Scalar scalar = promoted(number.type.scalar);
+    number = ir::convert(std::move(number), scalar);
   }
   number.range = range;
   return number;
@@ -182,7 +184,7 @@ Expr Analyzer::bounded(Expr index, Expr extent, uint32_t known, const Expression
     Diagnostic &diagnostic =
         report(diag::IndexOutside, index.range)
         << (negative ? cat(constant->integer) : cat(static_cast<uint64_t>(constant->integer)))
-        << (negative ? "before the start of" : "past the end of") << source.spelling(array.range)
+        << (negative ? phrase::BeforeStart : phrase::PastEnd) << source.spelling(array.range)
         << known;
     if (const Symbol *symbol = array.kind == Kind::Name ? lookup(array.token) : nullptr)
       diagnostic.note(diag::DeclaredHere, at(symbol->token)) << text(array.token);
@@ -202,26 +204,27 @@ Value Analyzer::access(const ir::Variable &indexed, const Expression &array,
   size_t given = byVector ? indices[0].type().width : indices.size();
   if (byVector ? given < indexed.rank : given != indexed.rank) {
     (report(diag::WrongRank, range)
-     << indexed.name << indexed.rank << cat(given, given == 1 ? " index" : " indices"))
+     << indexed.name << indexed.rank
+     << phraseText(given == 1 ? phrase::OneIndex : phrase::SeveralIndices, given))
             .note(diag::DeclaredHere, indexed.range)
         << indexed.name;
     return {};
   }
   if (byVector) {
-    Expr vector = settled(std::move(indices[0]));
+    Expr vector = finalized(std::move(indices[0]));
     Range where = vector.range;
     if (vector.op != Op::Construct)
-      vector = simple(std::move(vector));
+      vector = spillUnlessTrivial(std::move(vector));
     indices.clear();
     for (unsigned i = indexed.rank; i-- > 0;)
       indices.emplace_back(ir::component(vector, i)).expr.range = where;
   }
   std::vector<Expr> operands;
   for (unsigned i = 0; i < indexed.rank; ++i) {
-    operands.push_back(
-        bounded(indexValue(std::move(indices[i]), ", or one vector for all dimensions"),
-                ir::extent(indexed, indexed.rank - 1 - i),
-                indexed.declaredExtents.empty() ? 0 : indexed.declaredExtents[i], array));
+    operands.push_back(bounded(indexValue(std::move(indices[i]), phrase::OrOneVector),
+                               ir::extent(indexed, indexed.rank - 1 - i),
+                               indexed.declaredExtents.empty() ? 0 : indexed.declaredExtents[i],
+                               array));
     if (operands.back().type.isError())
       return {};
   }
@@ -266,8 +269,7 @@ Value Analyzer::index(const Expression &expression) {
       whole.expr = ir::component(std::move(whole.expr), index.integer);
     } else {
       report(diag::NotIndexable, subscripts[i]->range)
-          << whole.shownType()
-          << (whole.type().isVector() ? "; name its components, as in '.x'" : "");
+          << whole.shownType() << (whole.type().isVector() ? phrase::HintComponents : phrase::None);
       return {};
     }
   }

@@ -52,8 +52,8 @@ void Analyzer::statement(const syntax::Statement &statement) {
   case Kind::Simple:
     if (const Expression &word = statement.value;
         word.kind == Expression::Kind::Name && text(word.token) == "discard" && !lookup(word.token))
-      return abandonElement(word.range);
-    return discard(statement.value);
+      return discardElement(word.range);
+    return evaluateForEffect(statement.value);
   case Kind::If: {
     Expr test = condition(statement.value);
     Block body = scoped(statement.children[0]);
@@ -77,12 +77,12 @@ void Analyzer::statement(const syntax::Statement &statement) {
   }
 }
 
-void Analyzer::discard(const Expression &expression) {
+void Analyzer::evaluateForEffect(const Expression &expression) {
   using enum Expression::Kind;
   const Expression &inner = expression.ungrouped();
   if (inner.kind == Sequence) {
     for (const Expression &operand : inner.operands)
-      discard(operand);
+      evaluateForEffect(operand);
   } else if (inner.kind == Assign || inner.kind == Postfix ||
              (inner.kind == Prefix && source[inner.token].isOneOf("++", "--"))) {
     assignment(inner, false);
@@ -94,22 +94,22 @@ void Analyzer::discard(const Expression &expression) {
     else if (before == context->sideEffects && !result.type().isVoid() &&
              !source[inner.token].fromMacro)
       report(diag::NoEffect, inner.range)
-          << (source[inner.token] == "=="           ? "; '=' assigns"
-              : source[inner.range.last + 1] == "," ? "; a comma drops it, so write 'float2(x, y)' "
-                                                      "for a vector and 'g[y][x]' for two indices"
-                                                    : "");
+          << (source[inner.token] == "=="           ? phrase::HintAssign
+              : source[inner.range.last + 1] == "," ? phrase::HintComma
+                                                    : phrase::None);
   }
 }
 
 Expr Analyzer::condition(const Expression &expression) {
   Value test = value(expression);
   if (!test.failed() && !test.type().isNumeric())
-    report(diag::BadOperand, expression.range) << "a condition" << "a number" << test.type() << "";
+    report(diag::BadOperand, expression.range)
+        << phrase::ACondition << phrase::ANumber << test.type() << phrase::None;
   if (!test.type().isNumeric())
     return {};
   if (test.type().isVector())
     report(diag::VectorCondition, expression.range);
-  Expr truth = ir::convert(ir::component(settled(std::move(test)), 0), Scalar::Bool);
+  Expr truth = ir::convert(ir::component(finalized(std::move(test)), 0), Scalar::Bool);
   truth.range = expression.range;
   return truth;
 }
@@ -132,7 +132,7 @@ void Analyzer::loop(const syntax::Statement &statement) {
   };
   if (statement.kind != Kind::Do)
     lowerTest();
-  step = capture([&] { discard(statement.step); });
+  step = capture([&] { evaluateForEffect(statement.step); });
   ++context->loops;
   Block body = scoped(statement.children.back());
   --context->loops;
@@ -150,10 +150,10 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
   Value chosen = value(statement.value);
   if (!chosen.failed() && (!chosen.type().isScalar() || !ir::isInteger(chosen.type().scalar))) {
     report(diag::BadOperand, statement.value.range)
-        << "'switch'" << "an integer" << chosen.shownType() << "";
+        << "'switch'" << phrase::AnInteger << chosen.shownType() << phrase::None;
     chosen = {};
   }
-  Scalar scalar = std::max(chosen.type().scalar, Scalar::Int);
+  Scalar scalar = promoted(chosen.type().scalar);
   const syntax::Statement &body = statement.children[0];
   std::map<std::optional<int64_t>, Range> seen;
   Block declarations, cases, unreachable;
@@ -169,12 +169,13 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
     }
     std::optional<int64_t> label;
     if (child.value.present()) {
-      if (label = constantInteger(child.value, "a 'case' label"); !label)
+      if (label = constantInteger(child.value, phrase::CaseLabel); !label)
         continue;
       label = ir::integer(scalar, *label).integer;
     }
     if (auto [earlier, isNew] = seen.emplace(label, child.range); !isNew)
-      (report(diag::DuplicateCase, child.range) << (label ? cat("the case ", *label) : "a default"))
+      (report(diag::DuplicateCase, child.range)
+       << (label ? phraseText(phrase::TheCase, *label) : phraseText(phrase::ADefault)))
           .note(diag::EarlierHere, earlier->second);
     if (cases.empty() || !cases.back().body.empty())
       cases.push_back(ir::statement(Ir::Case));
@@ -205,7 +206,7 @@ void Analyzer::jump(const syntax::Statement &statement) {
     bool breaks = word == "break";
     if (context->loops == 0 && (!breaks || context->switches == 0))
       report(diag::StrayJump, statement.range)
-          << word << (breaks ? "a loop or a 'switch'" : "a loop");
+          << word << (breaks ? phrase::ALoopOrSwitch : phrase::ALoop);
     emit(ir::statement(breaks ? Ir::Break : Ir::Continue), statement.range);
   } else if (function.result.isVoid() || !statement.value.present()) {
     if (Value given = statement.value.present() ? expression(statement.value) : noValue();

@@ -107,8 +107,7 @@ void checkCountdown(const Stmt &loop, const Stmt *before, Diagnostics &diagnosti
       return;
   }
   (diagnostics.report(diag::UnsignedCountdown, test.range)
-   << counter.variable->name
-   << (limit == 0 ? cat(", unless it starts at a multiple of ", amount) : ""))
+   << counter.variable->name << (limit == 0 ? phraseText(phrase::UnlessMultipleOf, amount) : ""))
       .note(diag::StepHere, step->range);
 }
 
@@ -164,7 +163,7 @@ void warnAboutValues(const ir::Function &function, const Source &source, Diagnos
   ir::forEachExpr(function.body, [&](const Expr &expr) {
     if (!ir::isComparison(expr.op) || expr.range.first == 0)
       return;
-    // A macro's comparison may be needed for other arguments.
+    // A comparison in a macro may be constant for these arguments only.
     std::optional<bool> outcome = fixedOutcome(expr);
     if (outcome && !source[expr.range.first].fromMacro && !source[expr.range.last].fromMacro &&
         expr.operands[1].range.first != 0)
@@ -190,7 +189,7 @@ void warnAbout(const ir::Function &function, const Variables &used, const Source
       continue;
     if (parameter->writable && !written.contains(parameter))
       diagnostics.report(diag::UnassignedOutput, parameter->range)
-          << parameter->name << (parameter->role == Role::Vout ? "pushed" : "assigned");
+          << parameter->name << (parameter->role == Role::Vout ? phrase::Pushed : phrase::Assigned);
     else if (!used.contains(parameter))
       diagnostics.report(diag::UnusedParameter, parameter->range) << parameter->name;
   }

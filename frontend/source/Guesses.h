@@ -61,6 +61,10 @@ public:
 private:
   /// What depends on __BRCC__ is meant to differ from the host compiler's reading.
   enum class Trust : uint8_t { Sure, Guessed, Deliberate };
+  /// The trust in something that depends on both.
+  static Trust combined(Trust a, Trust b) {
+    return a == Trust::Sure || b == Trust::Deliberate ? b : a;
+  }
   using Reading = std::pair<const clang::IdentifierInfo *, const clang::MacroInfo *>;
 
   struct Group {
@@ -87,7 +91,7 @@ private:
   std::vector<Group> open;
   /// Clang reports an #endif before the text that was skipped up to it.
   std::optional<Group> justClosed;
-  llvm::DenseMap<const clang::IdentifierInfo *, Trust> doubted;
+  llvm::DenseMap<const clang::IdentifierInfo *, Trust> macroTrust;
   /// What the condition being read has asked about.
   std::vector<Reading> readings;
   /// The same for each of `conditionals`, and the definition of each of `macros`.

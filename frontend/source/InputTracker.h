@@ -9,10 +9,10 @@
 
 namespace brcc {
 
-class Watcher : public clang::PPCallbacks {
+class InputTracker : public clang::PPCallbacks {
 public:
-  Watcher(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
-          const SystemHeaders &system, Diagnostics &diagnostics)
+  InputTracker(clang::Preprocessor &preprocessor, ClangState &clang, std::vector<SourceFile> &files,
+               const SystemHeaders &system, Diagnostics &diagnostics)
       : preprocessor(preprocessor), sources(clang.sources), macroUses(clang.macroUses),
         indices(clang.indices), files(files), system(system), diagnostics(diagnostics) {}
 
@@ -29,7 +29,7 @@ public:
     if (depth == 1)
       outermostInclude = sources.getIncludeLoc(id);
     if (depth++ > limits::includeDepth)
-      stop(outermostInclude, "the nesting of included files", cat(limits::includeDepth));
+      stop(outermostInclude, phrase::IncludeDepth, cat(limits::includeDepth));
     if (indices.contains(includer) && !files[indices[includer]].inclusions.empty())
       files[indices[includer]].inclusions.back().entered = files.size();
     indices[id] = files.size();
@@ -38,7 +38,7 @@ public:
     // The extra bytes bound the visits to tiny files too.
     bytes += files.back().text.size() + 256;
     if (bytes > limits::sourceBytes + 256)
-      stop(where, "the size of this file with all that it includes", "64 MiB");
+      stop(where, phrase::SourceSize, phraseText(phrase::Mebibytes, limits::sourceBytes >> 20));
   }
 
   void InclusionDirective(clang::SourceLocation hash, const clang::Token &, llvm::StringRef spelled,
@@ -53,7 +53,7 @@ public:
       return;
     if (!file && !angled && !spelled.starts_with("brook/")) {
       Diagnostic note{.id = diag::IncludeNotFound, .location = name.getBegin().getRawEncoding()};
-      diagnostics.blameUnknownNamesOn(note << std::string_view(spelled));
+      diagnostics.setUnknownNameNote(note << std::string_view(spelled));
     }
     if (!file || clang::SrcMgr::isSystem(kind) || isRuntimeHeader(file->getName()))
       return;
@@ -103,17 +103,17 @@ public:
     if (macro.isBuiltinMacro() && name.getIdentifierInfo()->getName() == "__COUNTER__")
       if (auto [id, offset] = sources.getDecomposedExpansionLoc(location); indices.contains(id))
         files[indices[id]].counterSteps.push_back(offset);
-    // A macro that yields nothing takes time too.
-    spend(1, location);
+    // Counts as a token, because even a macro that expands to nothing takes time.
+    countTokens(1, location);
   }
 
   void count(const clang::Token &token) {
     conditionTokens = preprocessor.isParsingIfOrElifDirective() ? conditionTokens + 1 : 0;
     if (conditionTokens > limits::conditionTokens)
-      stop(token.getLocation(), "the length of this condition",
-           cat(limits::conditionTokens, " tokens"));
+      stop(token.getLocation(), phrase::ConditionLength,
+           phraseText(phrase::Tokens, limits::conditionTokens));
     // Pasting can double a token's length again and again.
-    spend(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
+    countTokens(1 + (token.isAnnotation() ? 0 : token.getLength() / 16), token.getLocation());
     // Clang reads a condition recursively, and gives up at a token that it does not know.
     if (stopped && conditionTokens > 0 && token.isNot(clang::tok::eod))
       const_cast<clang::Token &>(token).setKind(clang::tok::unknown);
@@ -131,20 +131,20 @@ public:
   bool stopped = false;
 
 private:
-  void spend(uint64_t amount, clang::SourceLocation where) {
+  void countTokens(uint64_t amount, clang::SourceLocation where) {
     tokens += amount;
     ownTokens += system.isInside() ? 0 : amount;
     if (preprocessor.getCurrentLexer())
       callStart = tokens;
     if (tokens - callStart > limits::macroTokens * (system.isInside() ? limits::systemFactor : 1))
-      stop(call, "the expansion of this macro", cat(limits::macroTokens, " tokens"));
+      stop(call, phrase::MacroExpansion, phraseText(phrase::Tokens, limits::macroTokens));
     if (ownTokens > limits::preprocessedTokens ||
         tokens > limits::preprocessedTokens * limits::systemFactor)
-      stop(where, "the number of tokens after macro expansion", cat(limits::preprocessedTokens));
+      stop(where, phrase::TokenCount, cat(limits::preprocessedTokens));
   }
 
   // Clang cannot be interrupted inside an expansion, so the macros are emptied and it runs dry.
-  void stop(clang::SourceLocation where, const char *what, const std::string &limit) {
+  void stop(clang::SourceLocation where, phrase what, const std::string &limit) {
     if (std::exchange(stopped, true))
       return;
     preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);
