@@ -23,7 +23,7 @@ ExitStatus buildProgram(const Options &options) {
     bool isSource =
         project.hasRead(output) || readFile(output).value_or("").starts_with("!<arch>\n");
     if (isSource)
-      complain(cat("the program would overwrite its source '", output, "'"));
+      reportError(cat("the program would overwrite its source '", output, "'"));
     return isSource;
   };
   bool isReady = project.prepare();
@@ -38,7 +38,7 @@ ExitStatus buildProgram(const Options &options) {
     return Success;
   std::optional<WriteFailure> failure = writeFiles({{output, readFile(*built).value_or(""), true}});
   if (failure)
-    complain(cat("cannot write '", failure->path, "': ", failure->error.message()));
+    reportError(cat("cannot write '", failure->path, "': ", failure->error.message()));
   return failure ? SourceErrors : Success;
 }
 

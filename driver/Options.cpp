@@ -18,7 +18,7 @@ std::string escapedForMake(const std::string &path) {
   return escaped;
 }
 
-void complain(const std::string &message) {
+void reportError(const std::string &message) {
   std::fprintf(stderr, "brcc: error: %s\n", message.c_str());
 }
 
@@ -54,10 +54,10 @@ void requireAmong(const std::vector<std::string_view> &known, std::string_view n
                        nearest.empty() ? "" : cat(" (did you mean '", nearest, "'?)"))};
 }
 
-std::vector<std::string_view> codesUpTo(Severity gravest) {
+std::vector<std::string_view> knownCodes(bool withErrors) {
   std::vector<std::string_view> codes;
   for (const CatalogueEntry &entry : catalogue())
-    if (entry.severity != Severity::Note && entry.severity <= gravest)
+    if (entry.severity == Severity::Warning || (withErrors && entry.severity == Severity::Error))
       codes.push_back(entry.code);
   return codes;
 }
@@ -177,7 +177,7 @@ private:
     if (name == "error") {
       warnings.asErrors = enables;
     } else if (name != "all" && name != "extra") {
-      requireAmong(codesUpTo(Severity::Warning), name, "warning");
+      requireAmong(knownCodes(false), name, "warning");
       warnings.enabled[std::string(name)] = enables;
     }
   }
@@ -242,7 +242,7 @@ private:
       throw UsageError{cat("'", arguments[1], "' takes no files")};
     if (options.command == Command::Explain)
       for (const std::string &code : options.inputs)
-        requireAmong(codesUpTo(Severity::Error), code, "diagnostic");
+        requireAmong(knownCodes(true), code, "diagnostic");
     if ((builds || options.command == Command::Compile) && options.inputs.empty())
       throw UsageError{"no input file"};
     if (builds && (options.emit != Emit::Files || options.writesDependencies || options.sarif))
@@ -266,7 +266,7 @@ std::optional<Options> parseCommandLine(int count, char **arguments) {
   try {
     return Parser(count, arguments).run();
   } catch (const UsageError &error) {
-    complain(error.message + "; see 'brcc --help'");
+    reportError(error.message + "; see 'brcc --help'");
     return {};
   }
 }

@@ -38,6 +38,6 @@ extern const char *const helpText;
 std::string escapedForMake(const std::string &path);
 
 /// Prints a fault that has no place in a source file.
-void complain(const std::string &message);
+void reportError(const std::string &message);
 
 } // namespace brcc

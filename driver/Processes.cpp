@@ -53,7 +53,7 @@ int execute(const std::string &program, const Words &command, const std::string 
   std::string failure;
   int status = run(program, command, scratch.empty() ? "" : "TMPDIR=" + scratch, {}, failure);
   if (status < 0 && interruption == 0)
-    complain(cat("'", command[0], "' failed: ", failure));
+    reportError(cat("'", command[0], "' failed: ", failure));
   return status;
 }
 
@@ -72,7 +72,7 @@ ExitStatus replaceProcess(const std::string &program, Words arguments) {
   std::ranges::transform(arguments, pointers.begin(),
                          [](std::string &each) { return each.data(); });
   execv(program.c_str(), pointers.data());
-  complain(cat("cannot run '", program, "': ", std::strerror(errno)));
+  reportError(cat("cannot run '", program, "': ", std::strerror(errno)));
   return SourceErrors;
 }
 

@@ -61,7 +61,7 @@ bool Project::prepare() {
     searched = searched + Words{"-iquote", own, "-idirafter", own};
   }
   if (succeeded && toolchain.program.empty())
-    complain(
+    reportError(
         cat("cannot find the C++ compiler '", toolchain.command[0], "'; install g++, or set CXX"));
   return succeeded && !toolchain.program.empty() && write(generated);
 }
@@ -78,7 +78,7 @@ bool Project::write(const std::vector<OutputFile> &files) {
     fs::create_directory(fs::path(files[i].path).parent_path(), error);
   std::optional<WriteFailure> failure = error ? WriteFailure{folder, error} : writeFiles(files);
   if (failure)
-    complain(cat("cannot write '", failure->path, "': ", failure->error.message()));
+    reportError(cat("cannot write '", failure->path, "': ", failure->error.message()));
   return !failure;
 }
 

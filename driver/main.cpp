@@ -53,7 +53,7 @@ int main(int count, char **arguments) {
     status = brcc::perform(*options);
   }).join();
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
-    brcc::complain("cannot write to standard output");
+    brcc::reportError("cannot write to standard output");
     return brcc::SourceErrors;
   }
   return status;

@@ -26,10 +26,17 @@ namespace c = composite;
    "ref::bitsAs<ref::" #name "_t>($0)"}
 #define BUILT(name, parameters, domain, result, summary, ...)                                      \
   {name, parameters, domain, result, summary, {}, {}, false, __VA_ARGS__}
+#define INTEGER_CHOICE(builtin)                                                                    \
+  {.name = "$" #builtin,                                                                           \
+   .parameters = "a, b",                                                                           \
+   .domain = Integer,                                                                              \
+   .result = R::Same,                                                                              \
+   .opencl = #builtin "($0, $1)",                                                                  \
+   .reference = "ref::" #builtin "($0, $1)",                                                       \
+   .isInternal = true}
 
 constexpr bool exact = false, inexact = true;
 
-// A name that starts with $ is for brcc's own use.
 constexpr Intrinsic table[] = {
     BUILT("abs", "x", Number, R::Same, "Absolute value, of floats too.", c::abs),
     MATH1(acos, inexact, "Inverse cosine."),
@@ -102,9 +109,9 @@ constexpr Intrinsic table[] = {
     BUILT("lrint", "x", Real, R::Long, "rint(x) as a long.", c::llrint),
     BUILT("lround", "x", Real, R::Long, "roundf(x) as a long.", c::llround),
     BUILT("max", "a, b", Number, R::Same, "The greater; a NaN loses.", c::max),
-    {"$max", "a, b", Integer, R::Same, "", "max($0, $1)", "ref::max($0, $1)"},
+    INTEGER_CHOICE(max),
     BUILT("min", "a, b", Number, R::Same, "The lesser; a NaN loses.", c::min),
-    {"$min", "a, b", Integer, R::Same, "", "min($0, $1)", "ref::min($0, $1)"},
+    INTEGER_CHOICE(min),
     BUILT("modf", "x, out whole", Real, R::Same, "Splits x into a fraction and a whole part.",
           c::fraction, c::wholePart),
     {"mul_hi", "a, b", Integer, R::Same, "The high half of a * b.", "mul_hi($0, $1)",

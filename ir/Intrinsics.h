@@ -49,6 +49,8 @@ struct Intrinsic {
   Expr (*expand)(Arguments) = nullptr;
   /// Builds the value of the `out` parameter.
   Expr (*expandOut)(Arguments) = nullptr;
+  /// Only brcc calls it, and its name is one that no program can spell.
+  bool isInternal = false;
 
   std::vector<std::string_view> parameterNames() const;
   /// Such as "T lerp(T a, T b, T t)".

@@ -9,6 +9,8 @@ function(brook_add_shell_test name script)
     ENVIRONMENT "${BROOK_TEST_CACHE}" ENVIRONMENT_MODIFICATION "${brcc_on_path}")
 endfunction()
 
+brook_add_shell_test(layers layers)
+
 add_subdirectory(compat)
 add_subdirectory(diagnostics)
 add_subdirectory(driver)

@@ -75,6 +75,8 @@ bool runSuite(const Options &options) {
   // Brook must run where its peers do.
   setenv("BRT_RUNTIME", "opencl", 1);
   setenv("BRT_DEVICE", device.name.c_str(), 1);
+  // No build may fall among the samples.
+  setenv("BRT_OPT", "2", 0);
   std::printf("%s, %d compute units; medians of %d interleaved samples\n", device.name.c_str(),
               device.units, options.repeats);
 

@@ -35,7 +35,7 @@ std::optional<NanMaker> nanMakerOf(const Expr &expr) {
   if (expr.op == Op::Fma)
     return NanMaker{"a * b + c", "fma"};
   if (expr.callee && expr.callee->implements)
-    return NanMaker{std::string(expr.callee->implements->name), expr.callee->name};
+    return NanMaker{cat(expr.callee->implements->name), cat(expr.callee->implements->name)};
   std::string name(expr.intrinsic ? expr.intrinsic->name : "");
   if (expr.intrinsic && (expr.intrinsic->approximate || name == "sqrt" || name == "fma" ||
                          name == "fmod" || name == "remainder"))
@@ -72,7 +72,8 @@ private:
   void wrap(Expr &expr, SiteKind kind, std::string text, size_t values, const std::string &what,
             const Reports &reports) {
     const Type &type = expr.operands[0].type;
-    const Function *&helper = helpers[cat(what, ' ', type.name())];
+    const Function *&helper =
+        helpers[cat(expr.callee ? expr.callee->name : what, ' ', type.name())];
     if (!helper) {
       Function function{.name = cat("brook_checked_", what, '_', type.name()),
                         .result = expr.type,

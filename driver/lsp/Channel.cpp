@@ -37,7 +37,7 @@ std::optional<std::string> Channel::receive() {
       line.trim().getAsInteger(10, length);
   // An escape in JSON takes up to six bytes for one.
   if (header == std::string::npos || length == 0 || length > 6 * limits::sourceBytes) {
-    complain("a message to the language server has no valid Content-Length");
+    reportError("a message to the language server has no valid Content-Length");
     return {};
   }
   size_t start = header + blankLine.size();

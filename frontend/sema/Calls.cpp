@@ -17,7 +17,9 @@ namespace {
 
 /// C's `sinf` is `sin` of a float.
 const ir::Intrinsic *intrinsicNamed(std::string_view name) {
-  const ir::Intrinsic *found = name.starts_with('$') ? nullptr : ir::findIntrinsic(name);
+  const ir::Intrinsic *found = ir::findIntrinsic(name);
+  if (found && found->isInternal)
+    return nullptr;
   if (!found && name.ends_with('f'))
     if (found = ir::findIntrinsic(name.substr(0, name.size() - 1));
         found && found->domain != ir::Domain::Real)
@@ -58,7 +60,7 @@ Value Analyzer::call(const Expression &expression) {
   } else if (context->poisoned.insert(name).second && !diagnostics.full()) {
     std::vector<std::string_view> candidates = builtinTypeNames();
     for (const ir::Intrinsic &each : ir::intrinsics())
-      if (!each.name.starts_with('$'))
+      if (!each.isInternal)
         candidates.push_back(each.name);
     for (const Builtin &each : builtins())
       candidates.push_back(each.name);

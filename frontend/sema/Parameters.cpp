@@ -71,6 +71,7 @@ void Analyzer::parameter(const syntax::Declaration &declaration,
   if (binding && variable.role != Role::Vout) {
     variable.role = Role::Array;
     variable.rank = 0;
+    variable.declaredExtents.clear();
     variable.type = binding->type;
     variable.space = binding->space;
   }

@@ -1,18 +1,26 @@
+#include "codegen/Form.h"
 #include "codegen/host/Generator.h"
 #include "compiled.h"
 #include "driver/Validate.h"
+#include "support/Text.h"
+#include "tests/fuzz/EveryForm.h"
 
 using namespace brcc;
 
 namespace {
 
-std::string openclOf(const std::string &source) {
+/// Of the last kernel.
+std::string openclOf(const std::string &source, const Schedule &schedule = {.optimised = true}) {
   Compiled compiled(source);
-  Generator generator(compiled.analysis.module);
-  CHECK(generator.validate(false) == "");
-  CHECK(generator.validate(true) == "");
-  return generator.readableOpenCL();
+  ir::Module &module = compiled.analysis.module;
+  CHECK(Generator(module).fault() == "");
+  CHECK(opencl::validate(everyFormOf(module, false)) == "");
+  CHECK(opencl::validate(everyFormOf(module, true)) == "");
+  return Form(module, module.kernels.back(), schedule, {}).source;
 }
+
+constexpr Schedule inLanes{
+    .optimised = true, .dense = true, .chunked = true, .lanes = ir::laneCount};
 
 /// The function that starts with this text.
 std::string functionOf(const std::string &text, const std::string &start) {
@@ -24,7 +32,7 @@ std::string functionOf(const std::string &text, const std::string &start) {
 std::string bodyOf(const std::string &statements) {
   return functionOf(openclOf("kernel void k(int n, float g[], out float r<>) { float a[8] = {1};" +
                              statements + "}"),
-                    "static void k_(");
+                    "static void k(");
 }
 
 } // namespace
@@ -42,7 +50,8 @@ TEST_CASE("a numbered name is not one of the driver's macros") {
 }
 
 TEST_CASE("equal shapes cost no division, modulo or clamp") {
-  std::string entry = functionOf(openclOf("kernel void k(float x<>, out float r<>) { r = x; }"),
+  std::string entry = functionOf(openclOf("kernel void k(float x<>, out float r<>) { r = x; }",
+                                          {.optimised = true, .dense = true}),
                                  "kernel void k_same");
   CHECK(entry.find_first_of("/%") == std::string::npos);
   CHECK_FALSE(holds(entry, "clamp"));
@@ -87,15 +96,56 @@ TEST_CASE("a counted loop over a gather has a copy without the clamp") {
   CHECK(holds(body, "g[brook_clamp(i, g_shape.size_x)]"));
 }
 
+TEST_CASE("so has one whose index is a row's start plus the counter, by way of a variable") {
+  std::string body =
+      bodyOf("for (int i = 0; i < n; i++) { int at = 3 + instance().y * n + i; r += g[at]; }");
+  CHECK(holds(body, "g[(brook_index)(i + "));
+  CHECK_FALSE(holds(bodyOf("for (int i = 0; i < n; i++) r += g[2 * i];"), "g[(brook_index)"));
+}
+
+TEST_CASE("partners by XOR load one vector and permute it") {
+  CHECK(
+      holds(openclOf("kernel void k(int d, float g[], out float r<>) { r = g[instance().x ^ d]; }",
+                     inLanes),
+            "brook_permute("));
+}
+
+TEST_CASE("jammed rows load once what they all read") {
+  std::string rows = functionOf(
+      openclOf("kernel void k(int n, float a[][], float b[][], out float r<>) { r = 0; for (int i "
+               "= 0; i < n; i++) r = min(r, a[instance().y][i] + b[i][instance().x]); }",
+               {.optimised = true, .jammed = true, .rows = 3}),
+      "void k_rows(");
+  CHECK(holds(rows, "float loaded = b["));
+  CHECK(holds(rows, "instance_3.y"));
+  CHECK_FALSE(holds(rows, "i_2"));
+}
+
+TEST_CASE("each index has an affine form, through variables and calls") {
+  Compiled compiled(R"(kernel float at(float grid[][], int2 p) { return grid[p.y][p.x - 1]; }
+kernel void k(int n, float a[][], float b[], int c[], out float r<>) {
+  int2 here = instance().xy;
+  r = at(a, here + int2(0, 2));
+  for (int i = 0; i < n; i++) r += b[here.y * n + (i << 1)] + b[i * here.x] + b[c[5]];
+})");
+  const ir::Module &module = compiled.analysis.module;
+  CHECK(holds(
+      describeSchedule(module, module.kernels.back(), {}),
+      "access a[y + 2][x + -1] in line 1\naccess b[y*n + i*2] in line 5\naccess b[?] in line 5\n"
+      "access c[5] in line 5\naccess b[?] in line 5\n"));
+}
+
 TEST_CASE("a stencil in lanes first takes its loads to lie inside the row") {
   CHECK(holds(openclOf("kernel void k(float g[], out float r<>) { int x = instance().x; r = g[x - "
-                       "1] + g[x] + g[x + 1]; }"),
+                       "1] + g[x] + g[x + 1]; }",
+                       inLanes),
               "missed"));
 }
 
 TEST_CASE("a loop that all lanes run alike keeps a scalar counter") {
   std::string text = openclOf("kernel void k(int n, float x<>, out float r<>) { r = x; for (int i "
-                              "= 0; i < n; i++) r *= x; }");
+                              "= 0; i < n; i++) r *= x; }",
+                              inLanes);
   std::string lanes = functionOf(text, "void k_in_lanes(");
   CHECK(holds(lanes, "int i = 0;"));
   CHECK_FALSE(holds(lanes, "any_lane"));

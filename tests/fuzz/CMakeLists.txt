@@ -1,13 +1,13 @@
 option(BROOK_FUZZER "Link brcc-fuzzer with libFuzzer; tests/fuzz/run sets this" OFF)
 
-add_library(fuzz_trial STATIC Mutator.cpp Trial.cpp)
-target_link_libraries(fuzz_trial PUBLIC brcc_frontend brcc_codegen brcc_llvm)
+add_library(fuzz_trial STATIC EveryForm.cpp Mutator.cpp Trial.cpp)
+target_link_libraries(fuzz_trial PUBLIC brcc_frontend brcc_host_files brcc_validate brcc_llvm)
 
 # Always compiled, so that it cannot rot.
 add_library(fuzz_entry OBJECT fuzzer.cpp)
 target_link_libraries(fuzz_entry PUBLIC fuzz_trial)
 if(BROOK_FUZZER)
-  foreach(target IN ITEMS brcc_ir brcc_frontend brcc_codegen)
+  foreach(target IN ITEMS brcc_ir_objects brcc_frontend brcc_codegen_objects)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <functional> <map> <unordered_map> <unordered_set> "${PROJECT_SOURCE_DIR}/ir/IR.h")
   endforeach()
@@ -19,3 +19,7 @@ endif()
 add_executable(fuzz_slice slice.cpp)
 target_link_libraries(fuzz_slice PRIVATE fuzz_trial)
 add_test(NAME fuzz.slice COMMAND fuzz_slice "${CMAKE_CURRENT_SOURCE_DIR}/seeds" 5000)
+
+add_executable(fuzz_modules modules.cpp)
+target_link_libraries(fuzz_modules PRIVATE fuzz_trial)
+add_test(NAME fuzz.modules COMMAND fuzz_modules "${CMAKE_CURRENT_SOURCE_DIR}/seeds" 100000)

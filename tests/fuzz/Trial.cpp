@@ -1,6 +1,8 @@
 #include "tests/fuzz/Trial.h"
 #include "codegen/host/Generator.h"
+#include "driver/Validate.h"
 #include "frontend/Navigation.h"
+#include "tests/fuzz/EveryForm.h"
 
 #include <unordered_set>
 
@@ -29,20 +31,20 @@ Outcome attempt(std::string_view text) {
     return outcome;
 
   outcome.accepted = true;
-  Generator generator(compilation.analysis.module);
+  ir::Module &module = compilation.analysis.module;
+  Generator generator(module);
+  if (outcome.fault = generator.fault(); !outcome.fault.empty())
+    return outcome;
   ir::HostCode host = compilation.hostCode(".");
   OutputOptions output{"mutant.br", "mutant.cpp"};
   outcome.cpp = generator.cppFile(host, output);
   generator.headerFile(host, output);
   static std::unordered_set<size_t> known;
-  size_t hash = std::hash<std::string>()(generator.allOpenCL());
-  outcome.validated = !compilation.analysis.module.kernels.empty() && known.insert(hash).second;
-  if (!outcome.validated)
-    return outcome;
-  outcome.fault = generator.validate(false);
+  size_t hash = std::hash<std::string>()(generator.plainOpenCL());
+  outcome.validated = !module.kernels.empty() && known.insert(hash).second;
   // Clang takes most of the time, and 64-bit indices change only the entry points.
-  if (hash % 8 == 0)
-    outcome.fault += generator.validate(true);
+  if (outcome.validated)
+    outcome.fault = opencl::validate(everyFormOf(module, hash % 8 == 0));
   return outcome;
 }
 

@@ -1,2 +1,2 @@
 add_library(interpreter STATIC Arithmetic.cpp Dispatch.cpp Expressions.cpp Memory.cpp Statements.cpp)
-target_include_directories(interpreter PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(interpreter PUBLIC brcc_ir)

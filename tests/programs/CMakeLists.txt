@@ -1,8 +1,9 @@
-# Each NAME.br must print NAME.out: on the reference back end, on OpenCL with lanes off and on, and
-# under Oclgrind, which reports bad accesses and races.
+# Each NAME.br must print NAME.out: on the reference back end, on OpenCL as a user runs it and
+# in the fast forms with lanes off and on, and under Oclgrind, which reports bad accesses and races.
 file(GLOB programs CONFIGURE_DEPENDS *.br)
 find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
+set(default BRT_RUNTIME=opencl)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
 set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
 # Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
@@ -23,7 +24,7 @@ foreach(source IN LISTS programs)
     CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
   # Oclgrind interprets, so millions of elements take it too long; billions take the others too long.
-  set(modes cpu scalar lanes)
+  set(modes cpu default scalar lanes)
   if(name MATCHES "^huge_")
     set(modes lanes)
   elseif(NOT name MATCHES "^(large_|reductions$)")

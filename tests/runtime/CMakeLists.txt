@@ -48,7 +48,7 @@ add_sanitized_runtime(asan address,undefined)
 add_sanitized_runtime(tsan thread)
 
 add_executable(runtime-process-tests
-  check_test.cpp environment_test.cpp fault_test.cpp process.cpp verify_test.cpp)
+  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp process.cpp verify_test.cpp)
 target_link_libraries(runtime-process-tests PRIVATE runtime-test-main Threads::Threads)
 target_compile_options(runtime-process-tests PRIVATE -O0)
 target_compile_definitions(runtime-process-tests PRIVATE
@@ -81,12 +81,16 @@ function(add_runtime_test name)
 endfunction()
 
 add_runtime_test(api/opencl COMMAND runtime-api-asan)
-add_runtime_test(api/two-gpus COMMAND runtime-api-asan WITH ${as_gpus})
+add_runtime_test(api/specialised COMMAND runtime-api-asan WITH BRT_OPT=2)
+add_runtime_test(api/two-gpus COMMAND runtime-api-asan WITH ${as_gpus} BRT_OPT=2)
 add_runtime_test(api/reference COMMAND runtime-api-asan WITH BRT_RUNTIME=cpu)
 add_runtime_test(api/unoptimised COMMAND runtime-api WITH BRT_OPT=0)
 add_runtime_test(api/verified COMMAND runtime-api WITH BRT_VERIFY=1)
+# A fast form that falls back leaves the right results.
+set_property(TEST runtime/api/opencl runtime/api/specialised runtime/api/two-gpus
+  PROPERTY FAIL_REGULAR_EXPRESSION "runs in its plain form")
 add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
                  WITH ${as_gpus})
-foreach(suite check environment faults verify)
+foreach(suite check environment faults forms verify)
   add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
 endforeach()

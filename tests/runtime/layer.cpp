@@ -10,8 +10,8 @@
 //   LAYER_DEVICE=old|embedded|loose          it reports OpenCL 1.1; or no long; or that it flushes
 //                                            denormals and divides approximately
 //   LAYER_OPTIONS=text                       added to every build
-//   LAYER_BREAK_BUILD=1                      every source has a syntax error
-//   LAYER_GPUS=1                             each device appears twice, as a GPU
+//   LAYER_BREAK_BUILD=1|tuned                every source has a syntax error; or only the tuned
+//   ones LAYER_GPUS=1                             each device appears twice, as a GPU
 //   LAYER_REPORT=1                           prints the calls and the live handles at exit
 #include <CL/cl_layer.h>
 
@@ -60,7 +60,8 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
     source = "#ifdef LAYER_OPTIMISED\n" + miscompiled(source) + "\n#else\n" + source + "\n#endif\n";
   else if (when == "always" || (when == "tuned" && std::regex_search(source, tunedEntry)))
     source = miscompiled(source);
-  if (!setting("LAYER_BREAK_BUILD").empty())
+  if (const std::string broken = setting("LAYER_BREAK_BUILD");
+      broken == "1" || (broken == "tuned" && std::regex_search(source, tunedEntry)))
     source += "\n#error broken on purpose\n";
   const char *text = source.c_str();
   return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);

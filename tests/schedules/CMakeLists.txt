@@ -2,14 +2,14 @@
 # arguments for its usage. They are two because Clang and an OpenCL driver cannot share a process.
 
 add_library(schedule_tester STATIC Comparison.cpp RandomLaunch.cpp RandomSchedule.cpp Run.cpp)
-target_link_libraries(schedule_tester PUBLIC interpreter random_tester)
+target_link_libraries(schedule_tester PUBLIC interpreter random_tester brcc_codegen)
 
 add_executable(schedules-interpreted interpreted.cpp)
 target_link_libraries(schedules-interpreted
-  PRIVATE schedule_tester brcc_frontend brcc_codegen brcc_validate)
+  PRIVATE schedule_tester brcc_frontend brcc_validate)
 
 add_executable(schedules-on-device on_device.cpp)
-target_link_libraries(schedules-on-device PRIVATE schedule_tester brook OpenCL::OpenCL)
+target_link_libraries(schedules-on-device PRIVATE schedule_tester brook)
 brook_use_runtime_internals(schedules-on-device)
 
 set(modules "${CMAKE_CURRENT_BINARY_DIR}/modules")

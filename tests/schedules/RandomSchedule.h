@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/schedule/Choose.h"
+#include "codegen/choose/Choose.h"
 #include "generator/dice.h"
 
 namespace brcc::testing {

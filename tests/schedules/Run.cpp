@@ -1,5 +1,5 @@
 #include "tests/schedules/Run.h"
-#include "codegen/schedule/Choose.h"
+#include "codegen/choose/Choose.h"
 
 #include <map>
 

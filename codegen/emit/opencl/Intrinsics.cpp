@@ -41,15 +41,15 @@ std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arg
 } // namespace
 
 std::string Writer::elementwise(const Expr &call) {
-  static constexpr std::pair<std::string_view, const char *> builtins[] = {
-      {"$min", "min"},    {"$max", "max"},  {"fabs", "abs"},
-      {"floor", "floor"}, {"ceil", "ceil"}, {"trunc", "trunc"}};
-  for (auto [intrinsic, builtin] : builtins)
-    if (call.type.width == ir::laneCount && call.intrinsic->name == intrinsic) {
-      std::string standard(intrinsic.substr(intrinsic.starts_with('$')));
+  static constexpr struct {
+    std::string_view intrinsic, standard, builtin;
+  } spellings[] = {{"$min", "min", "min"},   {"$max", "max", "max"},
+                   {"fabs", "fabs", "abs"},  {"floor", "floor", "floor"},
+                   {"ceil", "ceil", "ceil"}, {"trunc", "trunc", "trunc"}};
+  for (auto [intrinsic, standard, builtin] : spellings)
+    if (call.type.width == ir::laneCount && call.intrinsic->name == intrinsic)
       return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
-                                 {{"builtin", builtin}, {"standard", standard}});
-    }
+                                 {{"builtin", cat(builtin)}, {"standard", cat(standard)}});
   return "";
 }
 

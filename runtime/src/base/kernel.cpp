@@ -73,7 +73,7 @@ struct Loaded {
   std::vector<std::atomic<const Kernel *>> kernels;
 };
 
-const Kernel &load(const abi::Kernel &descriptor) {
+const Kernel &loadKernel(const abi::Kernel &descriptor) {
   static auto &mutex = *new std::mutex;
   const std::lock_guard lock(mutex);
   abi::Module &file = *descriptor.module;
@@ -150,7 +150,7 @@ const Kernel &kernelOf(const abi::Kernel &descriptor) {
   const Kernel *kernel = nullptr;
   std::string cause;
   try {
-    onLargeStack([&] { kernel = &load(descriptor); });
+    onLargeStack([&] { kernel = &loadKernel(descriptor); });
     return *kernel;
   } catch (const ir::BadModule &fault) {
     cause = text("its module cannot be used, because ", fault.what(), "; run brcc again");

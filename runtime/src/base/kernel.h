@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/geometry.h"
-#include "codegen/schedule/Choose.h"
-#include "codegen/schedule/Cost.h"
+#include "codegen/choose/Choose.h"
+#include "codegen/choose/Cost.h"
 
 #include <memory>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "codegen/schedule/Cost.h"
+#include "codegen/choose/Cost.h"
 #include "codegen/analysis/Counter.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"

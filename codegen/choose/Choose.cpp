@@ -1,4 +1,4 @@
-#include "codegen/schedule/Choose.h"
+#include "codegen/choose/Choose.h"
 #include "codegen/analysis/Affine.h"
 #include "codegen/passes/Passes.h"
 #include "codegen/passes/Pipeline.h"
