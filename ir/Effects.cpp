@@ -20,6 +20,7 @@ void include(Effects &effects, const Effects &callee) {
   effects.loops |= callee.loops;
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
+  effects.truncates |= callee.truncates;
   effects.narrowStructs |= callee.narrowStructs;
   effects.paddedStructs |= callee.paddedStructs;
   effects.aggregates |= callee.aggregates;
@@ -30,6 +31,18 @@ void include(Effects &effects, const Effects &callee) {
 void notePadding(Effects &effects, const Type &type) {
   effects.paddedStructs |= type.isPadded();
   effects.aggregates |= type.isPadded() && type.record->depth > 1;
+}
+
+// A right shift or a division truncates together with the overflow before it.
+bool mayTruncate(const Expr &expr) {
+  if (!expr.type.isNumeric() || !isInteger(expr.type.scalar) || expr.type.scalar == Scalar::Bool)
+    return false;
+  if (expr.op == Op::Convert) {
+    Scalar from = expr.operands[0].type.scalar;
+    return isInteger(from) && from != Scalar::Index && sizeOf(expr.type.scalar) < sizeOf(from);
+  }
+  return expr.op == Op::BitAnd || expr.op == Op::BitOr || expr.op == Op::ShiftRight ||
+         has(expr.op, trait::Divides);
 }
 
 Effects effectsOf(const Function &function) {
@@ -58,6 +71,7 @@ Effects effectsOf(const Function &function) {
   uint64_t calleeBytes = 0;
   forEachExpr(function.body, [&](const Expr &expr) {
     effects.usesDouble |= expr.type.contains(Scalar::Double);
+    effects.truncates |= mayTruncate(expr);
     effects.narrowStructs |= expr.type.isNarrowStruct(false);
     notePadding(effects, expr.type);
     effects.aggregates |= expr.variable && expr.variable->writable && expr.type.isArray();

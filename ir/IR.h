@@ -164,6 +164,8 @@ struct Effects {
   bool approximate = false;
   bool looselyRounded = false;
   bool usesDouble = false;
+  /// It drops an integer's high bits, so that a count may wrap round long before it overflows.
+  bool truncates = false;
   /// On a device it copies structs that need not lie at multiples of 4 bytes.
   bool narrowStructs = false;
   /// It has structs with gaps; it has arrays of its own, or such structs with structs in them.

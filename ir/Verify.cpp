@@ -92,7 +92,9 @@ bool isWellTyped(const Expr &expr) {
   case Op::Swizzle: return picksAmong(expr, first.width);
   case Op::Shuffle: return allHave(operands, type) && picksAmong(expr, 2 * first.width);
   case Op::Element:
-    return first.isArray() && type == first.element() && operands[1].type == Scalar::Index;
+    return first.isArray() && type == first.element() && operands[1].type == Scalar::Index &&
+           (operands[1].op != Op::Literal ||
+            static_cast<uint64_t>(operands[1].integer) < first.extents[0]);
   case Op::Access: return indexes(expr, 0) && type == expr.variable->type;
   case Op::Claim: return indexes(expr, 0);
   case Op::Load: return indexes(expr, 1) && type.isScalar();

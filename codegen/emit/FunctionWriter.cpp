@@ -185,8 +185,7 @@ void FunctionWriter::loop(const Stmt &stmt, const Stmt *first) {
   std::vector<std::string> steps;
   for (size_t i = 0; stepFits && i < step.size(); ++i)
     steps.push_back(setting(step[i]));
-  if (stmt.carries<ir::Unrolling>())
-    out.line("#pragma unroll", stmt.unrolledTurns() == 0 ? " 1" : "");
+  beforeLoop(stmt);
   if (testsLast)
     out.open("do");
   else if (start.empty() && steps.empty())

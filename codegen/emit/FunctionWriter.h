@@ -44,6 +44,7 @@ protected:
   /// Writes a statement that is neither control flow, a declaration nor an assignment.
   virtual void action(const ir::Stmt &stmt) = 0;
   virtual void beforeStatement(ir::Range) {}
+  virtual void beforeLoop(const ir::Stmt &) {}
 
   const std::string &declare(const ir::Variable &variable) {
     return locals[&variable] = scope.claim(variable.name);

@@ -52,9 +52,17 @@ Number Elements::extent(unsigned axis) {
                         [=](const Step &step) { return step.domain.extent[axis]; });
 }
 
+// A CPU's driver loops over the work-items. LLVM's vectoriser assumes that a count from zero, such
+// as 3 * i & 63, never wraps round; of a count from an unknown start, it tests that.
+Number Elements::hiddenZero() {
+  if (!entry.target.isCpu || !entry.kernel.function->effects.truncates || entry.schedule.chunked)
+    return 0;
+  return entry.argument("zero", [](const Step &) { return 0; });
+}
+
 Number Elements::origin(unsigned axis) {
   if (entry.schedule.dense)
-    return 0;
+    return entry.kernel.usesPosition() ? hiddenZero() : 0;
   return entry.argument(cat("origin_", axisNames[axis]),
                         [=](const Step &step) { return step.domain.origin[axis]; });
 }
@@ -167,10 +175,10 @@ Expr Elements::argumentFor(unsigned parameter, const Element &element, Block &st
   if (isPosition(each.role))
     return vectorOf(element.positions[sourceOf(*entry.kernel.function, parameter)],
                     each.type.scalar);
-  if (each.role == Role::InstanceInGroup)
-    return vectorOf(
-        {workItem(What::InGroup, 0), workItem(What::InGroup, 1), workItem(What::InGroup, 2), 0},
-        Scalar::Int);
+  if (each.role == Role::InstanceInGroup) {
+    auto along = [&](unsigned axis) { return workItem(What::InGroup, axis) + hiddenZero(); };
+    return vectorOf({along(0), along(1), along(2), 0}, Scalar::Int);
+  }
   if (each.role == Role::Shared)
     return shared[parameter];
   Expr value = entry.variable(each.name + "_value",

@@ -50,6 +50,8 @@ public:
 
 private:
   Number extent(unsigned axis);
+  /// 0, as an argument wherever a driver must not know it.
+  Number hiddenZero();
   std::vector<ir::Expr> resizingArguments(unsigned input, unsigned axis, const Number &at);
   const ir::Function &resizing();
   ir::Expr argumentFor(unsigned parameter, const Element &element, ir::Block &stores);

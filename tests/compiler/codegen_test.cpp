@@ -46,7 +46,8 @@ TEST_CASE("a body keeps the user's names") {
 }
 
 TEST_CASE("a numbered name is not one of the driver's macros") {
-  CHECK(holds(openclOf("kernel void k(int M_PI, out int r<>) { r = M_PI; }"), "int M_PI_2_ ="));
+  CHECK(holds(openclOf("kernel void k(int M_PI, out int r<>) { { int M_PI = r; r += M_PI; } }"),
+              "int M_PI_2_ ="));
 }
 
 TEST_CASE("equal shapes cost no division, modulo or clamp") {

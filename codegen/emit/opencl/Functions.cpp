@@ -93,6 +93,14 @@ std::string Writer::head(const std::vector<std::string> &parameters) {
              "void ", globals.of(function), "(\n    ", join(parameters, ",\n    "), ')');
 }
 
+void Writer::beforeLoop(const ir::Stmt &loop) {
+  if (loop.carries<ir::Unrolling>())
+    out.line("#pragma unroll", loop.unrolledTurns() == 0 ? " 1" : "");
+  // LLVM's vectoriser assumes that a count from zero, such as 3 * i & 63, never wraps round.
+  if (function.effects.truncates && !function.isEntry && loop.isOpenLoop())
+    out.line("#pragma clang loop vectorize(disable) interleave(disable)");
+}
+
 std::string Writer::definition() {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size() + 1);

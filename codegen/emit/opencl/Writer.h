@@ -21,6 +21,7 @@ private:
   std::string assignment(const ir::Expr &place, const ir::Expr &value) override;
   std::string declaration(const ir::Variable &variable, const ir::Expr &value) override;
   void action(const ir::Stmt &stmt) override;
+  void beforeLoop(const ir::Stmt &loop) override;
   std::string head(const std::vector<std::string> &parameters);
   std::string pointerTo(const ir::Variable &indexed, bool restricted);
   std::string window(const ir::Variable &variable, const ir::Expr &value);
