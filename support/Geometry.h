@@ -15,6 +15,8 @@ struct View {
   Shape extent;
   /// Of y, z and w. That of x is 1.
   std::array<Word, 3> stride;
+
+  bool operator==(const View &) const = default;
 };
 
 /// A launch covers `extent` positions from `origin` within `shape`.
@@ -22,6 +24,8 @@ struct Domain {
   Shape extent;
   Shape origin;
   Shape shape;
+
+  bool operator==(const Domain &) const = default;
 };
 
 using Size3 = std::array<size_t, 3>;

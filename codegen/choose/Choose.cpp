@@ -20,8 +20,8 @@ constexpr uint64_t mostJammedLaneBytes = 64;
 /// A body up to these sizes, without loops, is cheap enough to repeat in a map and in a tree.
 constexpr uint64_t largestRepeatedMap = 600, largestRepeatedOperator = 200;
 constexpr uint64_t largestRepeatedInLanes = 400;
-/// A group keeps 256 elements in local memory, of which OpenCL promises 32 KiB.
-constexpr uint64_t largestSharedElement = 64;
+/// What OpenCL promises of local memory, and how many large elements a group of 256 keeps there.
+constexpr uint64_t localBytes = 32 << 10, sharedInFold = 320, sharedInScan = 576;
 
 const ir::Type &elementOf(const ir::Kernel &reduction) {
   return reduction.function->find(Role::Reduce)->type;
@@ -91,7 +91,9 @@ public:
 private:
   bool repeats(uint64_t largest) const { return !effects.loops && effects.size <= largest; }
   bool repeatsInLanes() const { return prospects.sizeInLanes <= largestRepeatedInLanes; }
-  bool fitsLocalMemory() const { return elementOf(kernel).sizeOnDevice() <= largestSharedElement; }
+  bool fitsLocalMemory(uint64_t elements) const {
+    return elements * elementOf(kernel).sizeOnDevice() <= localBytes;
+  }
 
   void shareAmongGroup() {
     schedule.group =
@@ -136,7 +138,7 @@ private:
       schedule.lanes = laneCount;
       schedule.columns = repeatsInLanes() ? 8 : 1;
       schedule.piece = 32768;
-    } else if (fitsLocalMemory()) {
+    } else if (fitsLocalMemory(sharedInFold)) {
       uint64_t size = elementOf(kernel).size();
       schedule.task = Task::FoldRows;
       schedule.vector = vectorOf(kernel);
@@ -170,8 +172,9 @@ private:
   void scan() {
     if (inLanes) {
       schedule.lanes = laneCount;
+      schedule.columns = repeatsInLanes() ? 4 : 1;
       schedule.piece = 4096;
-    } else if (fitsLocalMemory()) {
+    } else if (fitsLocalMemory(sharedInScan)) {
       const ir::Type &type = elementOf(kernel);
       if (repeats(largestRepeatedOperator)) {
         schedule.vector = vectorOf(kernel);
@@ -211,7 +214,7 @@ bool isLegalFoldOrScan(const Situation &situation, const Schedule &s) {
   if (s.task == Task::Fold)
     return s.group == 0 && s.rows <= s.piece && (s.lanes > 1 || s.columns == 1) &&
            (s.vector == 1 || (s.dense && situation.fold.inner % s.vector == 0));
-  if (situation.fold.inner != 1 || (s.task == Task::Scan && s.columns != 1))
+  if (situation.fold.inner != 1 || (s.task == Task::Scan && s.lanes == 1 && s.columns != 1))
     return false;
   if (s.group > 0)
     return s.dense && s.lanes == 1 && s.piece == s.group * tile;
@@ -226,6 +229,8 @@ Schedule plainSchedule(const ir::Kernel &kernel, const Situation &situation, boo
   Schedule schedule{situation.task};
   schedule.checked = checked;
   schedule.light = !kernel.function->effects.loops;
+  // Finding an element in any view takes longer than a light kernel itself, to run and to build.
+  schedule.dense = situation.task == Task::Map && situation.dense && !checked;
   // A work-item keeps one element for each level of its piece's tree.
   constexpr uint64_t mostLevels = 8, mostBytes = 4096;
   if (situation.task != Task::Map)

@@ -5,7 +5,8 @@
 
 namespace brcc {
 
-/// The simplest schedule. It takes any kernel and any situation, and is quick to choose and build.
+/// The simplest schedule. It takes any kernel, and is quick to choose and build. That of a
+/// situation that is not dense takes any launch.
 Schedule plainSchedule(const ir::Kernel &kernel, const Situation &situation, bool checked);
 
 /// What the passes can make of a kernel. Finding out runs them.

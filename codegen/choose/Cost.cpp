@@ -11,6 +11,15 @@ namespace {
 /// Too high a guess costs one build; too low a one, a slow launch of any length.
 constexpr double guessedTurns = 200;
 
+/// For each element: a step of a fold's tree, and finding it in one view that is not dense.
+constexpr double treeOperations = 6, viewOperations = 20;
+
+/// In a second: for one compute unit, and of operations, also for one work-item.
+struct Rates {
+  double operations, bytes, serialOperations;
+};
+constexpr Rates cpuRates{3e9, 1e10, 3e9}, gpuRates{1e11, 2e10, 2e8};
+
 class OperationCounter {
 public:
   double of(const ir::Function &kernel) {
@@ -52,27 +61,40 @@ private:
 } // namespace
 
 ElementCost::ElementCost(const ir::Function &kernel) {
-  // Finding the element in each stream, or a step of a fold's tree.
-  constexpr double overhead = 8;
   OperationCounter counter;
-  operations = counter.of(kernel) + overhead;
+  operations = counter.of(kernel);
   isGuess = counter.guessed;
-  for (const ir::Variable *parameter : kernel.parameters)
-    if (parameter->isInput() || parameter->isOutput() || parameter->isIndexed())
+  for (const ir::Variable *parameter : kernel.parameters) {
+    bool isStream = parameter->isInput() || parameter->isOutput();
+    streams += isStream;
+    if (isStream || parameter->isIndexed())
       bytes += static_cast<double>(parameter->type.size());
+  }
 }
 
-double plainSeconds(const ElementCost &cost, geometry::Word elements, const Target &target) {
-  // For each compute unit.
-  double operationsPerSecond = target.isCpu ? 3e9 : 1e11,
-         bytesPerSecond = target.isCpu ? 1e10 : 2e10;
-  return static_cast<double>(elements) / target.computeUnits *
-         std::max(cost.operations / operationsPerSecond, cost.bytes / bytesPerSecond);
+double plainSeconds(const ElementCost &cost, const Plan &plan, const Target &target) {
+  const Rates &rates = target.isCpu ? cpuRates : gpuRates;
+  double seconds = -dispatchSeconds;
+  for (const Step &step : plan.steps) {
+    auto [outer, length, inner] = step.fold;
+    bool maps = step.schedule.task == Task::Map;
+    auto elements =
+        static_cast<double>(maps ? geometry::countOf(step.domain.extent) : outer * length * inner);
+    auto inOneItem = static_cast<double>(maps ? 1 : std::min(step.piece, length));
+    double operations = cost.operations + (!maps                 ? treeOperations
+                                           : step.schedule.dense ? cost.streams
+                                                                 : cost.streams * viewOperations);
+    double eachUnit = elements / target.computeUnits;
+    seconds += dispatchSeconds + std::max({eachUnit * operations / rates.operations,
+                                           eachUnit * cost.bytes / rates.bytes,
+                                           inOneItem * operations / rates.serialOperations});
+  }
+  return seconds;
 }
 
 double buildSeconds(const ir::Function &entry, const Schedule &schedule, const Target &target) {
   double perNode = schedule.lanes > 1 ? 300e-6 : 50e-6;
-  return (target.isCpu ? 0.3 : 0.1) + perNode * static_cast<double>(entry.effects.size);
+  return (target.isCpu ? 0.5 : 0.1) + perNode * static_cast<double>(entry.effects.size);
 }
 
 } // namespace brcc

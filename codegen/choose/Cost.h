@@ -11,12 +11,13 @@ struct ElementCost {
 
   double operations;
   double bytes = 0;
+  unsigned streams = 0;
   /// It has loops whose turns are not known, so `operations` is a guess.
   bool isGuess;
 };
 
-/// What the plain form takes over this many elements, beyond the cost of a dispatch.
-double plainSeconds(const ElementCost &cost, geometry::Word elements, const Target &target);
+/// What a plan of plain forms takes, beyond the cost of one dispatch.
+double plainSeconds(const ElementCost &cost, const Plan &plan, const Target &target);
 
 /// What any dispatch costs, however little it does.
 constexpr double dispatchSeconds = 5e-6;

@@ -122,7 +122,11 @@ Expr Entry::field(unsigned operand, const std::string &name, Type type, Quantity
     block.add(operand == noOperand ? name
                                    : cat(parameters[operand]->name, name.empty() ? "" : "_", name),
               type);
-    lowered.fields.push_back({block.fields.back().offset, type.size(), std::move(value), operand});
+    uint64_t offset = block.fields.back().offset;
+    if (value)
+      lowered.sizes.push_back({offset, type.size(), std::move(value)});
+    else
+      lowered.constants.push_back({offset, type.size(), operand});
   }
   Expr found = ir::field(read(blockVariable), known->second);
   return isIndex ? convert(std::move(found), Scalar::Index) : found;

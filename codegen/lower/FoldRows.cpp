@@ -53,8 +53,7 @@ public:
 private:
   /// Combines each even lane of the two with the one after it.
   Value neighbours(const Value &a, const Value &b) {
-    return op.combine(op.shuffled(a, b, [](unsigned lane) { return 2 * lane; }),
-                      op.shuffled(a, b, [](unsigned lane) { return 2 * lane + 1; }));
+    return op.combine(op.everyOther(a, b, 0), op.everyOther(a, b, 1));
   }
 
   Value merged(const Value &a, const Value &b) {
@@ -113,8 +112,7 @@ class GroupFolder {
 public:
   explicit GroupFolder(Entry &entry)
       : entry(entry), schedule(entry.schedule), op(entry), cut(entry), runs(schedule.rows),
-        run(schedule.columns * schedule.vector),
-        totals(entry.unset("totals", op.oneElement[0].type, schedule.group * runs, Space::Group)),
+        run(schedule.columns * schedule.vector), totals(op, "totals", schedule.group * runs),
         team(entry.argument("team", [](const Step &step) { return step.team; })),
         slot(entry.let("slot", workItem(WorkItemQuery::What::InGroup, 0))),
         member(entry.let("member", slot & (team - 1))) {}
@@ -138,9 +136,8 @@ public:
 
 private:
   Number runNumber(const Number &turn) const { return turn * team + member; }
-  Value totalAt(const Number &place) const { return {element(totals, place)}; }
   Value totalOf(const Number &turn) const {
-    return totalAt((slot - member) * runs + runNumber(turn));
+    return totals[(slot - member) * runs + runNumber(turn)];
   }
 
   // All loads come first, so that they are in flight together.
@@ -173,8 +170,8 @@ private:
     auto foldEvery = [&](const Number &stride, unsigned count) {
       op.set(total, op.foldPresent(
                         count, [&](unsigned i) { return member * runs + stride * i < filled; },
-                        [&](unsigned i) { return totalAt(slot * runs + stride * i); }));
-      op.set(totalAt(slot * runs), total);
+                        [&](unsigned i) { return totals[slot * runs + stride * i]; }));
+      op.set(totals[slot * runs], total);
     };
     Number hasRuns = entry.let("has_runs", member * runs < filled);
     entry.when(hasRuns, [&] { foldEvery(1, runs); });
@@ -194,7 +191,7 @@ private:
   Cut cut;
   /// How many runs each member takes, and their length.
   const unsigned runs, run;
-  Expr totals;
+  GroupElements totals;
   Number team, slot, member;
 };
 

@@ -31,14 +31,12 @@ Lowered lower(ir::Module &arena, const ir::Kernel &kernel, const Schedule &sched
   return lowered;
 }
 
-std::vector<std::byte> Lowered::pack(const Step &step,
-                                     std::span<const void *const> constants) const {
+std::vector<std::byte> Lowered::packSizes(const Step &step) const {
   static_assert(std::endian::native == std::endian::little, "a narrow field takes a word's start");
   std::vector<std::byte> block(blockSize);
-  for (const BlockField &field : fields) {
-    geometry::Word number = field.value ? field.value(step) : 0;
-    std::memcpy(&block[field.offset], field.value ? &number : constants[field.constant],
-                field.size);
+  for (const SizeField &field : sizes) {
+    geometry::Word number = field.value(step);
+    std::memcpy(&block[field.offset], &number, field.size);
   }
   return block;
 }

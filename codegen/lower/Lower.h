@@ -4,8 +4,6 @@
 #include "codegen/passes/Pipeline.h"
 #include "codegen/schedule/Plan.h"
 
-#include <span>
-
 namespace brcc {
 
 /// What to pass for one parameter of an entry point.
@@ -21,24 +19,29 @@ struct EntryArgument {
   unsigned operand = 0;
 };
 
-/// One field of the block of arguments.
-struct BlockField {
+/// A field of the block of arguments that follows from a step.
+struct SizeField {
   uint64_t offset, size;
-  /// Its value in a step. Without one, it holds the constant of the kernel's parameter `constant`.
   std::function<geometry::Word(const Step &)> value;
-  unsigned constant = 0;
+};
+
+/// A field that holds one of the kernel's constants.
+struct ConstantField {
+  uint64_t offset, size;
+  unsigned parameter;
 };
 
 struct Lowered {
   const ir::Function *entry;
   std::vector<EntryArgument> arguments;
-  std::vector<BlockField> fields;
+  std::vector<SizeField> sizes;
+  std::vector<ConstantField> constants;
   uint64_t blockSize;
   /// The block is too large to pass by value.
   bool blockInBuffer;
 
-  /// `constants` has an item for each of the kernel's parameters.
-  std::vector<std::byte> pack(const Step &step, std::span<const void *const> constants) const;
+  /// The block of arguments, with zeros for the constants.
+  std::vector<std::byte> packSizes(const Step &step) const;
 };
 
 /// Adds the entry point, which has passed the verifier, to `arena`. The schedule must be legal for

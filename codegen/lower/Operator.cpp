@@ -161,6 +161,10 @@ Value Operator::shuffled(const Value &a, const Value &b,
   return lanes;
 }
 
+Value Operator::everyOther(const Value &a, const Value &b, unsigned first) {
+  return shuffled(a, b, [=](unsigned lane) { return 2 * lane + first; });
+}
+
 Subtrees::Subtrees(Operator &op, const Value &like, unsigned most, unsigned slots)
     : op(op), levels(std::max<unsigned>(std::bit_width(most - 1), 1)), slots(slots) {
   bool losesArrays = op.entry.target.faults.losesPaddedStructs && like[0].type.isPadded();
@@ -204,6 +208,17 @@ void Subtrees::push(const Number &number, const Number &isLast, const Value &val
     entry.set(level, level + 1);
   });
   entry.when(!last, [&] { put(level, value, slot); });
+}
+
+GroupElements::GroupElements(Operator &op, const std::string &name, unsigned count) {
+  constexpr uint64_t rowBytes = 128, fewestInRow = 4;
+  const Type &type = op.oneElement[0].type;
+  perRow = std::bit_floor(std::max(rowBytes / type.sizeOnDevice(), fewestInRow));
+  storage = op.entry.unset(name, type, count + count / perRow, Space::Group);
+}
+
+Value GroupElements::operator[](const Number &number) const {
+  return {element(storage, number + (number >> std::countr_zero(perRow)))};
 }
 
 Cut::Piece Cut::pieceAt(const Number &number) {

@@ -57,6 +57,8 @@ public:
   const unsigned input, result;
   /// One element, and 16 in lanes, as models of their types.
   const Value oneElement, oneVector;
+  /// The even lanes of the two, or the odd ones if `first` is 1.
+  Value everyOther(const Value &a, const Value &b, unsigned first);
 
 private:
   void call(const ir::Function &body, const Value &left, const Value &right);
@@ -80,6 +82,18 @@ private:
   /// One value of arrays, or else a value for each level.
   std::vector<Value> storage;
   bool inArrays;
+};
+
+/// Elements in local memory. A gap after each row of banks spreads strided accesses over all banks.
+class GroupElements {
+public:
+  GroupElements(Operator &op, const std::string &name, unsigned count);
+
+  Value operator[](const Number &number) const;
+
+private:
+  unsigned perRow;
+  ir::Expr storage;
 };
 
 /// The sizes of a step that folds or scans.

@@ -103,8 +103,7 @@ Value sweptUp(Operator &op, Value lanes) {
   return lanes;
 }
 
-/// The inclusive scan in all lanes but the last. Lane k is right after a round for each set bit of
-/// k + 1, and stays so.
+/// The exclusive scan. Lane k is right after a round for each set bit of k, and stays so.
 Value sweptDown(Operator &op, const Value &swept, const Value &carry) {
   Value sums = op.combine(carry, swept);
   for (int round = 1; round < std::countr_zero(laneCount); ++round)
@@ -114,34 +113,60 @@ Value sweptDown(Operator &op, const Value &swept, const Value &carry) {
                                     return start == 0 ? laneCount : start - 1;
                                   }),
                       swept);
-  return sums;
+  return op.saved("before", op.shuffled(sums, carry, [](unsigned lane) {
+    return lane == 0 ? laneCount : lane - 1;
+  }));
 }
 
-/// For a whole piece with a carry.
+/// The exclusive scan of adjacent vectors, by way of the scan of their elements' pairs. `scanOne`
+/// does that for a single vector.
+std::vector<Value> scanInPairs(Operator &op, const std::vector<Value> &vectors,
+                               const std::function<Value(const Value &)> &scanOne) {
+  if (vectors.size() == 1)
+    return {scanOne(vectors[0])};
+  std::vector<Value> evens, pairs, before;
+  for (size_t i = 0; i < vectors.size(); i += 2) {
+    evens.push_back(op.saved("evens", op.everyOther(vectors[i], vectors[i + 1], 0)));
+    pairs.push_back(op.combine(evens.back(), op.everyOther(vectors[i], vectors[i + 1], 1)));
+  }
+  std::vector<Value> beforePairs = scanInPairs(op, pairs, scanOne);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    Value beforeOdds = op.combine(beforePairs[i], evens[i]);
+    for (unsigned first : {0U, laneCount / 2})
+      before.push_back(
+          op.saved("before", op.shuffled(beforePairs[i], beforeOdds, [=](unsigned lane) {
+            return lane % 2 * laneCount + first + lane / 2;
+          })));
+  }
+  return before;
+}
+
+/// For a whole piece with a carry. Each turn takes `columns` vectors.
 void scanVectors(Operator &op, ScanPiece &piece) {
   Entry &entry = op.entry;
-  unsigned vectors = entry.schedule.piece / laneCount;
-  RunningScan scan(op, vectors, piece.loadCarry(), truth(true));
+  unsigned columns = entry.schedule.columns, turns = entry.schedule.piece / (columns * laneCount);
+  RunningScan scan(op, turns, piece.loadCarry(), truth(true));
   Number bypasses = entry.mayBypassCache(op.result, piece.start);
-  entry.loop("vector", vectors, [&](const Number &vector) {
-    Number first = entry.let("first", piece.start + vector * laneCount);
-    Value swept = sweptUp(op, op.loadLanes(first)), carry = op.inAllLanes(scan.sum);
-    Value sums = sweptDown(op, swept, carry);
-    entry.when(
-        vector < vectors - 1, [&] { scan.push(vector, op.fromLane(swept, laneCount - 1)); },
-        [&] { entry.when(!piece.isExclusive(), [&] { op.set(scan.sum, piece.last()); }); });
-    entry.when(
-        piece.isExclusive(),
-        [&] {
-          op.set(sums, op.shuffled(sums, carry,
-                                   [](unsigned lane) { return lane == 0 ? laneCount : lane - 1; }));
-        },
-        [&] {
-          op.set(sums, op.shuffled(sums, op.inAllLanes(scan.sum), [](unsigned lane) {
-            return lane == laneCount - 1 ? laneCount : lane;
-          }));
-        });
-    entry.storeLanes(op.result, first, sums, bypasses);
+  entry.loop("turn", turns, [&](const Number &turn) {
+    Number first = entry.let("first", piece.start + turn * (columns * laneCount));
+    std::vector<Value> vectors;
+    vectors.reserve(columns);
+    for (unsigned i = 0; i < columns; ++i)
+      vectors.push_back(op.loadLanes(first + i * laneCount));
+    std::vector<Value> sums = scanInPairs(op, vectors, [&](const Value &vector) {
+      Value swept = sweptUp(op, vector), before = sweptDown(op, swept, op.inAllLanes(scan.sum));
+      entry.when(
+          turn < turns - 1, [&] { scan.push(turn, op.fromLane(swept, laneCount - 1)); },
+          [&] { entry.when(!piece.isExclusive(), [&] { op.set(scan.sum, piece.last()); }); });
+      return before;
+    });
+    entry.when(!piece.isExclusive(), [&] {
+      sums.push_back(op.inAllLanes(scan.sum));
+      for (unsigned i = 0; i < columns; ++i)
+        op.set(sums[i], op.shuffled(sums[i], sums[i + 1], [](unsigned lane) { return lane + 1; }));
+    });
+    for (unsigned i = 0; i < columns; ++i)
+      entry.storeLanes(op.result, first + i * laneCount, sums[i], bypasses);
   });
   entry.emit(statement(Stmt::Kind::FlushStores));
 }
@@ -153,8 +178,7 @@ public:
   explicit GroupScanner(Entry &entry)
       : entry(entry), op(entry), group(entry.schedule.group), turns(entry.schedule.rows),
         vector(entry.schedule.vector), type(op.oneElement[0].type),
-        entries(entry.unset("entries", type, group * turns + group * turns / banks, Space::Group)),
-        tree(entry.unset("tree", type, group, Space::Group)),
+        entries(op, "entries", group * turns), tree(entry.unset("tree", type, group, Space::Group)),
         member(entry.let("member", workItem(WorkItemQuery::What::InGroup, 0))),
         // The last pieces that were totalled are still in the cache.
         piece(op, Cut(entry).parts() - 1 - workItem(WorkItemQuery::What::Group, 0)) {}
@@ -164,7 +188,7 @@ public:
     std::vector<std::vector<Value>> vectors = load();
     for (unsigned turn = 0; turn < turns; ++turn) {
       op.sweepUp(vectors[turn]);
-      op.set(entryAt(vectorNumber(turn)), vectors[turn].back());
+      op.set(entries[vectorNumber(turn)], vectors[turn].back());
     }
     entry.localBarrier();
     scanEntries();
@@ -174,13 +198,7 @@ public:
   }
 
 private:
-  static constexpr unsigned banks = 32;
-
   Number vectorNumber(unsigned turn) const { return member + turn * group; }
-  /// A gap after each row of banks spreads strided accesses over all of them.
-  Value entryAt(const Number &number) const {
-    return {element(entries, number + (number >> std::countr_zero(banks)))};
-  }
   Value treeAt(const Number &number) const { return {element(tree, number)}; }
 
   std::vector<std::vector<Value>> load() {
@@ -227,7 +245,7 @@ private:
     std::vector<Value> own;
     own.reserve(turns);
     for (unsigned i = 0; i < turns; ++i)
-      own.push_back(op.saved("entry", entryAt(member * turns + i)));
+      own.push_back(op.saved("entry", entries[member * turns + i]));
     op.sweepUp(own);
     op.set(treeAt(member), own.back());
     sweepUpTree();
@@ -240,13 +258,13 @@ private:
       });
     std::vector<Value> before = op.sweepDown(own, sum, piece.isCarried || member > 0);
     for (unsigned i = 0; i < turns; ++i)
-      op.set(entryAt(member * turns + i), before[i]);
+      op.set(entries[member * turns + i], before[i]);
   }
 
   void finish(const Number &number, const std::vector<Value> &swept) {
     std::vector<Value> sums =
-        op.sweepDown(swept, op.saved("before", entryAt(number)), piece.isCarried || number > 0);
-    Value after = op.saved("after", entryAt(least(number + 1, group * turns - 1)));
+        op.sweepDown(swept, op.saved("before", entries[number]), piece.isCarried || number > 0);
+    Value after = op.saved("after", entries[least(number + 1, group * turns - 1)]);
     entry.when(equal(number, group * turns - 1) && piece.isWhole && !piece.isExclusive(),
                [&] { op.set(after, piece.last()); });
     sums.push_back(after);
@@ -273,7 +291,8 @@ private:
   Operator op;
   const unsigned group, turns, vector;
   const Type type;
-  Expr entries, tree;
+  GroupElements entries;
+  Expr tree;
   Number member;
   ScanPiece piece;
 };

@@ -43,7 +43,7 @@ struct Schedule {
   ///   Map       `rows` rows, and `columns` vectors of each that lie a group apart
   ///   Fold      `rows` rows; in lanes, of `columns` vectors
   ///   FoldRows  in a group, `rows` runs of `columns` vectors; in lanes, `columns` vectors
-  ///   Scan      in a group, `rows` vectors
+  ///   Scan      in a group, `rows` vectors; in lanes, `columns` vectors
   unsigned columns = 1, rows = 1;
   /// The work-items that share a piece through local memory; 0 if each works alone.
   unsigned group = 0;

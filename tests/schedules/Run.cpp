@@ -1,6 +1,7 @@
 #include "tests/schedules/Run.h"
 #include "codegen/choose/Choose.h"
 
+#include <cstring>
 #include <map>
 
 namespace brcc::testing {
@@ -12,11 +13,8 @@ void interpret(const Lowered &lowered, const Step &step, std::span<Buffer *const
 Launch run(const ir::Kernel &kernel, Launch launch, const Plan &plan, const Target &target,
            const Device &device) {
   std::vector<Buffer *> buffers;
-  std::vector<const void *> constants;
-  for (size_t place : launch.bufferOf) {
+  for (size_t place : launch.bufferOf)
     buffers.push_back(&launch.buffers[place]);
-    constants.push_back(launch.buffers[place].bytes.data());
-  }
   std::deque<Buffer> temporaries;
   for (geometry::Word count : plan.temporaries)
     buffers.push_back(
@@ -31,7 +29,9 @@ Launch run(const ir::Kernel &kernel, Launch launch, const Plan &plan, const Targ
       forms.emplace(step.schedule, lower(arena, kernel, step.schedule, target));
     const Lowered &lowered = forms.at(step.schedule);
     Buffer block(lowered.blockSize, true), log(8, true), watch(8, true);
-    block.bytes = lowered.pack(step, constants);
+    block.bytes = lowered.packSizes(step);
+    for (auto [offset, size, parameter] : lowered.constants)
+      std::memcpy(&block.bytes[offset], buffers[parameter]->bytes.data(), size);
     std::vector<Buffer *> arguments;
     for (auto [kind, operand] : lowered.arguments)
       switch (kind) {

@@ -8,6 +8,7 @@
 #include "base/shutdown.h"
 #include "opencl/dispatcher.h"
 #include "opencl/library/library.h"
+#include "opencl/specialiser.h"
 #include "opencl/transfers.h"
 
 namespace brook::detail {
@@ -78,7 +79,7 @@ public:
   Log run(const Launch &launch, const Mode &mode) override {
     refuseInForkedChild();
     try {
-      return dispatchPlan(*this, queue_.device, launch, mode, specialiser_.prepare(launch, mode));
+      return dispatchPlan(*this, queue_.device, launch, mode, *specialiser_.prepare(launch, mode));
     } catch (const Error &error) {
       fail(error.what(), exceededLimits(queue_.device, launch));
     }

@@ -33,9 +33,6 @@ class Dispatcher {
 public:
   Dispatcher(Backend &backend, const Launch &launch, const Mode &mode, const brcc::Plan &plan)
       : backend_(backend), launch_(launch), mode_(mode) {
-    constants_.reserve(launch.bindings.size());
-    for (const Binding &binding : launch.bindings)
-      constants_.push_back(binding.constant);
     for (const Word elements : plan.temporaries)
       temporaries_.push_back(allocateRegion(
           backend, rowOf(elements),
@@ -44,11 +41,17 @@ public:
       backend.upload(temporaries_[*plan.firstValue], launch.scan->first.data());
   }
 
-  void send(brcc::Step &step, const DeviceForm &form) {
+  /// `sizes` is the step's block without its constants.
+  void send(const brcc::Step &step, const DeviceForm &form, const Bytes &sizes) {
     const brcc::Lowered &lowered = form.lowered();
+    Bytes own;
     if (lowered.entry->effects.reports)
-      openLog(step);
-    const Bytes block = lowered.pack(step, constants_);
+      own = lowered.packSizes(withLog(step));
+    else if (!lowered.constants.empty())
+      own = sizes;
+    for (const auto [offset, size, parameter] : lowered.constants)
+      std::memcpy(&own[offset], launch_.bindings[parameter].constant, size);
+    const Bytes &block = own.empty() ? sizes : own;
     Region spilled;
     if (lowered.blockInBuffer)
       spilled = uploadedRegion(backend_, rowOf(block.size()), 1, block.data());
@@ -88,11 +91,12 @@ private:
                                        : temporaries_[operand.buffer - parameters];
   }
 
-  void openLog(brcc::Step &step) {
+  brcc::Step withLog(brcc::Step step) {
     if (!log_)
       log_.emplace(backend_, launch_, mode_.check);
     for (unsigned i = 0; i < launch_.bindings.size(); ++i)
       step.operands[i].owners = log_->ownersOf(i);
+    return step;
   }
 
   const Region &watch() {
@@ -104,7 +108,6 @@ private:
   Backend &backend_;
   const Launch &launch_;
   const Mode &mode_;
-  std::vector<const void *> constants_;
   std::vector<Region> temporaries_;
   std::optional<DeviceLog> log_;
   Region watch_{};
@@ -113,10 +116,10 @@ private:
 } // namespace
 
 Log dispatchPlan(Backend &backend, const DeviceInfo &device, const Launch &launch, const Mode &mode,
-                 BuiltPlan built) {
+                 const DevicePlan &built) {
   Dispatcher dispatcher(backend, launch, mode, built.plan);
   for (size_t i = 0; i < built.forms.size(); ++i)
-    dispatcher.send(built.plan.steps[i], *built.forms[i]);
+    dispatcher.send(built.plan.steps[i], *built.forms[i], built.blocks[i]);
   if (dispatcher.wasCutShort())
     fail("the driver of ", device.name,
          " ended its loops early, as it does after 65,535 turns of "

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "opencl/specialiser.h"
+#include "opencl/plans.h"
 
 namespace brook::detail {
 
 /// Sends each step of a plan to the device, with the arguments that its form asks for. Waits only
 /// if there is a log to read. Throws if the driver cut a loop short.
 Log dispatchPlan(Backend &backend, const DeviceInfo &device, const Launch &launch, const Mode &mode,
-                 BuiltPlan built);
+                 const DevicePlan &built);
 
 } // namespace brook::detail

@@ -11,103 +11,99 @@ namespace {
 /// A kernel is seldom launched only once, so its first launch counts as this many.
 constexpr double expectedLaunches = 8;
 
-brcc::Work workOf(const Launch &launch) {
-  brcc::Work work{launch.domain, {}, launch.blocks};
-  work.views.reserve(launch.bindings.size());
-  for (const Binding &binding : launch.bindings)
-    work.views.push_back(binding.region.view);
-  if (launch.scan)
-    work.scan = launch.scan->first.empty() ? brcc::ScanKind::Inclusive : brcc::ScanKind::Exclusive;
-  return work;
+bool weighsForms(const Mode &mode) {
+  return !mode.check && mode.specialising == Specialising::WhenItPays;
 }
 
-bool isBuilt(const BuiltPlan &built) {
-  return std::ranges::all_of(built.forms, &DeviceForm::isBuilt);
-}
-
-double buildSecondsOf(const BuiltPlan &built) {
-  double seconds = 0;
-  for (auto form = built.forms.begin(); form != built.forms.end(); ++form)
-    if (std::find(built.forms.begin(), form, *form) == form)
-      seconds += (*form)->buildSeconds();
-  return seconds;
-}
-
-BuiltPlan build(BuiltPlan built) {
-  for (DeviceForm *form : built.forms)
-    form->build();
-  return built;
-}
+/// No form would make such a launch cheaper.
+bool isSmall(double seconds) { return seconds < brcc::dispatchSeconds; }
 
 } // namespace
 
-BuiltPlan Specialiser::planWith(const Launch &launch, const brcc::Work &work, const Mode &mode,
-                                bool fast) {
+DevicePlan Specialiser::planWith(const Launch &launch, const brcc::Work &work, const Mode &mode,
+                                 bool fast) {
   const Kernel &kernel = launch.kernel;
   const brcc::Target &target = queue_.device.target;
-  const auto choose = [&](const brcc::Situation &situation) {
+  const auto chooser = [&](const brcc::Situation &situation) {
     return fast ? brcc::fastSchedule(kernel.code, kernel.prospects(), situation, target,
                                      settings().lanes == true)
                 : brcc::plainSchedule(kernel.code, situation, mode.check);
   };
-  BuiltPlan built{brcc::planLaunch(kernel.code, work, target, std::cref(choose)), {}, fast};
+  DevicePlan built{brcc::planLaunch(kernel.code, work, target, std::cref(chooser)), fast};
   built.forms.reserve(built.plan.steps.size());
   for (const brcc::Step &step : built.plan.steps)
     built.forms.push_back(&forms_.find(kernel, step.schedule, mode.optimiser));
   return built;
 }
 
-BuiltPlan Specialiser::prepare(const Launch &launch, const Mode &mode) {
-  const Kernel &kernel = launch.kernel;
-  const brcc::Work work = workOf(launch);
-  BuiltPlan plain = planWith(launch, work, mode, false);
-  if (mode.check || mode.specialising == Specialising::Never)
-    return build(std::move(plain));
-
-  const Account account = accountOf(kernel);
-  const double seconds =
-      account.correction *
-          brcc::plainSeconds(kernel.cost, countOf(launch.domain.extent), queue_.device.target) +
-      brcc::dispatchSeconds * static_cast<double>(plain.forms.size() - 1);
-  const bool atOnce = mode.specialising == Specialising::AtOnce;
-  // No form would make a small launch cheaper.
-  const bool isSmall = seconds < brcc::dispatchSeconds && (isBuilt(plain) || !account.hasFastForm);
-  if (atOnce || !isSmall) {
-    BuiltPlan fast;
-    try {
-      fast = planWith(launch, work, mode, true);
-      if (std::ranges::none_of(fast.forms, [](DeviceForm *form) { return form->failed.load(); }) &&
-          (isBuilt(fast) || atOnce || repays(kernel, seconds, plain, fast))) {
-        if (!isBuilt(fast)) {
-          build(fast);
-          const std::lock_guard lock(mutex_);
-          accounts_[&kernel].seconds = 0;
-          accounts_[&kernel].hasFastForm = true;
-        }
-        charge(nullptr, seconds);
-        return fast;
-      }
-    } catch (const std::runtime_error &error) {
-      // If the plain form fails too, the fault is not the fast one's.
-      build(plain);
-      giveUp(kernel, fast, error.what());
-    }
-  }
-  plain = build(std::move(plain));
-  if (!isSmall || kernel.cost.isGuess)
-    charge(&kernel, seconds);
-  return plain;
+std::shared_ptr<const DevicePlan> Specialiser::prepare(const Launch &launch, const Mode &mode) {
+  if (auto plan = repeated(launch, mode))
+    return plan;
+  auto plan = std::make_shared<DevicePlan>(choose(launch, mode));
+  plan->build();
+  const std::lock_guard lock(mutex_);
+  recent_[&launch.kernel].keep(launch, mode, plan);
+  if (weighsForms(mode))
+    charge(launch.kernel, *plan, accounts_[&launch.kernel].correction * plan->plainSeconds);
+  return plan;
 }
 
-bool Specialiser::repays(const Kernel &kernel, double seconds, const BuiltPlan &plain,
-                         const BuiltPlan &fast) {
-  const double price = buildSecondsOf(fast);
+std::shared_ptr<const DevicePlan> Specialiser::repeated(const Launch &launch, const Mode &mode) {
+  const std::lock_guard lock(mutex_);
+  auto plan = recent_[&launch.kernel].find(launch, mode);
+  if (!plan || !weighsForms(mode))
+    return plan;
+  const double seconds = accounts_[&launch.kernel].correction * plan->plainSeconds;
+  if (!plan->isSpecialised && !isSmall(seconds))
+    return nullptr;
+  charge(launch.kernel, *plan, seconds);
+  return plan;
+}
+
+DevicePlan Specialiser::choose(const Launch &launch, const Mode &mode) {
+  const Kernel &kernel = launch.kernel;
+  const brcc::Work work = workOf(launch);
+  DevicePlan plain = planWith(launch, work, mode, false);
+  if (mode.check || mode.specialising == Specialising::Never)
+    return plain;
+
+  const Account account = accountOf(kernel);
+  plain.plainSeconds = brcc::plainSeconds(kernel.cost, plain.plan, queue_.device.target);
+  const double seconds = account.correction * plain.plainSeconds;
+  const bool atOnce = mode.specialising == Specialising::AtOnce;
+  if (!atOnce && isSmall(seconds) && (plain.isBuilt() || !account.hasFastForm))
+    return plain;
+  DevicePlan fast;
+  try {
+    fast = planWith(launch, work, mode, true);
+    fast.plainSeconds = plain.plainSeconds;
+    if (fast.isBuilt())
+      return fast;
+    if (std::ranges::any_of(fast.forms, [](DeviceForm *form) { return form->failed.load(); }) ||
+        !(atOnce || repays(kernel, seconds, plain, fast)))
+      return plain;
+    fast.build();
+    const std::lock_guard lock(mutex_);
+    accounts_[&kernel].seconds = 0;
+    accounts_[&kernel].hasFastForm = true;
+    return fast;
+  } catch (const std::runtime_error &error) {
+    // If the plain form fails too, the fault is not the fast one's.
+    plain.build();
+    giveUp(kernel, fast, error.what());
+    return plain;
+  }
+}
+
+bool Specialiser::repays(const Kernel &kernel, double seconds, const DevicePlan &plain,
+                         const DevicePlan &fast) {
+  const double price = fast.buildSeconds();
   if (price == 0)
     return true;
-  if (isBuilt(plain))
+  if (plain.isBuilt())
     return accountOf(kernel).seconds + seconds >= price;
   // One of the two must be built, so only the difference counts.
-  return seconds * expectedLaunches >= price - buildSecondsOf(plain);
+  return seconds * expectedLaunches >= price - plain.buildSeconds();
 }
 
 Specialiser::Account Specialiser::accountOf(const Kernel &kernel) {
@@ -115,17 +111,18 @@ Specialiser::Account Specialiser::accountOf(const Kernel &kernel) {
   return accounts_[&kernel];
 }
 
-void Specialiser::charge(const Kernel *plain, double seconds) {
-  const std::lock_guard lock(mutex_);
+void Specialiser::charge(const Kernel &kernel, const DevicePlan &plan, double seconds) {
+  if (isSmall(seconds) && !kernel.cost.isGuess)
+    return;
   if (unmeasured_.empty()) {
     // Fast launches matter only as a part of the waits for plain ones.
-    if (!plain)
+    if (plan.isSpecialised)
       return;
     unmeasuredSince_ = profile::Clock::now();
   }
-  unmeasured_[plain] += seconds;
-  if (plain)
-    accounts_[plain].seconds += seconds;
+  unmeasured_[plan.isSpecialised ? nullptr : &kernel] += seconds;
+  if (!plan.isSpecialised)
+    accounts_[&kernel].seconds += seconds;
 }
 
 // The launches took at least as long as the wait, and at most as long as has passed since the
@@ -148,7 +145,7 @@ void Specialiser::noteWait(double seconds) {
   unmeasured_.clear();
 }
 
-void Specialiser::giveUp(const Kernel &kernel, const BuiltPlan &fast, const std::string &cause) {
+void Specialiser::giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause) {
   for (DeviceForm *form : fast.forms)
     form->failed = !form->isBuilt();
   const std::lock_guard lock(mutex_);

@@ -1,16 +1,9 @@
 // Decides for each launch whether it runs in the plain form or in a fast one, and builds that.
 #pragma once
 
-#include "opencl/forms.h"
+#include "opencl/plans.h"
 
 namespace brook::detail {
-
-struct BuiltPlan {
-  brcc::Plan plan;
-  /// One for each step.
-  std::vector<DeviceForm *> forms;
-  bool isSpecialised = false;
-};
 
 /// A fast form is built once the plain form has taken about as long as that build would. So a short
 /// program waits for no build that it would not repay, and a long one loses at most one build's
@@ -20,7 +13,7 @@ public:
   explicit Specialiser(Queue &queue) : queue_(queue), forms_(queue) {}
 
   /// Throws if not even the plain form can be built.
-  BuiltPlan prepare(const Launch &launch, const Mode &mode);
+  std::shared_ptr<const DevicePlan> prepare(const Launch &launch, const Mode &mode);
   /// Corrects the estimates of the launches so far, by how long the host has just waited for them.
   void noteWait(double seconds);
 
@@ -34,18 +27,24 @@ private:
     bool warned = false;
   };
 
-  BuiltPlan planWith(const Launch &launch, const brcc::Work &work, const Mode &mode, bool fast);
-  bool repays(const Kernel &kernel, double seconds, const BuiltPlan &plain, const BuiltPlan &fast);
+  /// The plan of an equal launch, if that is still the one to take.
+  std::shared_ptr<const DevicePlan> repeated(const Launch &launch, const Mode &mode);
+  DevicePlan choose(const Launch &launch, const Mode &mode);
+  DevicePlan planWith(const Launch &launch, const brcc::Work &work, const Mode &mode, bool fast);
+  bool repays(const Kernel &kernel, double seconds, const DevicePlan &plain,
+              const DevicePlan &fast);
+  void giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause);
   Account accountOf(const Kernel &kernel);
-  /// `plain` is null for a launch in a fast form.
-  void charge(const Kernel *plain, double seconds);
-  void giveUp(const Kernel &kernel, const BuiltPlan &fast, const std::string &cause);
+  /// The caller holds the mutex.
+  void charge(const Kernel &kernel, const DevicePlan &plan, double seconds);
 
   Queue &queue_;
   DeviceForms forms_;
   std::mutex mutex_;
   std::map<const Kernel *, Account> accounts_;
-  /// What has been charged since the host last waited, and when that began.
+  std::map<const Kernel *, RecentPlans> recent_;
+  /// What has been charged since the host last waited, and when that began. Null stands
+  /// for all fast forms.
   std::map<const Kernel *, double> unmeasured_;
   profile::Clock::time_point unmeasuredSince_;
 };
