@@ -5,6 +5,8 @@
 #include "driver/Validate.h"
 #include "ir/Analysis.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 #include <cstdio>
 #include <filesystem>
 
@@ -155,8 +157,11 @@ private:
 ExitStatus compileFiles(const Options &options) {
   bool succeeded = true;
   SarifLog log;
+  std::unique_ptr<Translation> latest;
   for (const std::string &path : options.inputs) {
-    Translation translation(options, path);
+    latest.reset();
+    latest = std::make_unique<Translation>(options, path);
+    Translation &translation = *latest;
     if (!translation.failed() && options.emit == Emit::Files)
       translation.write();
     else if (!translation.failed())
@@ -167,6 +172,8 @@ ExitStatus compileFiles(const Options &options) {
       translation.printDiagnostics();
     succeeded &= !translation.failed();
   }
+  // The process is about to end, and a large file's trees take long to free.
+  llvm::BuryPointer(std::move(latest));
   if (options.sarif)
     std::fputs(log.text().c_str(), stderr);
   return succeeded ? Success : SourceErrors;

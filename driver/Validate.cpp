@@ -12,12 +12,22 @@ std::string validate(const std::string &source) {
   llvm::raw_string_ostream out(errors);
   clang::CompilerInstance compiler;
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(out, new clang::DiagnosticOptions));
-  clang::CompilerInvocation::CreateFromArgs(
-      compiler.getInvocation(),
-      {"-triple", "spir64", "-x", "cl", "-cl-std=CL1.2", "-cl-ext=-all,+cl_khr_fp64",
-       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem",
-       BROOK_CLANG_HEADERS, "kernels.cl"},
-      compiler.getDiagnostics());
+  std::vector<const char *> arguments{"-triple",
+                                      "spir64",
+                                      "-x",
+                                      "cl",
+                                      "-cl-std=CL1.2",
+                                      "-cl-ext=-all,+cl_khr_fp64",
+                                      "-finclude-default-header",
+                                      "-internal-isystem",
+                                      BROOK_CLANG_HEADERS,
+                                      "kernels.cl"};
+  // This spares Clang a long header, but it then declares a built-in's overloads at every call.
+  constexpr size_t shortSource = 500'000;
+  if (source.size() < shortSource)
+    arguments.push_back("-fdeclare-opencl-builtins");
+  clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments,
+                                            compiler.getDiagnostics());
   compiler.getDiagnostics().setIgnoreAllWarnings(true);
   compiler.getDiagnostics().setErrorLimit(3);
   compiler.setVerboseOutputStream(llvm::nulls());

@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace brcc {
+namespace {
+
+void appendOctal(std::string &text, unsigned char byte, bool beforeDigit) {
+  text += '\\';
+  for (int shift : {6, 3, 0})
+    if (shift == 0 || byte >> shift != 0 || beforeDigit)
+      text += static_cast<char>('0' + (byte >> shift & 7));
+}
+
+} // namespace
 
 std::string join(const std::vector<std::string> &parts, std::string_view separator) {
   std::string text;
@@ -34,13 +44,14 @@ std::string fill(std::string_view pattern,
 
 std::string stringLiteral(std::string_view bytes) {
   std::string text = "\"";
-  for (unsigned char byte : bytes) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    unsigned char byte = bytes[i];
     if (byte == '\n')
       text += "\\n";
     else if (byte == '"' || byte == '\\' || (byte == '?' && text.back() == '?')) // no trigraphs
       text += {'\\', static_cast<char>(byte)};
     else if (byte < ' ' || byte > '~')
-      text += cat('\\', byte >> 6, byte >> 3 & 7, byte & 7);
+      appendOctal(text, byte, i + 1 < bytes.size() && bytes[i + 1] >= '0' && bytes[i + 1] <= '9');
     else
       text += static_cast<char>(byte);
   }

@@ -10,7 +10,8 @@ using namespace geometry;
 Range freeRange(const Target &target, const Schedule &schedule, const Size3 &items) {
   // PoCL compiles a kernel again for each size of group, and wakes a thread for each group.
   if (target.isCpu) {
-    size_t wanted = schedule.task == Task::Map && schedule.light && !schedule.optimised ? 256 : 64;
+    bool isLightRow = schedule.task == Task::Map && schedule.light && items[1] * items[2] == 1;
+    size_t wanted = isLightRow && !schedule.optimised ? 256 : 64;
     return {items,
             {std::bit_floor(std::min({wanted, target.largestGroup, target.groupLimits[0]})), 1, 1}};
   }

@@ -13,10 +13,14 @@ struct Edit {
   std::optional<std::string> replacement;
   ir::Hole hole;
   std::string after;
+  /// Later tokens up to this one go too. They come from no macro, and only space lies between them.
+  uint32_t removesThrough = 0;
 };
 
 struct Edits : std::map<uint32_t, Edit> {
   void replace(ir::Range range, std::string text);
+  /// For a long range whose tokens get no other edits. Directives and comments among them stay.
+  void remove(const Source &source, ir::Range range);
   /// Puts tokens inside a call, which is harmless wherever else a macro spells them.
   void wrap(const Source &source, ir::Range range, const std::string &callee);
 

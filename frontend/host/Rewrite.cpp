@@ -77,7 +77,7 @@ public:
     uint32_t done = 0;
     for (const auto &[token, edit] : edits)
       if (token > done)
-        done = addPatch(token);
+        done = addPatch(token, edit);
     for (const auto &[place, text] : edits.insertions)
       patches[place.first].emplace(place.second, Patch{.end = place.second, .text = text});
     for (uint32_t file = 0; file < source.files.size(); ++file) {
@@ -104,11 +104,11 @@ private:
     std::string text;
   };
 
-  uint32_t addPatch(uint32_t token) {
+  uint32_t addPatch(uint32_t token, const Edit &edit) {
     ir::Range range = source.callOf(token);
-    patches[source[token].file].emplace(source[range.first].begin,
-                                        Patch{source[range.last].end, range});
-    return range.last;
+    uint32_t last = std::max(range.last, edit.removesThrough);
+    patches[source[token].file].emplace(source[range.first].begin, Patch{source[last].end, range});
+    return last;
   }
 
   std::string &out() { return segments.back().text; }
@@ -215,14 +215,23 @@ bool isWrittenOut(const Edits &edits, ir::Range call) {
 }
 
 void Edits::replace(ir::Range range, std::string text) {
-  // The range may be a whole kernel, and the hint saves a search for each of its tokens.
-  auto hint = lower_bound(range.first);
-  for (uint32_t token = range.first; token <= range.last; ++token) {
-    try_emplace(hint, token)->second.replacement = "";
-    if (hint != end() && hint->first == token)
-      ++hint;
-  }
+  for (uint32_t token = range.first; token <= range.last; ++token)
+    (*this)[token].replacement = "";
   (*this)[range.first].replacement = std::move(text);
+}
+
+void Edits::remove(const Source &source, ir::Range range) {
+  auto continuesRun = [&](uint32_t token) {
+    const Token &left = source[token - 1], &right = source[token];
+    return !left.fromMacro && !right.fromMacro && left.file == right.file &&
+           source.files[left.file].text.find_first_not_of(" \t\r\n", left.end) == right.begin;
+  };
+  for (uint32_t token = range.first; token <= range.last; ++token) {
+    Edit &edit = (*this)[token];
+    edit.replacement = "";
+    while (token < range.last && continuesRun(token + 1))
+      edit.removesThrough = ++token;
+  }
 }
 
 void Edits::wrap(const Source &source, ir::Range range, const std::string &callee) {

@@ -40,7 +40,7 @@ public:
 
 private:
   void replaceKernel(const Outline::Kernel &kernel) {
-    edits.replace(kernel.range, "");
+    edits.remove(source, kernel.range);
     auto info = analysis.kernels.find(source[kernel.name].text);
     if (info == analysis.kernels.end() || !info->second.function ||
         !info->second.notLaunchable.empty())

@@ -77,13 +77,17 @@ private:
   }
 
   Range place() {
-    Position position{.line = static_cast<uint32_t>(in.number(UINT32_MAX))};
-    if (position.line == 0)
+    uint64_t form = in.number(2);
+    if (form == 0)
       return {};
-    position.column = in.number(UINT32_MAX);
-    position.file = in.below(module.files.size());
+    if (form == 2) {
+      last.file = in.below(module.files.size());
+      last.line = in.number(UINT32_MAX);
+    }
+    requireOfModule(last.line > 0, "a place has no line");
+    last.column = in.number(UINT32_MAX);
     uint32_t token = module.positions.size();
-    module.positions.push_back(position);
+    module.positions.push_back(last);
     return {token, token};
   }
 
@@ -284,6 +288,7 @@ private:
   std::vector<const Type *> types;
   std::vector<const Record *> records;
   std::vector<const Variable *> variables;
+  Position last{};
   unsigned depth = 0;
 };
 

@@ -55,13 +55,19 @@ private:
     return isNew;
   }
 
+  /// 0 is no place, 1 is a column on the line of the last place, and 2 is a whole position.
   void place(Range range) {
     Position position = range.first == 0 ? Position{} : module.positions[range.first];
-    number(position.line);
     if (position.line == 0)
-      return;
+      return number(0);
+    bool isOnLastLine = position.line == last.line && position.file == last.file;
+    number(isOnLastLine ? 1 : 2);
+    if (!isOnLastLine) {
+      number(position.file);
+      number(position.line);
+    }
     number(position.column);
-    number(position.file);
+    last = position;
   }
 
   void record(const Record &value) {
@@ -194,6 +200,7 @@ private:
 
   const Module &module;
   std::string bytes;
+  Position last{};
   msgpack::packer<Writer> packer;
   std::map<TypeKey, size_t> types;
   std::unordered_map<const void *, size_t> records, variables, functions;

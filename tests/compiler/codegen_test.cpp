@@ -160,6 +160,7 @@ TEST_CASE("text from the user stays text") {
   CHECK(stringLiteral("a\"b\\c\n\xff"
                       "1?"
                       "?/") == R"("a\"b\\c\n\3771?\?/")");
+  CHECK(stringLiteral({"\0a\0\61\17", 5}) == R"("\0a\0001\17")");
   CHECK(commentText("a\nb\\") == "a_b_");
   CHECK(fill("$a $b", {{"a", "$b"}, {"b", "c"}}) == "$b c");
 }
