@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 namespace brcc::ir {
 namespace {
@@ -62,7 +63,8 @@ bool passesArguments(const Expr &call) {
         unsigned rank = argument.op == Op::Variable ? argument.variable->rank : 0;
         return argument.type == parameter->type && rank == parameter->rank &&
                (!isWhole || argument.op == Op::Variable) &&
-               (parameter->role != Role::Array || rootOf(argument).op == Op::Variable);
+               ((parameter->role != Role::Array && !parameter->writable) ||
+                rootOf(argument).op == Op::Variable);
       });
 }
 
@@ -166,11 +168,12 @@ public:
   void run() { block(function.body, false); }
 
 private:
-  void expression(const Expr &expr) {
+  /// Only a callee or the log takes a whole stream.
+  void expression(const Expr &expr, bool mayBeStream) {
     const Traits &traits = traitsOf(expr.op);
     auto check = [&](bool holds, const char *otherwise) { require(expr.op, holds, otherwise); };
     for (const Expr &operand : expr.operands)
-      expression(operand);
+      expression(operand, expr.op == Op::Call);
     check(traits.operands == Traits::many || expr.operands.size() == size_t(traits.operands),
           "has the wrong number of operands");
     check(expr.payload.index() == traits.payload, "has the wrong payload");
@@ -182,6 +185,8 @@ private:
           "names a function, or fails to");
     check(!expr.variable || expr.variable->role == Role::Table || visible.contains(expr.variable),
           "uses a variable outside its scope");
+    check(expr.op != Op::Variable || mayBeStream || !expr.variable->isIndexed(),
+          "takes a stream for a value");
     check(!expr.type.isError() && isWellTyped(expr), "is badly typed");
     check(!function.isEntry || !expr.callee || !expr.callee->effects.reports || logs > 0,
           "may report, but no log is open");
@@ -204,7 +209,7 @@ private:
     case Kind::Case:
       return std::ranges::all_of(operands, [](const Expr &each) { return each.op == Op::Literal; });
     case Kind::Break: return loops + switches > 0;
-    case Kind::Continue: return loops > 0;
+    case Kind::Continue: return mayContinue;
     case Kind::Return:
       return function.result.isVoid() ? operands.empty()
                                       : operands.size() == 1 && allHave(operands, function.result);
@@ -239,7 +244,7 @@ private:
     const Traits &traits = traitsOf(stmt.kind);
     auto check = [&](bool holds, const char *otherwise) { require(stmt.kind, holds, otherwise); };
     for (const Expr &operand : stmt.operands)
-      expression(operand);
+      expression(operand, stmt.kind == Kind::OpenLog);
     check(traits.operands == Traits::many || stmt.operands.size() == size_t(traits.operands),
           "has the wrong number of operands");
     check(stmt.payload.index() == traits.payload ||
@@ -258,8 +263,11 @@ private:
     loops += stmt.kind == Kind::Loop;
     switches += stmt.kind == Kind::Switch;
     labels.push_back(stmt.kind == Kind::Scope ? stmt.label() : 0);
+    bool outside = std::exchange(mayContinue, mayContinue || stmt.kind == Kind::Loop);
     block(stmt.body, stmt.kind == Kind::Switch);
+    mayContinue = outside && stmt.kind != Kind::Loop;
     block(stmt.other, false);
+    mayContinue = outside;
     labels.pop_back();
     switches -= stmt.kind == Kind::Switch;
     loops -= stmt.kind == Kind::Loop;
@@ -283,6 +291,8 @@ private:
   std::unordered_set<const Variable *> visible;
   std::vector<uint32_t> labels;
   unsigned loops = 0, switches = 0, logs = 0;
+  /// In the body of the nearest loop, and not in its step.
+  bool mayContinue = false;
 };
 
 bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {

@@ -4,6 +4,7 @@
 #include "codegen/passes/Passes.h"
 #include "codegen/passes/Pipeline.h"
 #include "frontend/Compilation.h"
+#include "ir/Analysis.h"
 #include "ir/module/Module.h"
 #include "tests/fuzz/EveryForm.h"
 
@@ -47,14 +48,15 @@ int main(int argc, char **argv) {
     return std::fputs("usage: fuzz_modules SEEDS RUNS\n", stderr), 2;
   const std::vector<std::string> seeds = valuesOfSeeds(argv[1]);
   const int runs = std::atoi(argv[2]);
-  int accepted = 0;
+  int accepted = 0, failed = 0;
   for (int run = 0; run < runs; ++run) {
     std::mt19937 random(run);
     std::string values = seeds.at(run % seeds.size());
     for (unsigned faults = 1 + random() % 3; faults > 0; --faults)
       damage(values, seeds[random() % seeds.size()], random);
+    ir::Module module;
     try {
-      ir::Module module = ir::readModule(ir::sealed(values));
+      module = ir::readModule(ir::sealed(values));
       ++accepted;
       addChecks(module);
       everyFormOf(module, false);
@@ -62,8 +64,13 @@ int main(int argc, char **argv) {
       continue;
     } catch (const LoweringFailure &) {
       continue;
+    } catch (const std::exception &error) {
+      ++failed;
+      std::printf("run %d: %s\n", run, error.what());
+      for (const ir::Function &function : module.functions)
+        std::puts(ir::print(function).c_str());
     }
   }
   std::printf("%d runs, %d accepted\n", runs, accepted);
-  return accepted > 0 && accepted < runs / 2 ? 0 : 1;
+  return failed == 0 && accepted > 0 && accepted < runs / 2 ? 0 : 1;
 }

@@ -111,6 +111,9 @@ Code Writer::conversion(const Expr &expr) {
                                             {"highest", cat(ir::highestOf(scalar))}});
     return cat(name, '(', value.text, ')');
   }
+  // See shortArithmetic.
+  if (expr.type == Type(Scalar::Short) && ir::sizeOf(from.scalar) > 2)
+    return cat("convert_short(", value.text, ')');
   if (from.width == 1)
     return cast(expr.type, value);
   return program.convertVector(expr.type, isMask(from) ? unaryCode("-", value).text : value.text);
@@ -131,6 +134,18 @@ Code Writer::helperCall(const std::string &section, const Expr &expr) {
   return cat(program.helper(section, expr.operands[0].type), '(', join(texts(expr.operands)), ')');
 }
 
+// NVIDIA's assembler makes 32768 of the 16-bit negative of -32768. Its compiler narrows an int's
+// arithmetic to 16 bits under a cast, but not under convert_short.
+Code Writer::shortArithmetic(const Expr &expr) {
+  auto widened = [&](size_t i) -> Code {
+    return program.convertVector(expr.type.with(Scalar::Int), code(expr.operands[i]).text);
+  };
+  Code left = widened(0);
+  Code result =
+      expr.op == Op::Negate ? unaryCode("-", left) : binaryCode(expr.op, left, widened(1));
+  return program.convertVector(expr.type, result.text);
+}
+
 Code Writer::operation(const Expr &expr) {
   const Type &type = expr.operands[0].type;
   if (!expr.safe && ir::isInteger(type.scalar) && type.scalar != Scalar::Index) {
@@ -138,7 +153,8 @@ Code Writer::operation(const Expr &expr) {
     if (ir::has(expr.op, ir::trait::Divides))
       return helperCall(cat(ir::traitsOf(expr.op).name, isSigned ? "" : "_unsigned"), expr);
     if (isSigned && ir::has(expr.op, ir::trait::Wraps))
-      return helperCall(ir::traitsOf(expr.op).name, expr);
+      return type.scalar == Scalar::Short ? shortArithmetic(expr)
+                                          : helperCall(ir::traitsOf(expr.op).name, expr);
   }
   if (expr.op == Op::Negate && ir::isReal(type.scalar))
     return helperCall("flip_sign", expr);

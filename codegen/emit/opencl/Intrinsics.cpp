@@ -1,6 +1,7 @@
 // Calls of intrinsics.
 #include "ir/Intrinsics.h"
 #include "codegen/emit/opencl/Writer.h"
+#include "ir/Build.h"
 
 #include <algorithm>
 
@@ -26,6 +27,11 @@ bool goesByComponent(const Expr &call) {
                                                    "rint", "roundf", "trunc"};
   return call.type.width > 1 && isLibraryMath(call) &&
          (call.type.width == 2 || std::ranges::count(roundings, call.intrinsic->name) == 0);
+}
+
+bool isZero(const Expr &value) {
+  return value.op == ir::Op::Zero || ir::isLiteral(value, 0) ||
+         (value.op == ir::Op::Splat && isZero(value.operands[0]));
 }
 
 std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
@@ -110,6 +116,11 @@ Code Writer::intrinsic(const Expr &call) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (call.operands[i].op == ir::Op::Literal && call.operands[i].type.scalar == Scalar::Index)
       arguments[i] = cast(Scalar::Index, code(call.operands[i])).text;
+  if (call.intrinsic->name == "$max" && call.type.scalar == Scalar::Int &&
+      call.type.width < ir::laneCount)
+    for (size_t i : {0, 1})
+      if (isZero(call.operands[i]))
+        return cat(program.helper("positive_part", call.type), '(', arguments[1 - i], ')');
   std::string helper = ownMath(call);
   if (helper.empty())
     helper = goesByComponent(call) ? byComponent(call) : elementwise(call);

@@ -41,6 +41,7 @@ private:
   Code cast(const ir::Type &type, const Code &value);
   Code conversion(const ir::Expr &expr);
   Code vector(const ir::Expr &expr);
+  Code shortArithmetic(const ir::Expr &expr);
   Code operation(const ir::Expr &expr);
   /// Shields a comparison of 64-bit integers from a driver that narrows it wrongly.
   Code ordered(const Code &longs);

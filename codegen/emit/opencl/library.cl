@@ -84,8 +84,19 @@ static $T $name($F x) {
 #endif
 }
 
+//: positive_part
+// NVIDIA's assembler joins max(min(a, b), 0) into one instruction, and then is wrong about whether
+// the result equals b. So a clamp takes its minimum last, and this takes no maximum.
+static $T $name($T x) {
+#ifdef __NV_CL_C_VERSION
+  return x & ~(x >> 31);
+#else
+  return max(x, ($T)0);
+#endif
+}
+
 //: clamp_straight
-static brook_index $name($T i, brook_index size) { return max((brook_index)0, min((brook_index)i, size - 1)); }
+static brook_index $name($T i, brook_index size) { return min(max((brook_index)i, (brook_index)0), max(size - 1, (brook_index)0)); }
 
 //: clamp
 //+ cpu
@@ -96,7 +107,7 @@ static brook_index $name($T i, brook_index size) {
     return i;
   }
 #endif
-  return max((brook_index)0, min((brook_index)i, size - 1));
+  return min(max((brook_index)i, (brook_index)0), max(size - 1, (brook_index)0));
 }
 
 //: clamp_wide

@@ -87,7 +87,7 @@ DevicePlan Specialiser::choose(const Launch &launch, const Mode &mode) {
     accounts_[&kernel].seconds = 0;
     accounts_[&kernel].hasFastForm = true;
     return fast;
-  } catch (const std::runtime_error &error) {
+  } catch (const std::exception &error) {
     // If the plain form fails too, the fault is not the fast one's.
     plain.build();
     giveUp(kernel, fast, error.what());
