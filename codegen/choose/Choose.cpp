@@ -20,8 +20,9 @@ constexpr uint64_t mostJammedLaneBytes = 64;
 /// A body up to these sizes, without loops, is cheap enough to repeat in a map and in a tree.
 constexpr uint64_t largestRepeatedMap = 600, largestRepeatedOperator = 200;
 constexpr uint64_t largestRepeatedInLanes = 400;
-/// What OpenCL promises of local memory, and how many large elements a group of 256 keeps there.
-constexpr uint64_t localBytes = 32 << 10, sharedInFold = 320, sharedInScan = 576;
+/// What OpenCL promises of local memory.
+constexpr uint64_t localBytes = 32 << 10;
+constexpr size_t largestGroup = 256;
 
 const ir::Type &elementOf(const ir::Kernel &reduction) {
   return reduction.function->find(Role::Reduce)->type;
@@ -91,15 +92,20 @@ public:
 private:
   bool repeats(uint64_t largest) const { return !effects.loops && effects.size <= largest; }
   bool repeatsInLanes() const { return prospects.sizeInLanes <= largestRepeatedInLanes; }
-  bool fitsLocalMemory(uint64_t elements) const {
+  /// Each member keeps a total for each row, with gaps of up to a quarter, and in a scan one more.
+  bool fitsLocalMemory(unsigned rows) const {
+    uint64_t elements =
+        largestGroup * rows * 5 / 4 + (situation.task == Task::Scan ? largestGroup : 0);
     return elements * elementOf(kernel).sizeOnDevice() <= localBytes;
   }
 
   void shareAmongGroup() {
     schedule.group =
-        std::bit_floor(std::min({size_t{256}, target.largestGroup, target.groupLimits[0]}));
-    // A step must shrink its input even in a group of one.
-    if (schedule.vector * schedule.columns * schedule.rows == 1)
+        std::bit_floor(std::min({largestGroup, target.largestGroup, target.groupLimits[0]}));
+    while (!fitsLocalMemory(schedule.rows))
+      schedule.rows /= 2;
+    // A step must shrink its input.
+    if (schedule.group * schedule.vector * schedule.columns * schedule.rows == 1)
       schedule.rows = 2;
     schedule.piece = schedule.group * schedule.vector * schedule.columns * schedule.rows;
   }
@@ -138,7 +144,7 @@ private:
       schedule.lanes = laneCount;
       schedule.columns = repeatsInLanes() ? 8 : 1;
       schedule.piece = 32768;
-    } else if (fitsLocalMemory(sharedInFold)) {
+    } else if (fitsLocalMemory(1)) {
       uint64_t size = elementOf(kernel).size();
       schedule.task = Task::FoldRows;
       schedule.vector = vectorOf(kernel);
@@ -174,7 +180,7 @@ private:
       schedule.lanes = laneCount;
       schedule.columns = repeatsInLanes() ? 4 : 1;
       schedule.piece = 4096;
-    } else if (fitsLocalMemory(sharedInScan)) {
+    } else if (fitsLocalMemory(1)) {
       const ir::Type &type = elementOf(kernel);
       if (repeats(largestRepeatedOperator)) {
         schedule.vector = vectorOf(kernel);

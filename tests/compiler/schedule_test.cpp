@@ -1,5 +1,7 @@
 // Random schedules in the interpreter, against plain C++.
+#include "codegen/lower/Lower.h"
 #include "compiled.h"
+#include "ir/Walk.h"
 #include "tests/schedules/RandomSchedule.h"
 #include "tests/schedules/Run.h"
 
@@ -158,4 +160,25 @@ kernel void k(uint x<>, out uint r<>) {
     launch.bufferOf.resize(4, 1);
     CHECK(resultOf(dice, compiled.analysis.module.kernels[0], launch) == expected);
   }
+}
+
+TEST_CASE("the fast folds and scans of any struct fit the local memory that OpenCL promises") {
+  for (std::string members : {"char a;", "float a; float3 b;", "float a; float3 b, c, d, e, f;",
+                              "char a; double3 b;", "float a; float b[24];", "int a; int b[40];"})
+    for (Task task : {Task::Fold, Task::Scan}) {
+      CAPTURE(members);
+      Compiled compiled("typedef struct { " + members +
+                        " } S;\nreduce void add(S x<>, reduce S r<>) { r.a += x.a; }");
+      const ir::Kernel &kernel = compiled.analysis.module.kernels[0];
+      Situation situation{.task = task, .dense = true, .extent = {}, .fold = {1, 1 << 20, 1}};
+      Schedule schedule = fastSchedule(kernel, Prospects(kernel), situation, {}, false);
+      ir::Module arena;
+      uint64_t bytes = 0;
+      ir::forEachStmt(lower(arena, kernel, schedule, {}).entry->body, [&](const ir::Stmt &stmt) {
+        if (stmt.variable && stmt.variable->space == ir::Space::Group)
+          bytes += stmt.variable->type.sizeOnDevice();
+      });
+      CHECK(bytes <= 32 << 10);
+      CHECK((bytes > 0) == (schedule.group > 0));
+    }
 }

@@ -30,8 +30,11 @@ bool goesByComponent(const Expr &call) {
 }
 
 bool isZero(const Expr &value) {
-  return value.op == ir::Op::Zero || ir::isLiteral(value, 0) ||
-         (value.op == ir::Op::Splat && isZero(value.operands[0]));
+  if (value.op == ir::Op::Variable)
+    return value.variable->value && isZero(*value.variable->value);
+  if (value.op == ir::Op::Splat || value.op == ir::Op::Construct || value.op == ir::Op::Convert)
+    return std::ranges::all_of(value.operands, isZero);
+  return value.op == ir::Op::Zero || ir::isLiteral(value, 0);
 }
 
 std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
@@ -57,6 +60,12 @@ std::string Writer::elementwise(const Expr &call) {
       return program.instantiate("elementwise", cat("brook_", standard, "_lanes"),
                                  {{"builtin", cat(builtin)}, {"standard", cat(standard)}});
   return "";
+}
+
+std::string Writer::positivePart(const Expr &call) {
+  std::string type = typeName(call.type), larger = elementwise(call);
+  return program.instantiate("positive_part", "brook_positive_part_" + type,
+                             {{"T", type}, {"larger", larger.empty() ? "max" : larger}});
 }
 
 std::string Writer::scalarMath(const Expr &call, std::vector<std::string> arguments) {
@@ -116,11 +125,10 @@ Code Writer::intrinsic(const Expr &call) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (call.operands[i].op == ir::Op::Literal && call.operands[i].type.scalar == Scalar::Index)
       arguments[i] = cast(Scalar::Index, code(call.operands[i])).text;
-  if (call.intrinsic->name == "$max" && call.type.scalar == Scalar::Int &&
-      call.type.width < ir::laneCount)
+  if (call.intrinsic->name == "$max" && call.type.scalar == Scalar::Int)
     for (size_t i : {0, 1})
       if (isZero(call.operands[i]))
-        return cat(program.helper("positive_part", call.type), '(', arguments[1 - i], ')');
+        return cat(positivePart(call), '(', arguments[1 - i], ')');
   std::string helper = ownMath(call);
   if (helper.empty())
     helper = goesByComponent(call) ? byComponent(call) : elementwise(call);

@@ -55,6 +55,8 @@ private:
   Code intrinsic(const ir::Expr &call);
   /// The name of Clang's own form of an intrinsic in lanes; empty if it has none.
   std::string elementwise(const ir::Expr &call);
+  /// The name of a function for max(x, 0).
+  std::string positivePart(const ir::Expr &call);
   /// The name of brcc's own form of a math function; empty if it has none.
   std::string ownMath(const ir::Expr &call);
   /// The name of a function that gives each component to the driver's scalar function.

@@ -91,7 +91,7 @@ static $T $name($T x) {
 #ifdef __NV_CL_C_VERSION
   return x & ~(x >> 31);
 #else
-  return max(x, ($T)0);
+  return $larger(x, ($T)0);
 #endif
 }
 

@@ -45,10 +45,11 @@ Expr clampLanes(Expr index, const Expr &extent) {
   if (scalar == Scalar::UInt)
     last = ir::apply("$min",
                      {convert(std::move(last), Scalar::ULong), integer(Scalar::ULong, UINT32_MAX)});
-  Expr bounded = least(convert(std::move(index), scalar), convert(std::move(last), scalar));
+  index = convert(std::move(index), scalar);
+  // The minimum comes last: see positive_part in library.cl.
   if (isSigned(scalar))
-    bounded = ir::apply("$max", listOf(std::move(bounded), zero(Type(scalar, count))));
-  return convert(std::move(bounded), Scalar::Index);
+    index = ir::apply("$max", listOf(std::move(index), zero(Type(scalar, count))));
+  return convert(least(std::move(index), convert(std::move(last), scalar)), Scalar::Index);
 }
 
 Expr load(const Expr &model, unsigned width, Expr elements, Expr bytes) {
