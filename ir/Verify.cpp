@@ -230,6 +230,7 @@ private:
     case Kind::LoadRun: return isRun(operands[0], operands[1], stmt);
     case Kind::StoreRun: return isRun(operands[1], operands[0], stmt);
     case Kind::StoreLanes: return storesLanes(operands);
+    case Kind::Prefetch: return operands[0].op == Op::Access && operands[1].type == Scalar::Index;
     case Kind::OpenLog:
       return operands[0].op == Op::Variable && operands[0].variable->role == Role::Buffer &&
              operands[1].type == Scalar::ULong;

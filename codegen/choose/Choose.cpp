@@ -110,6 +110,13 @@ private:
     schedule.piece = schedule.group * schedule.vector * schedule.columns * schedule.rows;
   }
 
+  /// A tree puts so many instructions between loads that a CPU would start few of them early.
+  void lookAhead(unsigned bytes) {
+    constexpr uint64_t largestElement = 32;
+    if (repeatsInLanes() && elementOf(kernel).size() <= largestElement)
+      schedule.lookAhead = bytes;
+  }
+
   void chunkedMap() {
     schedule.chunked = true;
     if (!prospects.gainsByLanes && !forcesLanes)
@@ -144,6 +151,7 @@ private:
       schedule.lanes = laneCount;
       schedule.columns = repeatsInLanes() ? 8 : 1;
       schedule.piece = 32768;
+      lookAhead(4096);
     } else if (fitsLocalMemory(1)) {
       uint64_t size = elementOf(kernel).size();
       schedule.task = Task::FoldRows;
@@ -161,12 +169,15 @@ private:
   void foldColumns() {
     if (inLanes && situation.fold.inner < laneCount)
       return;
-    schedule.piece = std::min(schedule.piece, 64U);
+    bool onCpu = inLanes && target.isCpu;
+    schedule.piece = std::min(schedule.piece, onCpu ? 256U : 64U);
     if (inLanes) {
       schedule.lanes = laneCount;
-      // Long enough for the prefetcher, and short enough for the totals to stay in the first cache.
-      schedule.columns = std::max<uint64_t>(4096 / (elementOf(kernel).size() * laneCount), 1);
+      // Long enough for the prefetcher, and short enough for the totals to stay in the cache.
+      uint64_t bytes = onCpu ? 16384 : 4096;
+      schedule.columns = std::max<uint64_t>(bytes / (elementOf(kernel).size() * laneCount), 1);
       schedule.rows = repeatsInLanes() ? std::min(8U, schedule.piece) : 1;
+      lookAhead(512);
     } else if (repeats(largestRepeatedOperator)) {
       unsigned vector = vectorOf(kernel);
       schedule.vector = situation.fold.inner % vector == 0 ? vector : 1;
@@ -179,7 +190,8 @@ private:
     if (inLanes) {
       schedule.lanes = laneCount;
       schedule.columns = repeatsInLanes() ? 4 : 1;
-      schedule.piece = 4096;
+      schedule.piece = 16384;
+      lookAhead(4096);
     } else if (fitsLocalMemory(1)) {
       const ir::Type &type = elementOf(kernel);
       if (repeats(largestRepeatedOperator)) {

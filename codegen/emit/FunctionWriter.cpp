@@ -148,6 +148,7 @@ void FunctionWriter::statement(const Stmt &stmt) {
   case Kind::LoadRun:
   case Kind::StoreRun:
   case Kind::StoreLanes:
+  case Kind::Prefetch:
   case Kind::FlushStores:
   case Kind::OpenLog: return action(stmt);
   }

@@ -133,6 +133,15 @@ std::vector<Value> Operator::sweepDown(const std::vector<Value> &swept, const Va
   return before;
 }
 
+Value Operator::loadLanes(const Number &first) {
+  constexpr uint64_t lineBytes = 64;
+  if (unsigned ahead = entry.schedule.lookAhead; ahead > 0)
+    for (uint64_t byte = 0; byte < laneCount * oneElement[0].type.size(); byte += lineBytes)
+      entry.emit(
+          statement(Stmt::Kind::Prefetch, {entry.element(input, first), Number(ahead + byte)}));
+  return saved("loaded", entry.lanesAt(input, first));
+}
+
 Value Operator::fromLane(const Value &lanes, unsigned lane) {
   Expr one = entry.variable("one", zero(oneElement[0].type));
   std::vector<Expr> scalars = scalarsIn(one);

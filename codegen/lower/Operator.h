@@ -45,7 +45,7 @@ public:
   Value element(unsigned operand, const Number &offset) const {
     return {entry.element(operand, offset)};
   }
-  Value loadLanes(const Number &first) { return saved("loaded", entry.lanesAt(input, first)); }
+  Value loadLanes(const Number &first);
   /// The element in one lane, and the reverse: one element in all lanes.
   Value fromLane(const Value &lanes, unsigned lane);
   Value inAllLanes(const Value &one);

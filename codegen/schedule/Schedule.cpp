@@ -30,11 +30,11 @@ std::string labelOf(const Schedule &schedule) {
 std::string print(const Schedule &schedule) {
   // A new field must be named here, or this does not compile.
   const auto &[task, optimised, checked, wide, dense, light, chunked, jammed, lanes, vector,
-               columns, rows, group, piece] = schedule;
+               columns, rows, group, piece, lookAhead] = schedule;
   return cat("task ", nameOf(task), "\noptimised ", optimised, "\nchecked ", checked, "\nwide ",
              wide, "\ndense ", dense, "\nlight ", light, "\nchunked ", chunked, "\njammed ", jammed,
              "\nlanes ", lanes, "\nvector ", vector, "\ncolumns ", columns, "\nrows ", rows,
-             "\ngroup ", group, "\npiece ", piece, '\n');
+             "\ngroup ", group, "\npiece ", piece, "\nlook-ahead ", lookAhead, '\n');
 }
 
 } // namespace brcc

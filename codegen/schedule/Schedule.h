@@ -49,6 +49,8 @@ struct Schedule {
   unsigned group = 0;
   /// The most elements in a piece of a fold or scan: a power of two.
   unsigned piece = 0;
+  /// In the lanes of a fold or scan, each load asks for the input this many bytes further on.
+  unsigned lookAhead = 0;
 
   auto operator<=>(const Schedule &) const = default;
 };

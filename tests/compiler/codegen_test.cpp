@@ -164,3 +164,16 @@ TEST_CASE("text from the user stays text") {
   CHECK(commentText("a\nb\\") == "a_b_");
   CHECK(fill("$a $b", {{"a", "$b"}, {"b", "c"}}) == "$b c");
 }
+
+TEST_CASE("a fold in lanes asks ahead for each line of its input") {
+  std::string text =
+      openclOf("reduce void k(double x<>, reduce double r<>) { r += x; }", {.task = Task::FoldRows,
+                                                                            .optimised = true,
+                                                                            .dense = true,
+                                                                            .lanes = ir::laneCount,
+                                                                            .piece = 256,
+                                                                            .lookAhead = 1000});
+  CHECK(holds(text, "], 1000);"));
+  CHECK(holds(text, "], 1064);"));
+  CHECK_FALSE(holds(text, "], 1128);"));
+}

@@ -206,6 +206,7 @@ WorkItem::Jump WorkItem::statement(const Stmt &stmt) {
   case Kind::StoreLanes: storeLanes(stmt); break;
   case Kind::OpenLog: value(operands[1]); break;
   case Kind::Evaluate:
+  case Kind::Prefetch:
   case Kind::Print:
   case Kind::Report:
     for (const Expr &operand : operands)

@@ -18,6 +18,7 @@ Schedule anySchedule(fuzz::Dice &dice, const ir::Kernel &kernel, const Situation
   if (target.prefersLanes && dice.percent(70)) {
     schedule.lanes = ir::laneCount;
     schedule.chunked = situation.task == Task::Map;
+    schedule.lookAhead = schedule.chunked ? 0 : dice.pick({0, 512});
   } else {
     schedule.chunked = dice.percent(10);
     schedule.vector = dice.pick({1, 1, 2, 4, 8});

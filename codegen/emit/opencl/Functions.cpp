@@ -259,6 +259,10 @@ void Writer::action(const ir::Stmt &stmt) {
   case Kind::LoadRun:
   case Kind::StoreRun: return out.line(moveRun(stmt), ';');
   case Kind::StoreLanes: return storeAdjacent(stmt);
+  case Kind::Prefetch:
+    program.needSection("prefetch");
+    return out.line("brook_prefetch(&", path(stmt.operands[0]), ", ", code(stmt.operands[1]).text,
+                    ");");
   case Kind::FlushStores:
     program.needSection("streaming");
     return out.line("brook_end_streaming();");

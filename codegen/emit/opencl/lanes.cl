@@ -102,6 +102,15 @@ static __attribute__((always_inline)) float16 brook_fma_lanes(float16 a, float16
 #endif
 }
 
+//: prefetch
+//+ cpu
+// The sum is of integers, since it may lie outside the buffer.
+#ifdef BROOK_CPU
+#define brook_prefetch(p, bytes) __builtin_prefetch((global const char *)((size_t)(p) + (bytes)))
+#else
+#define brook_prefetch(p, bytes)
+#endif
+
 //: streaming
 //+ vectors
 // A store that bypasses the cache saves reading the line first, if the output would not fit anyway.
