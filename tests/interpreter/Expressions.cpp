@@ -35,7 +35,8 @@ WorkItem::WorkItem(const Layout &layout, std::vector<Slot> slots, bool wide)
       own(frame, Space::Private), stack(new std::byte[stackBytes]) {}
 
 std::byte *WorkItem::temporary(uint64_t size) {
-  if ((stackUsed += size) > stackBytes)
+  stackUsed += size;
+  if (stackUsed > stackBytes)
     stop("an expression is too large for the interpreter");
   return &stack[stackUsed - size];
 }

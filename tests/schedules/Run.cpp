@@ -13,6 +13,7 @@ void interpret(const Lowered &lowered, const Step &step, std::span<Buffer *const
 Launch run(const ir::Kernel &kernel, Launch launch, const Plan &plan, const Target &target,
            const Device &device) {
   std::vector<Buffer *> buffers;
+  buffers.reserve(launch.bufferOf.size());
   for (size_t place : launch.bufferOf)
     buffers.push_back(&launch.buffers[place]);
   std::deque<Buffer> temporaries;
