@@ -20,6 +20,13 @@ bool isMask(const Type &type) { return type.scalar == Scalar::Bool && type.width
 /// The size of the masks that OpenCL pairs with this type.
 unsigned maskBytes(Scalar scalar) { return scalar == Scalar::Bool ? 4 : ir::sizeOf(scalar); }
 
+/// It compares a real number with itself, and only a NaN changes the answer.
+bool testsForNan(const Expr &expr) {
+  return ir::has(expr.op, ir::trait::Compares) && expr.op != Op::Less && expr.op != Op::Greater &&
+         ir::isReal(expr.operands[0].type.scalar) &&
+         ir::sameTree(expr.operands[0], expr.operands[1]);
+}
+
 bool isArgument(const Expr &place) {
   const Expr &root = ir::rootOf(place);
   return root.op == Op::Variable && root.variable->role == ir::Role::Arguments;
@@ -167,10 +174,17 @@ Code Writer::operation(const Expr &expr) {
   Code left = code(expr.operands[0]);
   if (type.scalar == Scalar::Long && type.width <= 4 && ir::has(op, ir::trait::Orders))
     left = ordered(left);
-  Code result = binaryCode(op, left, code(expr.operands[1]));
+  Code result =
+      testsForNan(expr) ? nanTest(op, left) : binaryCode(op, left, code(expr.operands[1]));
   if (isMask(expr.type) && maskBytes(type.scalar) != 4)
     return program.convertVector(expr.type, result.text);
   return result;
+}
+
+Code Writer::nanTest(Op comparison, const Code &real) {
+  program.needSection("is_number");
+  Code isNumber = cat("brook_is_number(", real.text, ')');
+  return comparison == Op::NotEqual ? unaryCode("!", isNumber) : isNumber;
 }
 
 Code Writer::ordered(const Code &longs) {

@@ -43,6 +43,7 @@ private:
   Code vector(const ir::Expr &expr);
   Code shortArithmetic(const ir::Expr &expr);
   Code operation(const ir::Expr &expr);
+  Code nanTest(ir::Op comparison, const Code &real);
   /// Shields a comparison of 64-bit integers from a driver that narrows it wrongly.
   Code ordered(const Code &longs);
   Code selection(const ir::Expr &expr);

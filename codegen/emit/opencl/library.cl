@@ -60,27 +60,38 @@ static $T $name($T a, $T b) { return b == 0 ? ($T)0 : a / max(b, ($T)1); }
 //: modulo_unsigned
 static $T $name($T a, $T b) { return a % max(b, ($T)1); }
 
+//: is_number
+// NVIDIA's compiler takes a NaN that it knows, such as 0 / 0, to equal itself.
+#ifdef __NV_CL_C_VERSION
+#define brook_is_number(x) (fabs(x) <= INFINITY)
+#else
+#define brook_is_number(x) ((x) == (x))
+#endif
+
 //: truncate
-static $T $name($F x) { return convert_$T_sat(x == x ? x : ($F)0); }
+//+ is_number
+static $T $name($F x) { return convert_$T_sat(brook_is_number(x) ? x : ($F)0); }
 
 //: truncate_narrow
+//+ is_number
 // By way of int: NVIDIA's assembler can widen a direct conversion with another value's upper bits.
 static $T $name($F x) {
-  x = x == x ? x : ($F)0;
+  x = brook_is_number(x) ? x : ($F)0;
   x = x < ($F)($lowest) ? ($F)($lowest) : x;
   return convert_$T(convert_int$N(x > ($F)($highest) ? ($F)($highest) : x));
 }
 
 //: truncate_to_index
 //+ vectors
+//+ is_number
 static $T $name($F x) {
 #ifdef BROOK_WIDE
-  return convert_long$N_sat(x == x ? x : ($F)0);
+  return convert_long$N_sat(brook_is_number(x) ? x : ($F)0);
 #elif $N + 0 == 16
   // Only a clamp or a test of range sees an index, and no stream here reaches these bounds.
-  return brook_convert($T, x > ($F)2147483520 ? ($F)2147483520 : x >= ($F)-2147483520 ? x : x == x ? ($F)-2147483520 : ($F)0);
+  return brook_convert($T, x > ($F)2147483520 ? ($F)2147483520 : x >= ($F)-2147483520 ? x : brook_is_number(x) ? ($F)-2147483520 : ($F)0);
 #else
-  return convert_int$N_sat(x == x ? x : ($F)0);
+  return convert_int$N_sat(brook_is_number(x) ? x : ($F)0);
 #endif
 }
 
