@@ -66,6 +66,14 @@ TEST_CASE("a fast form that cannot be built costs one warning") {
   CHECK_FALSE(broken.ran("twice_lanes"));
 }
 
+TEST_CASE("a fast form whose group does not fit is built again for a smaller one") {
+  const Dumped small("long_sum", freshFolder("small-groups"),
+                     {throughLayer, "LAYER_GROUP=48", "BRT_LANES=0"});
+  CHECK(small.outcome.out + small.outcome.err == "150000\n");
+  CHECK(small.ran("sum_rows_groups"));
+  CHECK(small.launches.find("group 32x1x1") != std::string::npos);
+}
+
 TEST_CASE("BRT_DUMP writes the schedule, the IR after each step and the OpenCL C") {
   const Dumped dumped("clean", freshFolder("dumped"), {"BRT_OPT=2"});
   std::smatch form;

@@ -10,8 +10,9 @@
 //   LAYER_DEVICE=old|embedded|loose          it reports OpenCL 1.1; or no long; or that it flushes
 //                                            denormals and divides approximately
 //   LAYER_OPTIONS=text                       added to every build
-//   LAYER_BREAK_BUILD=1|tuned                every source has a syntax error; or only the tuned
-//   ones LAYER_GPUS=1                             each device appears twice, as a GPU
+//   LAYER_BREAK_BUILD=1|tuned                a syntax error in every source; or in the tuned ones
+//   LAYER_GROUP=n                            each built kernel takes groups of at most n
+//   LAYER_GPUS=1                             each device appears twice, as a GPU
 //   LAYER_REPORT=1                           prints the calls and the live handles at exit
 #include <CL/cl_layer.h>
 
@@ -158,6 +159,14 @@ template <auto member> void countReleases() {
   };
 }
 
+cl_int limitGroups(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info key,
+                   size_t room, void *value, size_t *size) {
+  const cl_int status = driver.clGetKernelWorkGroupInfo(kernel, device, key, room, value, size);
+  if (status == CL_SUCCESS && value && key == CL_KERNEL_WORK_GROUP_SIZE)
+    *static_cast<size_t *>(value) = std::stoul(setting("LAYER_GROUP"));
+  return status;
+}
+
 void install() {
   altered = driver;
   altered.clCreateProgramWithSource = createProgram;
@@ -166,6 +175,8 @@ void install() {
   altered.clEnqueueNDRangeKernel = launchIfRoom;
   if (!setting("LAYER_GPUS").empty())
     altered.clGetDeviceIDs = getTwoDevices;
+  if (!setting("LAYER_GROUP").empty())
+    altered.clGetKernelWorkGroupInfo = limitGroups;
   layer = altered;
 
 #define HOOK(function) hook<&cl_icd_dispatch::function>(#function)

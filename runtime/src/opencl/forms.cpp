@@ -63,6 +63,7 @@ void DeviceForm::build() {
   if (!settings().dumpFolder.empty())
     dumpName_ = dumpForm(kernel, schedule, *form_, steps_);
   auto program = std::make_unique<Program>(queue_, form_->source, options(), form_->name);
+  groupLimit = program->groupLimit();
   requireFit(device, *form_->lowered.entry, program->localBytes(), program->groupLimit());
   program_ = std::move(program);
   built_.store(true, std::memory_order_release);

@@ -28,6 +28,9 @@ public:
   const brcc::Schedule schedule;
   /// It could not be made, so launches no longer ask for it.
   std::atomic<bool> failed = false;
+  /// The most work-items of a group. The driver tells only after a build, even one that does not
+  /// fit.
+  std::atomic<size_t> groupLimit = SIZE_MAX;
 
 private:
   void lower();

@@ -23,7 +23,9 @@ bool isSmall(double seconds) { return seconds < brcc::dispatchSeconds; }
 DevicePlan Specialiser::planWith(const Launch &launch, const brcc::Work &work, const Mode &mode,
                                  bool fast) {
   const Kernel &kernel = launch.kernel;
-  const brcc::Target &target = queue_.device.target;
+  brcc::Target target = queue_.device.target;
+  if (fast)
+    target.largestGroup = std::min(target.largestGroup, accountOf(kernel).largestGroup);
   const auto chooser = [&](const brcc::Situation &situation) {
     return fast ? brcc::fastSchedule(kernel.code, kernel.prospects(), situation, target,
                                      settings().lanes == true)
@@ -88,6 +90,8 @@ DevicePlan Specialiser::choose(const Launch &launch, const Mode &mode) {
     accounts_[&kernel].hasFastForm = true;
     return fast;
   } catch (const std::exception &error) {
+    if (shrinksGroups(kernel, fast))
+      return choose(launch, mode);
     // If the plain form fails too, the fault is not the fast one's.
     plain.build();
     giveUp(kernel, fast, error.what());
@@ -143,6 +147,17 @@ void Specialiser::noteWait(double seconds) {
       account.correction = std::clamp(account.correction * factor, 1e-3, 1e9);
     }
   unmeasured_.clear();
+}
+
+bool Specialiser::shrinksGroups(const Kernel &kernel, const DevicePlan &fast) {
+  for (const DeviceForm *form : fast.forms)
+    if (const size_t limit = form->groupLimit; limit > 0 && limit < form->schedule.group) {
+      const std::lock_guard lock(mutex_);
+      size_t &largest = accounts_[&kernel].largestGroup;
+      largest = std::min(largest, limit);
+      return true;
+    }
+  return false;
 }
 
 void Specialiser::giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause) {

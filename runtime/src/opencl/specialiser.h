@@ -23,6 +23,8 @@ private:
     double seconds = 0;
     /// What has been measured, over what was estimated.
     double correction = 1;
+    /// The limit of a fast form whose group did not fit.
+    size_t largestGroup = SIZE_MAX;
     bool hasFastForm = false;
     bool warned = false;
   };
@@ -33,6 +35,8 @@ private:
   DevicePlan planWith(const Launch &launch, const brcc::Work &work, const Mode &mode, bool fast);
   bool repays(const Kernel &kernel, double seconds, const DevicePlan &plain,
               const DevicePlan &fast);
+  /// Whether a form's group did not fit. If so, later plans have smaller ones.
+  bool shrinksGroups(const Kernel &kernel, const DevicePlan &fast);
   void giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause);
   Account accountOf(const Kernel &kernel);
   /// The caller holds the mutex.
