@@ -157,6 +157,13 @@ Value Analyzer::conditional(const Expression &expression) {
     return {};
   Expr truth = asScalar(std::move(test), Scalar::Bool);
   if (arms[0].type().isNumeric() && arms[1].type().isNumeric()) {
+    unsigned width = std::max(arms[0].type().width, arms[1].type().width);
+    if (options.widensVectors && truth.type.isVector() && truth.type.width < width) {
+      Value condition = std::move(truth);
+      condition.expr.range = expression.operands[0].range;
+      widen(condition, width);
+      truth = std::move(condition.expr);
+    }
     // A dummy arm with the width of the condition makes unify() widen the real arms to it.
     arms.emplace_back(ir::zero(truth.type));
     // C++, which file scope follows, does not promote two arms of one type.
