@@ -6,8 +6,7 @@ set(cpu BRT_RUNTIME=cpu)
 set(default BRT_RUNTIME=opencl)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
 set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
-# Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
-set(oclgrind "${BROOK_OCLGRIND}" --data-races --local-mem-size 49152 --build-options "-cl-opt-disable -Dalways_inline=noinline")
+set(oclgrind "${BROOK_OCLGRIND}" --data-races --local-mem-size 49152)
 set(oclgrind_scalar ${scalar} ${oclgrind})
 set(oclgrind_lanes ${lanes} ${oclgrind})
 

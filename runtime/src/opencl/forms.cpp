@@ -35,6 +35,9 @@ std::string DeviceForm::options() const {
     options += " -cl-fast-relaxed-math";
   else if (queue_.device.arithmetic.roundsCorrectly)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
+  if (queue_.device.platformName == "Oclgrind")
+    return options + " -cl-opt-disable -Dalways_inline=noinline";
   return optimiser_ ? options : options + " -cl-opt-disable";
 }
 
