@@ -96,36 +96,15 @@ void foldColumnsInLanes(Entry &entry) {
   Number vectors = entry.let("vectors", width / laneCount), runs = runsIn(entry, own.size);
   Subtrees waiting(op, op.oneVector, schedule.piece / schedule.rows, schedule.columns);
   entry.loop("run", runs, [&](const Number &run) {
-    auto foldEachVector = [&](const Operator::Load &foldAt) {
-      entry.loop("vector", vectors, [&](const Number &vector) {
-        Value total = foldAt(vector * laneCount);
-        waiting.push(run, equal(run + 1, runs), total, vector);
-        entry.when(equal(run + 1, runs), [&] {
-          entry.storeLanes(op.result, own.to + vector * laneCount, total, truth(false));
-        });
+    entry.loop("vector", vectors, [&](const Number &vector) {
+      Value total = op.foldRun(
+          run * schedule.rows, schedule.rows, own.size, op.oneVector,
+          [&](const Number &row) { return op.loadLanes(own.startOf(row) + vector * laneCount); });
+      waiting.push(run, equal(run + 1, runs), total, vector);
+      entry.when(equal(run + 1, runs), [&] {
+        entry.storeLanes(op.result, own.to + vector * laneCount, total, truth(false));
       });
-    };
-    Number top = entry.let("top", run * schedule.rows);
-    // The less lies between the loads, the more of them are in flight.
-    auto foldWhole = [&] {
-      std::vector<Number> starts;
-      starts.reserve(schedule.rows);
-      for (unsigned i = 0; i < schedule.rows; ++i)
-        starts.push_back(entry.let("row_start", own.startOf(top + i)));
-      foldEachVector([&](const Number &column) {
-        return op.foldFixed(schedule.rows,
-                            [&](unsigned i) { return op.loadLanes(starts[i] + column); });
-      });
-    };
-    auto foldShort = [&] {
-      foldEachVector([&](const Number &column) {
-        return op.foldInLoop(own.size - top, schedule.rows, op.oneVector, [&](const Number &i) {
-          return op.loadLanes(own.startOf(top + i) + column);
-        });
-      });
-    };
-    entry.when(schedule.rows == 1 ? truth(true) : top + schedule.rows <= own.size, foldWhole,
-               foldShort);
+    });
   });
   entry.loop("single", vectors * laneCount, width, 1, [&](const Number &column) {
     op.set(op.element(op.result, own.to + column),
