@@ -142,18 +142,23 @@ bool isPlace(const Expr &expr) {
          root.variable->role != Role::Table;
 }
 
-bool isInBuffer(const Expr &expr) {
-  return expr.op == Op::Access && expr.variable->role == Role::Buffer;
+/// In a buffer, or in a variable that is a plain array of scalars.
+bool startsRun(const Expr &first) {
+  if (first.op == Op::Access)
+    return first.variable->role == Role::Buffer;
+  return first.op == Op::Element && first.operands[0].op == Op::Variable &&
+         first.operands[0].variable->role == Role::Local && first.type.isScalar() &&
+         first.type.scalar != Scalar::Bool;
 }
 
 bool isRun(const Expr &array, const Expr &first, const Stmt &stmt) {
-  return array.op == Op::Variable && array.type.isArray() && isInBuffer(first) &&
+  return array.op == Op::Variable && array.type.isArray() && startsRun(first) &&
          array.type.element() == first.type &&
          array.type.size() % std::get<Alignment>(stmt.payload).bytes == 0;
 }
 
 bool storesLanes(const std::vector<Expr> &operands) {
-  return !operands.empty() && isInBuffer(operands[0]) &&
+  return !operands.empty() && startsRun(operands[0]) &&
          std::ranges::equal(std::span(operands).subspan(1), scalarsOf(operands[0].type),
                             [](const Expr &lanes, ScalarAt member) {
                               return lanes.type == Type(member.scalar, laneCount);
@@ -260,6 +265,10 @@ private:
     check(stmt.kind != Kind::Assign || stmt.operands[0].type == stmt.operands[1].type,
           "changes the type");
     check(isWellFormed(stmt), "is malformed");
+    forEachWritten(stmt, [&](const Variable *written) {
+      check(written->writable || std::ranges::count(function.parameters, written) == 0,
+            "changes a parameter that is read-only");
+    });
 
     loops += stmt.kind == Kind::Loop;
     switches += stmt.kind == Kind::Switch;
@@ -296,6 +305,17 @@ private:
   bool mayContinue = false;
 };
 
+auto countParts(const Kernel &kernel, const Variable &vout, Role part) {
+  return std::ranges::count_if(kernel.function->parameters, [&](const Variable *each) {
+    return each->source == &vout && each->role == part;
+  });
+}
+
+bool isPartOfVout(const Variable &part) {
+  return part.writable && part.source && part.source->role == Role::Vout && part.rank <= 1 &&
+         part.type == (part.role == Role::VoutItems ? part.source->type : Type(Scalar::UInt));
+}
+
 bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {
   const Type &type = parameter.type;
   if (parameter.source && std::ranges::count(kernel.function->parameters, parameter.source) != 1)
@@ -308,11 +328,15 @@ bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {
   case Role::Gather: return isElement && !parameter.writable;
   case Role::Output:
   case Role::Scatter:
-  case Role::Reduce:
-  case Role::Vout: return isElement && parameter.writable;
+  case Role::Reduce: return isElement && parameter.writable;
+  case Role::Vout:
+    return isElement && parameter.writable &&
+           countParts(kernel, parameter, Role::VoutCursor) == 1 &&
+           countParts(kernel, parameter, Role::VoutItems) == 1 &&
+           countParts(kernel, parameter, Role::VoutTickets) <= 1;
   case Role::VoutCursor:
   case Role::VoutItems:
-  case Role::VoutTickets: return isElement && parameter.writable && parameter.source;
+  case Role::VoutTickets: return isPartOfVout(parameter);
   case Role::IndexOf: return type == Type(Scalar::Float, 4) && !parameter.writable;
   case Role::Instance: return type == Type(Scalar::Int, 4) && !parameter.writable;
   case Role::InstanceInGroup: return type == Type(Scalar::Int, 4) && kernel.hasGroups();

@@ -3,7 +3,11 @@
 
 #include "codegen/schedule/Plan.h"
 
+#include <memory>
+
 namespace brcc {
+
+class Family;
 
 /// The simplest schedule. It takes any kernel, and is quick to choose and build. That of a
 /// situation that is not dense takes any launch.
@@ -25,12 +29,27 @@ struct Prospects {
   bool jamsInLanes = false;
   /// Neighbouring rows are likely to gather some of the same elements.
   bool gathersAcrossRows = false;
+  /// Holds the optimised kernel, for the families.
+  std::shared_ptr<ir::Module> arena;
+  std::vector<std::shared_ptr<const Family>> families;
 };
 
-/// The schedule that is expected to be fastest. `forcesLanes` uses lanes wherever they are
-/// possible.
-Schedule fastSchedule(const ir::Kernel &kernel, const Prospects &prospects,
-                      const Situation &situation, const Target &target, bool forcesLanes);
+/// What keeps a faster schedule from a kernel.
+struct Obstacle {
+  ir::Range where;
+  /// A clause for users, such as "the loop can end early".
+  std::string reason;
+};
+
+struct Choice {
+  /// A few that are worth timing, and at least one. The first is expected to be fastest.
+  std::vector<Schedule> schedules;
+  std::vector<Obstacle> obstacles;
+};
+
+/// `forcesLanes` uses lanes wherever they are possible.
+Choice fastSchedules(const ir::Kernel &kernel, const Prospects &prospects,
+                     const Situation &situation, const Target &target, bool forcesLanes);
 
 /// Whether the schedule would give the right result in this situation.
 bool isLegal(const ir::Kernel &kernel, const Prospects &prospects, const Situation &situation,

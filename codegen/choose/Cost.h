@@ -1,23 +1,23 @@
 // Rough times, good to a small factor, for deciding when a fast form repays its build.
 #pragma once
 
+#include "codegen/analysis/OperationCount.h"
 #include "codegen/schedule/Plan.h"
 
 namespace brcc {
 
 /// What one element of a kernel's plain form costs.
 struct ElementCost {
-  explicit ElementCost(const ir::Function &kernel);
+  ElementCost(const ir::Function &kernel, const LoopBounds &bounds);
 
-  double operations;
+  OperationCount operations;
   double bytes = 0;
   unsigned streams = 0;
-  /// It has loops whose turns are not known, so `operations` is a guess.
-  bool isGuess;
 };
 
 /// What a plan of plain forms takes, beyond the cost of one dispatch.
-double plainSeconds(const ElementCost &cost, const Plan &plan, const Target &target);
+double plainSeconds(const ElementCost &cost, const Work &work, const Plan &plan,
+                    const Target &target);
 
 /// What any dispatch costs, however little it does.
 constexpr double dispatchSeconds = 5e-6;

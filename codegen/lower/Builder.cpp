@@ -1,6 +1,7 @@
 #include "codegen/lower/Builder.h"
 #include "codegen/passes/Pipeline.h"
 #include "ir/Analysis.h"
+#include "ir/Walk.h"
 
 #include <utility>
 
@@ -20,16 +21,25 @@ Number combined(Op op, const Number &a, const Number &b) {
   return binary(op, like(a, b), like(b, a));
 }
 
+Stmt moveRun(Kind kind, Expr to, Expr from, uint64_t bytes) {
+  constexpr uint64_t widestLoad = 16;
+  Stmt stmt = statement(kind, listOf(std::move(to), std::move(from)));
+  stmt.payload = Alignment{static_cast<uint32_t>(std::min(bytes & -bytes, widestLoad))};
+  return stmt;
+}
+
 } // namespace
 
 Number operator+(const Number &a, const Number &b) {
-  return a.is(0) ? b : b.is(0) ? a : combined(Op::Add, a, b);
+  return a.is(0) ? Number(like(b, a)) : b.is(0) ? Number(like(a, b)) : combined(Op::Add, a, b);
 }
 Number operator-(const Number &a, const Number &b) {
   return b.is(0) ? a : combined(Op::Subtract, a, b);
 }
 Number operator*(const Number &a, const Number &b) {
-  return a.is(0) || b.is(1) ? a : b.is(0) || a.is(1) ? b : combined(Op::Multiply, a, b);
+  if (a.is(0) || b.is(1))
+    return like(a, b);
+  return b.is(0) || a.is(1) ? Number(like(b, a)) : combined(Op::Multiply, a, b);
 }
 Number operator/(const Number &a, const Number &b) {
   return a.is(0) || b.is(1) ? a : combined(Op::Divide, a, b);
@@ -106,6 +116,16 @@ Number Builder::let(std::string name, const Number &value) {
 
 void Builder::call(const Function &callee, std::vector<Expr> arguments) {
   emit(statement(Kind::Evaluate, listOf(ir::call(callee, std::move(arguments)))));
+}
+
+Expr Builder::loadRun(const Expr &first, unsigned count) {
+  Expr array = unset(rootOf(first).variable->name + "_run", first.type, count);
+  emit(moveRun(Kind::LoadRun, array, first, array.type.size()));
+  return array;
+}
+
+void Builder::storeRun(const Expr &first, const Expr &array) {
+  emit(moveRun(Kind::StoreRun, first, array, array.type.size()));
 }
 
 void Builder::localBarrier() { emit({.kind = Kind::Barrier, .payload = LocalMemoryOnly{}}); }

@@ -68,6 +68,9 @@ public:
   Number let(std::string name, const Number &value);
   void set(ir::Expr place, ir::Expr value) { emit(ir::assign(std::move(place), std::move(value))); }
   void call(const ir::Function &callee, std::vector<ir::Expr> arguments);
+  /// A new array of `count` adjacent elements. The number of `first` must be a multiple of `count`.
+  ir::Expr loadRun(const ir::Expr &first, unsigned count);
+  void storeRun(const ir::Expr &first, const ir::Expr &array);
   void localBarrier();
   void leaveFunction(std::vector<ir::Expr> result = {});
 

@@ -11,13 +11,6 @@ using What = WorkItemQuery::What;
 
 constexpr const char *axisNames = "xyzw";
 
-Expr vectorOf(const Position &position, Scalar scalar) {
-  Expr vector = node(Op::Construct, Type(scalar, 4));
-  for (const Number &coordinate : position)
-    vector.operands.push_back(coordinate.as(scalar));
-  return vector;
-}
-
 /// The parameters of the functions that resize, in the order of resizingArguments.
 std::vector<Number> addResizingParameters(Builder &builder, bool wide) {
   std::vector<Number> added{builder.parameter("i", Scalar::Index),
@@ -30,6 +23,13 @@ std::vector<Number> addResizingParameters(Builder &builder, bool wide) {
 }
 
 } // namespace
+
+Expr vectorOf(const Position &position, Scalar scalar) {
+  Expr vector = node(Op::Construct, Type(scalar, 4));
+  for (const Number &coordinate : position)
+    vector.operands.push_back(coordinate.as(scalar));
+  return vector;
+}
 
 unsigned sourceOf(const Function &kernel, unsigned position) {
   const Variable *source = kernel.parameters[position]->source;
@@ -188,7 +188,8 @@ Expr Elements::argumentFor(unsigned parameter, const Element &element, Block &st
   return value;
 }
 
-void Elements::run(const Function &body, const std::vector<Element> &elements) {
+Block Elements::runUnstored(const Function &body, const std::vector<Element> &elements,
+                            const std::vector<Expr> &more) {
   std::vector<Expr> arguments;
   Block stores;
   for (unsigned i = 0; i < entry.parameters.size(); ++i)
@@ -197,9 +198,37 @@ void Elements::run(const Function &body, const std::vector<Element> &elements) {
     else
       for (const Element &element : elements)
         arguments.push_back(argumentFor(i, element, stores));
+  arguments.insert(arguments.end(), more.begin(), more.end());
   entry.call(body, std::move(arguments));
-  for (Stmt &store : stores)
+  return stores;
+}
+
+void Elements::run(const Function &body, const std::vector<Element> &elements,
+                   const std::vector<Expr> &more) {
+  for (Stmt &store : runUnstored(body, elements, more))
     entry.emit(std::move(store));
+}
+
+void Elements::runAdjacent(const Function &body, const Element &first, unsigned count,
+                           const std::function<std::vector<Expr>(const Number &)> &more) {
+  std::vector<Expr> runs(entry.parameters.size());
+  for (unsigned stream : streamNumbers) {
+    const Variable &each = *entry.parameters[stream];
+    runs[stream] = each.overwritten
+                       ? entry.unset(each.name + "_run", each.type, count)
+                       : entry.loadRun(stream, first.places[stream].operands[0], count);
+  }
+  entry.unrolled("i", count, [&](const Number &i) {
+    Element next = first;
+    for (Position &position : next.positions)
+      position[0] = position[0] + i;
+    for (unsigned stream : streamNumbers)
+      next.places[stream] = element(runs[stream], i);
+    run(body, {next}, more ? more(i) : std::vector<Expr>());
+  });
+  for (unsigned stream : streamNumbers)
+    if (entry.parameters[stream]->isOutput())
+      entry.storeRun(stream, first.places[stream].operands[0], runs[stream]);
 }
 
 void Elements::runAt(const Position &at) {

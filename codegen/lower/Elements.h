@@ -28,6 +28,7 @@ public:
   Number planes() { return extent(2) * extent(3); }
   /// Counted from the first position that the launch covers.
   Position positionAt(const Number &column, const Number &row, const Number &plane);
+  Number extent(unsigned axis);
   Number origin(unsigned axis);
   Number shape(unsigned axis);
   /// The work-item's number in y or z, which is 0 if the launch is known to be one row.
@@ -40,8 +41,16 @@ public:
   ir::Expr resizedLanes(unsigned input, const Number &first);
 
   /// Runs a body on one element, or on several if it is jammed. All loads come before all stores,
-  /// so one stream can be an input and an output.
-  void run(const ir::Function &body, const std::vector<Element> &elements);
+  /// so one stream can be an input and an output. The body takes `more` after the kernel's own.
+  void run(const ir::Function &body, const std::vector<Element> &elements,
+           const std::vector<ir::Expr> &more = {});
+  /// The same, but the outputs stay as they are. Returns the statements that would store them.
+  ir::Block runUnstored(const ir::Function &body, const std::vector<Element> &elements,
+                        const std::vector<ir::Expr> &more);
+  /// Runs a body on adjacent elements of dense streams, with wide loads and stores. The number of
+  /// the first must be a multiple of `count`. `more` gives the further arguments of each.
+  void runAdjacent(const ir::Function &body, const Element &first, unsigned count,
+                   const std::function<std::vector<ir::Expr>(const Number &)> &more = {});
   /// Locates an element, and runs the kernel on it.
   void runAt(const Position &at);
 
@@ -49,7 +58,6 @@ public:
   void startGroup();
 
 private:
-  Number extent(unsigned axis);
   /// 0, as an argument wherever a driver must not know it.
   Number hiddenZero();
   std::vector<ir::Expr> resizingArguments(unsigned input, unsigned axis, const Number &at);
@@ -62,6 +70,9 @@ private:
   std::vector<ir::Expr> shared;
   const ir::Function *resizer = nullptr, *laneResizer = nullptr;
 };
+
+/// As the kernel's instance() or indexof gives it.
+ir::Expr vectorOf(const Position &position, ir::Scalar scalar);
 
 /// The parameter whose position an IndexOf or Instance gives.
 unsigned sourceOf(const ir::Function &kernel, unsigned position);

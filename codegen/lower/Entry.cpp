@@ -13,18 +13,9 @@ using What = WorkItemQuery::What;
 
 /// The least room for arguments that OpenCL promises.
 constexpr uint64_t argumentBytes = 1024;
-/// Every buffer starts at a multiple of this, which is the size of OpenCL's widest vector.
-constexpr uint64_t bufferAlignment = 128;
-constexpr uint64_t widestLoad = 16;
 
 /// A kernel's symbol is visible to the driver's linker, so it must be short.
 std::string stemOf(const Kernel &kernel) { return kernel.function->name.substr(0, 100); }
-
-Stmt moveRun(Kind kind, Expr to, Expr from, uint64_t bytes) {
-  Stmt stmt = statement(kind, listOf(std::move(to), std::move(from)));
-  stmt.payload = Alignment{static_cast<uint32_t>(std::min(bytes & -bytes, widestLoad))};
-  return stmt;
-}
 
 } // namespace
 
@@ -165,6 +156,12 @@ Expr Entry::element(unsigned operand, const Number &offset) const {
   return access(*buffers[operand], {offset});
 }
 
+unsigned Entry::addWords(std::string name) {
+  auto operand = static_cast<unsigned>(buffers.size());
+  buffers.push_back(&addBuffer(std::move(name), Scalar::UInt, true, {Passed::Operand, operand}));
+  return operand;
+}
+
 void Entry::openLog(const std::function<Number()> &element) {
   if (log)
     emit(statement(Kind::OpenLog, {read(*log), element().as(Scalar::ULong)}));
@@ -183,13 +180,11 @@ void Entry::watchForCutLoops() {
 }
 
 Expr Entry::loadRun(unsigned operand, const Number &first, unsigned count) {
-  Expr array = unset(buffers[operand]->name + "_run", buffers[operand]->type, count);
-  emit(moveRun(Kind::LoadRun, array, element(operand, first), array.type.size()));
-  return array;
+  return loadRun(element(operand, first), count);
 }
 
 void Entry::storeRun(unsigned operand, const Number &first, const Expr &array) {
-  emit(moveRun(Kind::StoreRun, element(operand, first), array, array.type.size()));
+  storeRun(element(operand, first), array);
 }
 
 std::vector<Expr> Entry::lanesAt(unsigned operand, const Expr &offsets, unsigned width) const {
@@ -211,10 +206,17 @@ void Entry::storeLanes(unsigned operand, const Number &first, const std::vector<
   when(bypassesCache, [&] { emit(bypassing); }, [&] { emit(store); });
 }
 
+Number Entry::bypassesCache() {
+  return flag("bypasses_cache", [](const Step &step) { return step.bypassesCache; });
+}
+
+// Every buffer starts at a multiple of the size of OpenCL's widest vector.
 Number Entry::mayBypassCache(unsigned operand, const Number &first) {
-  return let("bypasses",
-             flag("bypasses_cache", [](const Step &step) { return step.bypassesCache; }) &&
-                 equal(first * buffers[operand]->type.size() % bufferAlignment, 0));
+  const Type &type = buffers[operand]->type;
+  uint64_t alignment = cacheLineBytes;
+  for (ScalarAt member : scalarsOf(type))
+    alignment = std::max<uint64_t>(alignment, laneCount * sizeOf(member.scalar));
+  return let("bypasses", bypassesCache() && equal(first * type.size() % alignment, 0));
 }
 
 } // namespace brcc::lowering

@@ -9,6 +9,9 @@
 
 namespace brcc::lowering {
 
+/// Of a CPU.
+constexpr uint64_t cacheLineBytes = 64;
+
 class Entry : public Builder {
 public:
   using Quantity = std::function<geometry::Word(const Step &)>;
@@ -43,12 +46,14 @@ public:
   ir::Expr uniformArgument(unsigned parameter);
   /// An element of an operand's buffer.
   ir::Expr element(unsigned operand, const Number &offset) const;
+  /// Adds the step's next operand, as a writable buffer of words. Returns its number.
+  unsigned addWords(std::string name);
   /// Makes what follows in this block report as that element, if the kernel can report.
   void openLog(const std::function<Number()> &element);
   /// Ends the work of a work-item, on a driver that may have cut its loops short.
   void watchForCutLoops();
 
-  /// A new array of `count` adjacent elements. `first` must be a multiple of `count`.
+  using Builder::loadRun, Builder::storeRun;
   ir::Expr loadRun(unsigned operand, const Number &first, unsigned count);
   void storeRun(unsigned operand, const Number &first, const ir::Expr &array);
   /// A vector for each scalar of an element. One offset means adjacent elements.
@@ -56,6 +61,8 @@ public:
                                 unsigned width = ir::laneCount) const;
   void storeLanes(unsigned operand, const Number &first, const std::vector<ir::Expr> &scalars,
                   const Number &bypassesCache);
+  /// Whether the outputs are too large for the cache.
+  Number bypassesCache();
   /// Whether storeLanes may bypass the cache, from this element on.
   Number mayBypassCache(unsigned operand, const Number &first);
 

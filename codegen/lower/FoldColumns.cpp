@@ -1,5 +1,6 @@
 // Folds in which each work-item has columns of its own. The plain form is one of them.
-#include "codegen/lower/Operator.h"
+#include "codegen/lower/FoldInput.h"
+#include "codegen/lower/LookAhead.h"
 #include "codegen/lower/Tasks.h"
 
 namespace brcc::lowering {
@@ -30,27 +31,18 @@ struct Columns {
   Number column = 0, size = 0, from = 0, to = 0;
 };
 
-/// Where the input's element with a row-major number lies in its buffer.
-Number offsetInView(Entry &entry, unsigned input, const Number &number) {
-  Number offset = entry.variable("offset", number);
-  Number hasGaps = entry.flag("has_gaps", [=](const Step &step) {
-    return !geometry::isContiguous(step.operands[input].view);
-  });
-  entry.when(hasGaps, [&] {
-    Number rest = offset, sum = 0;
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      Number extent = entry.extentOf(input, axis), above = entry.let("above", rest / extent);
-      sum = sum + (rest - above * extent) * entry.strideOf(input, axis);
-      rest = above;
-    }
-    entry.set(offset, sum + rest * entry.strideOf(input, 3));
-  });
-  return entry.offsetOf(input) + offset;
-}
-
 Number runsIn(Entry &entry, const Number &size) {
   unsigned rows = entry.schedule.rows;
   return entry.let("runs", (size + (rows - 1)) / rows);
+}
+
+void storeFirstLanes(Operator &op, const Number &first, const Value &lanes, const Number &count) {
+  auto storeSome = [&] {
+    for (unsigned lane = 0; lane + 1 < laneCount; ++lane)
+      op.entry.when(lane < count,
+                    [&] { op.set(op.element(op.result, first + lane), op.fromLane(lanes, lane)); });
+  };
+  op.entry.when(count < laneCount, storeSome, [&] { op.storeLanes(first, lanes, truth(false)); });
 }
 
 } // namespace
@@ -58,31 +50,24 @@ Number runsIn(Entry &entry, const Number &size) {
 void foldAlone(Entry &entry) {
   const Schedule &schedule = entry.schedule;
   Operator op(entry);
+  FoldInput input(op);
   Columns own(entry, schedule.vector);
+  bool inRuns = schedule.vector * schedule.rows > 1;
   auto load = [&](const Number &row) {
     Number number = entry.let("element", own.startOf(row));
     entry.openLog([&] { return number; });
-    if (schedule.vector == 1)
-      return op.element(op.input, schedule.dense ? number : offsetInView(entry, op.input, number));
-    Expr run = entry.loadRun(op.input, number, schedule.vector);
-    Value value;
-    for (unsigned i = 0; i < schedule.vector; ++i)
-      value.push_back(element(run, Number(i)));
-    return value;
+    return inRuns ? input.run(number, schedule.vector) : input.element(number);
   };
   Value like(schedule.vector, op.oneElement[0]);
   Value total = op.foldInLoop(
       runsIn(entry, own.size), schedule.piece / schedule.rows, like, [&](const Number &run) {
+        input.prefetch(own.startOf(run * schedule.rows), schedule.rows, schedule.lookAhead);
         return op.foldRun(run * schedule.rows, schedule.rows, own.size, like, load);
       });
-  if (schedule.vector == 1) {
+  if (inRuns)
+    op.storeRun(own.to, total);
+  else
     op.set(op.element(op.result, own.to), total);
-  } else {
-    Expr run = entry.unset("totals", total[0].type, schedule.vector);
-    for (unsigned i = 0; i < schedule.vector; ++i)
-      entry.set(element(run, Number(i)), total[i]);
-    entry.storeRun(op.result, own.to, run);
-  }
   entry.watchForCutLoops();
 }
 
@@ -90,26 +75,39 @@ void foldAlone(Entry &entry) {
 void foldColumnsInLanes(Entry &entry) {
   const Schedule &schedule = entry.schedule;
   Operator op(entry);
+  FoldInput input(op);
   Columns own(entry, schedule.columns * laneCount);
   Number width =
       entry.let("width", least(own.cut.inner() - own.column, schedule.columns * laneCount));
-  Number vectors = entry.let("vectors", width / laneCount), runs = runsIn(entry, own.size);
+  // A last vector may reach into the next row, if the input goes on. Its other lanes are dropped.
+  Number count = entry.argument("count", [](const Step &step) {
+    return step.fold.outer * step.fold.length * step.fold.inner;
+  });
+  Number spare =
+      entry.let("spare", least(count - own.startOf(own.size - 1) - width, laneCount - 1));
+  Number vectors = entry.let("vectors", (width + spare) / laneCount),
+         runs = runsIn(entry, own.size);
+  LookAhead ahead(entry, [size = op.tupleBytes](const Step &step) {
+    return LookAhead::Rows{step.schedule.rows, step.fold.inner * size, laneCount * size};
+  });
   Subtrees waiting(op, op.oneVector, schedule.piece / schedule.rows, schedule.columns);
   entry.loop("run", runs, [&](const Number &run) {
     entry.loop("vector", vectors, [&](const Number &vector) {
+      Number column = entry.let("column", vector * laneCount);
       Value total = op.foldRun(
-          run * schedule.rows, schedule.rows, own.size, op.oneVector,
-          [&](const Number &row) { return op.loadLanes(own.startOf(row) + vector * laneCount); });
+          run * schedule.rows, schedule.rows, own.size, op.oneVector, [&](const Number &row) {
+            return input.lanes(own.startOf(row) + column,
+                               ahead.bytesAt(row - run * schedule.rows, vector));
+          });
       waiting.push(run, equal(run + 1, runs), total, vector);
-      entry.when(equal(run + 1, runs), [&] {
-        entry.storeLanes(op.result, own.to + vector * laneCount, total, truth(false));
-      });
+      entry.when(equal(run + 1, runs),
+                 [&] { storeFirstLanes(op, own.to + column, total, width - column); });
     });
   });
   entry.loop("single", vectors * laneCount, width, 1, [&](const Number &column) {
     op.set(op.element(op.result, own.to + column),
            op.foldInLoop(own.size, schedule.piece, op.oneElement, [&](const Number &row) {
-             return op.element(op.input, own.startOf(row) + column);
+             return input.element(own.startOf(row) + column);
            }));
   });
 }

@@ -1,5 +1,5 @@
-// Folds in which lanes, or the work-items of a group, take adjacent elements of one row.
-#include "codegen/lower/Operator.h"
+// Folds in which lanes take adjacent elements of one row.
+#include "codegen/lower/FoldInput.h"
 #include "codegen/lower/Tasks.h"
 #include "ir/Analysis.h"
 
@@ -22,7 +22,7 @@ bool isExactInAnyOrder(const Function &reduction) {
 class LaneFolder {
 public:
   explicit LaneFolder(Entry &entry)
-      : entry(entry), op(entry), inAnyOrder(isExactInAnyOrder(*entry.kernel.function)),
+      : entry(entry), op(entry), input(op), inAnyOrder(isExactInAnyOrder(*entry.kernel.function)),
         number(entry.let("number", entry.itemNumber(0))), piece(Cut(entry).pieceAt(number)),
         vectors(entry.let("vectors", piece.size / laneCount)),
         waiting(op, op.oneVector, entry.schedule.piece / laneCount + 1) {}
@@ -34,7 +34,7 @@ public:
     Value total = op.unset("total", op.oneElement);
     entry.when(hasTotal, [&] {
       op.set(total, op.foldInLoop(rest, laneCount, op.oneElement, [&](const Number &i) {
-        return op.element(op.input, piece.start + vectors * laneCount + i);
+        return input.element(piece.start + vectors * laneCount + i);
       }));
     });
     Number level = entry.variable("level", Number(0));
@@ -51,25 +51,20 @@ public:
   }
 
 private:
-  /// Combines each even lane of the two with the one after it.
-  Value neighbours(const Value &a, const Value &b) {
-    return op.combine(op.everyOther(a, b, 0), op.everyOther(a, b, 1));
-  }
-
   Value merged(const Value &a, const Value &b) {
-    return inAnyOrder ? op.combine(a, b) : neighbours(a, b);
+    return inAnyOrder ? op.combine(a, b) : op.neighbours(a, b);
   }
 
   Value collapsed(const Value &vector) {
     Value rest = op.saved("rest", vector);
     entry.loop("round", std::countr_zero(laneCount),
-               [&](const Number &) { op.set(rest, neighbours(rest, rest)); });
+               [&](const Number &) { op.set(rest, op.neighbours(rest, rest)); });
     return op.fromLane(rest, 0);
   }
 
   Value foldFixed(const Number &first, unsigned count) {
     if (count == 1)
-      return op.loadLanes(piece.start + first * laneCount);
+      return input.lanes(piece.start + first * laneCount);
     Value left = foldFixed(first, count / 2);
     return merged(left, foldFixed(first + count / 2, count / 2));
   }
@@ -99,6 +94,7 @@ private:
 
   Entry &entry;
   Operator op;
+  FoldInput input;
   const bool inAnyOrder;
   Number number;
   Cut::Piece piece;
@@ -106,99 +102,67 @@ private:
   Subtrees waiting;
 };
 
-/// The members of a team take turns at runs of the piece, so that their loads lie close together.
-/// The runs' totals then change hands in local memory.
-class GroupFolder {
+/// Folding neighbours through one vector from each of 16 rows leaves a total for each row in one
+/// vector. So short rows pay for no horizontal step of their own.
+class RowsFolder {
 public:
-  explicit GroupFolder(Entry &entry)
-      : entry(entry), schedule(entry.schedule), op(entry), cut(entry), runs(schedule.rows),
-        run(schedule.columns * schedule.vector), totals(op, "totals", schedule.group * runs),
-        team(entry.argument("team", [](const Step &step) { return step.team; })),
-        slot(entry.let("slot", workItem(WorkItemQuery::What::InGroup, 0))),
-        member(entry.let("member", slot & (team - 1))) {}
+  explicit RowsFolder(Entry &entry) : entry(entry), op(entry), input(op), cut(entry) {}
 
-  void fold() {
-    entry.requireGroup({schedule.group, 1, 1});
-    Number bits =
-        entry.argument("team_bits", [](const Step &step) { return std::countr_zero(step.team); });
-    Number number = entry.let("number", entry.itemNumber(0) >> bits);
-    // A team past the end has nothing to fold, but must reach the barriers.
-    Cut::Piece piece = cut.pieceAt(entry.let("inside", least(number, cut.pieces() - 1)));
-    piece.size = entry.let("own_size", choose(number < cut.pieces(), piece.size, 0));
-    entry.when(
-        equal(piece.size, team * (runs * run)) && equal(piece.start & (schedule.vector - 1), 0),
-        [&] { foldWholeRuns(piece.start); }, [&] { foldAnyRuns(piece); });
-    entry.localBarrier();
-    Value total = foldTotals(entry.let("filled", (piece.size + (run - 1)) / run));
-    entry.when(equal(member, 0) && piece.size > 0,
-               [&] { op.set(op.element(op.result, number), total); });
+  void run() {
+    Number chunk = entry.argument("chunk", [](const Step &step) { return step.chunkColumns; });
+    Number row = entry.variable("row", entry.itemNumber(0) * chunk),
+           end = entry.let("end", least(row + chunk, cut.pieces()));
+    // The last vector of a row reaches into the rows that follow.
+    Number followed = entry.let("followed", cut.pieces() - (laneCount - 2) / cut.length() - 1);
+    entry.loopWhile(row + laneCount <= least(end, followed), [&] {
+      op.storeLanes(row, foldRows(entry.let("start", row * cut.length())), truth(false));
+      entry.set(row, row + laneCount);
+    });
+    entry.loop("single", row, end, 1, [&](const Number &single) {
+      op.set(op.element(op.result, single),
+             op.foldInLoop(cut.length(), entry.schedule.piece, op.oneElement, [&](const Number &i) {
+               return input.element(single * cut.length() + i);
+             }));
+    });
   }
 
 private:
-  Number runNumber(const Number &turn) const { return turn * team + member; }
-  Value totalOf(const Number &turn) const {
-    return totals[(slot - member) * runs + runNumber(turn)];
-  }
-
-  // All loads come first, so that they are in flight together.
-  void foldWholeRuns(const Number &start) {
-    unsigned vector = schedule.vector;
-    std::vector<Expr> loaded;
-    for (unsigned turn = 0; turn < runs; ++turn)
-      for (unsigned i = 0; i < run; i += vector)
-        loaded.push_back(entry.loadRun(op.input, start + runNumber(turn) * run + i, vector));
-    for (unsigned turn = 0; turn < runs; ++turn)
-      op.set(totalOf(turn), op.foldFixed(run, [&](unsigned i) {
-        return Value{element(loaded[(turn * run + i) / vector], Number(i % vector))};
-      }));
-  }
-
-  void foldAnyRuns(const Cut::Piece &piece) {
-    entry.loop("turn", runs, [&](const Number &turn) {
-      Number first = entry.let("at", runNumber(turn) * run);
-      entry.when(first < piece.size, [&] {
-        op.set(totalOf(turn),
-               op.foldRun(first, run, piece.size, op.oneElement,
-                          [&](const Number &i) { return op.element(op.input, piece.start + i); }));
-      });
+  Value foldRows(const Number &start) {
+    Number vectors = entry.let("vectors", (cut.length() + (laneCount - 1)) / laneCount);
+    unsigned most = geometry::divideUp(entry.schedule.piece, laneCount);
+    return op.foldInLoop(vectors, most, op.oneVector, [&](const Number &vector) {
+      Number column = entry.let("column", vector * laneCount);
+      // The next 16 rows are asked for in the order of memory.
+      input.prefetch(entry.let("passed", start + least(column, cut.length() - 1) * laneCount),
+                     laneCount * laneCount,
+                     cut.length() * (laneCount * op.tupleBytes) + entry.schedule.lookAhead);
+      return foldVectors(start + column, laneCount,
+                         entry.let("present", least(cut.length() - column, laneCount)));
     });
   }
 
-  /// Each member folds `runs` adjacent totals, and then one in four folds four of those, and so on.
-  Value foldTotals(const Number &filled) {
-    Value total = op.unset("total", op.oneElement);
-    auto foldEvery = [&](const Number &stride, unsigned count) {
-      op.set(total, op.foldPresent(
-                        count, [&](unsigned i) { return member * runs + stride * i < filled; },
-                        [&](unsigned i) { return totals[slot * runs + stride * i]; }));
-      op.set(totals[slot * runs], total);
-    };
-    Number hasRuns = entry.let("has_runs", member * runs < filled);
-    entry.when(hasRuns, [&] { foldEvery(1, runs); });
-    Number stride = entry.variable("stride", Number(1));
-    entry.loopWhile(stride < team, [&] {
-      entry.localBarrier();
-      entry.when(hasRuns && equal(member & (stride * 4 - 1), 0),
-                 [&] { foldEvery(stride * runs, 4); });
-      entry.set(stride, stride * 4);
-    });
-    return total;
+  /// Each lane of the result folds up to `rows` of the elements that are present in a row.
+  Value foldVectors(const Number &first, unsigned rows, const Number &present) {
+    if (rows == 1)
+      return input.lanes(first, std::nullopt);
+    unsigned half = rows / 2;
+    Value a = foldVectors(first, half, present);
+    Value b = foldVectors(first + cut.length() * half, half, present);
+    Value left = op.saved("left", op.everyOther(a, b, 0));
+    return op.blended([=](unsigned lane) { return lane * rows % laneCount + half; }, present,
+                      op.combine(left, op.everyOther(a, b, 1)), left);
   }
 
   Entry &entry;
-  const Schedule &schedule;
   Operator op;
+  FoldInput input;
   Cut cut;
-  /// How many runs each member takes, and their length.
-  const unsigned runs, run;
-  GroupElements totals;
-  Number team, slot, member;
 };
 
 } // namespace
 
 void foldRowsInLanes(Entry &entry) { LaneFolder(entry).run(); }
 
-void foldRowsInGroups(Entry &entry) { GroupFolder(entry).fold(); }
+void foldRowInEachLane(Entry &entry) { RowsFolder(entry).run(); }
 
 } // namespace brcc::lowering

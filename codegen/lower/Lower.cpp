@@ -11,10 +11,20 @@ using namespace lowering;
 
 void lowerTask(Entry &entry) {
   const Schedule &schedule = entry.schedule;
+  if (withSharing(schedule.sharing, [&](const auto &way) { mapWith(entry, way); }))
+    return;
   switch (schedule.task) {
   case Task::Map: return schedule.chunked ? mapInChunks(entry) : mapInTiles(entry);
-  case Task::Fold: return schedule.lanes > 1 ? foldColumnsInLanes(entry) : foldAlone(entry);
-  case Task::FoldRows: return schedule.lanes > 1 ? foldRowsInLanes(entry) : foldRowsInGroups(entry);
+  case Task::Fold:
+    if (schedule.group > 0)
+      return foldInGroups(entry);
+    return schedule.lanes > 1 ? foldColumnsInLanes(entry) : foldAlone(entry);
+  case Task::FoldRows:
+    if (schedule.group > 0)
+      return foldInGroups(entry);
+    return schedule.rows > 1 ? foldRowInEachLane(entry) : foldRowsInLanes(entry);
+  case Task::FoldBlocks:
+    return schedule.chunked ? foldBlocksInChunks(entry) : foldBlocksInTiles(entry);
   case Task::Scan: return schedule.group > 0 ? scanInGroups(entry) : scanAlone(entry);
   }
 }

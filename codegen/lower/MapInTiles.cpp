@@ -64,35 +64,15 @@ private:
     elements.run(*entry.bodies.together, rows);
   }
 
-  void runVector(const Number &column, const Number &row) {
-    Element first = locate(column, row);
-    std::vector<Expr> runs(entry.parameters.size());
-    for (unsigned stream : elements.streams()) {
-      const Variable &each = *entry.parameters[stream];
-      runs[stream] = each.overwritten
-                         ? entry.unset(each.name + "_run", each.type, schedule.vector)
-                         : entry.loadRun(stream, first.places[stream].operands[0], schedule.vector);
-    }
-    entry.unrolled("i", schedule.vector, [&](const Number &i) {
-      Element next = first;
-      for (Position &position : next.positions)
-        position[0] = position[0] + i;
-      for (unsigned stream : elements.streams())
-        next.places[stream] = element(runs[stream], i);
-      elements.run(*entry.bodies.element, {next});
-    });
-    for (unsigned stream : elements.streams())
-      if (entry.parameters[stream]->isOutput())
-        entry.storeRun(stream, first.places[stream].operands[0], runs[stream]);
-  }
-
   void runWhole() {
     entry.unrolled("across", schedule.columns, [&](const Number &across) {
       Number column = left + across * step;
       if (schedule.jammed)
         return runJammed(column);
       entry.unrolled("down", schedule.rows, [&](const Number &down) {
-        schedule.vector > 1 ? runVector(column, top + down) : runOne(column, top + down);
+        schedule.vector > 1 ? elements.runAdjacent(*entry.bodies.element,
+                                                   locate(column, top + down), schedule.vector)
+                            : runOne(column, top + down);
       });
     });
   }

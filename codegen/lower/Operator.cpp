@@ -14,15 +14,30 @@ unsigned numberOf(const Entry &entry, Role role) {
 
 bool isInLanes(const Value &value) { return value[0].type.width == laneCount; }
 
+Value joined(const std::vector<Value> &parts) {
+  Value whole;
+  for (const Value &part : parts)
+    whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
+}
+
 /// Up to this many levels stay in registers. Each costs a test wherever a level is chosen.
 constexpr unsigned mostLevelsInRegisters = 3;
 
 } // namespace
 
+Value partOf(const Value &value, size_t part, size_t count) {
+  std::span<const Expr> all = value,
+                        some = all.subspan(part * all.size() / count, all.size() / count);
+  return {some.begin(), some.end()};
+}
+
 Operator::Operator(Entry &entry)
     : entry(entry), input(numberOf(entry, Role::Input)), result(numberOf(entry, Role::Reduce)),
+      tuple(entry.schedule.tuple), tupleBytes(tuple * entry.parameters[input]->type.size()),
       oneElement(element(input, 0)),
-      oneVector(entry.schedule.lanes > 1 ? entry.lanesAt(input, Number(0)) : Value()) {}
+      oneVector(entry.schedule.lanes > 1 ? joined({tuple, entry.lanesAt(input, Number(0))})
+                                         : Value()) {}
 
 Value Operator::saved(const std::string &name, Value value) {
   for (Expr &part : value)
@@ -55,7 +70,8 @@ void Operator::call(const Function &body, const Value &left, const Value &right)
 Value Operator::combine(const Value &left, const Value &right) {
   Value total = saved("total", left);
   if (isInLanes(total))
-    call(*entry.bodies.together, total, right);
+    for (unsigned i = 0; i < tuple; ++i)
+      call(*entry.bodies.together, partOf(total, i, tuple), partOf(right, i, tuple));
   else
     for (size_t i = 0; i < total.size(); ++i)
       call(*entry.bodies.element, {total[i]}, {right[i]});
@@ -78,14 +94,28 @@ Value Operator::foldPresent(unsigned count, const std::function<Number(unsigned)
                             const LoadFixed &load, unsigned first) {
   if (count == 1)
     return load(first);
-  unsigned half = count / 2;
+  unsigned half = std::bit_floor(count - 1);
   Value left = foldPresent(half, isPresent, load, first);
-  auto both = [&] { return combine(left, foldPresent(half, isPresent, load, first + half)); };
+  auto both = [&] {
+    return combine(left, foldPresent(count - half, isPresent, load, first + half));
+  };
   Number hasRight = isPresent(first + half);
   if (hasRight.is(1))
     return both();
   Value total = saved("total", left);
   entry.when(hasRight, [&] { set(total, both()); });
+  return total;
+}
+
+Value Operator::foldPadded(std::span<const Value> values,
+                           const std::function<Number(unsigned)> &isPresent, unsigned first) {
+  if (values.size() == 1)
+    return values[0];
+  unsigned half = std::bit_floor(values.size() - 1);
+  Value left = foldPadded(values.first(half), isPresent, first);
+  Value total = combine(left, foldPadded(values.subspan(half), isPresent, first + half));
+  if (Number hasRight = isPresent(first + half); !hasRight.is(1))
+    entry.when(!hasRight, [&] { set(total, left); });
   return total;
 }
 
@@ -133,21 +163,98 @@ std::vector<Value> Operator::sweepDown(const std::vector<Value> &swept, const Va
   return before;
 }
 
+Value Operator::element(unsigned operand, const Number &offset) const {
+  Value value;
+  for (unsigned i = 0; i < tuple; ++i)
+    value.push_back(entry.element(operand, offset * tuple + i));
+  return value;
+}
+
+Value Operator::picked(const std::vector<Value> &vectors,
+                       const std::function<unsigned(unsigned)> &source) {
+  Value lanes = vectors[0];
+  for (unsigned next = 1; next < vectors.size(); ++next)
+    lanes = shuffled(lanes, vectors[next], [&](unsigned lane) {
+      unsigned place = source(lane) % laneCount;
+      return source(lane) / laneCount == next ? laneCount + place : next == 1 ? place : lane;
+    });
+  return lanes;
+}
+
+Value Operator::lanesAt(const Number &first) {
+  std::vector<Value> loaded, columns;
+  for (unsigned i = 0; i < tuple; ++i)
+    loaded.push_back(saved("loaded", entry.lanesAt(input, first * tuple + i * laneCount)));
+  if (tuple == 1)
+    return loaded[0];
+  for (unsigned i = 0; i < tuple; ++i)
+    columns.push_back(picked(loaded, [&](unsigned lane) { return lane * tuple + i; }));
+  return saved("column", joined(columns));
+}
+
+void Operator::storeLanes(const Number &first, const Value &lanes, const Number &bypassesCache) {
+  std::vector<Value> columns;
+  columns.reserve(tuple);
+  for (unsigned i = 0; i < tuple; ++i)
+    columns.push_back(partOf(lanes, i, tuple));
+  for (unsigned i = 0; i < tuple; ++i)
+    entry.storeLanes(result, first * tuple + i * laneCount,
+                     saved("stored", picked(columns,
+                                            [&](unsigned lane) {
+                                              unsigned number = i * laneCount + lane;
+                                              return number % tuple * laneCount + number / tuple;
+                                            })),
+                     bypassesCache);
+}
+
+void Operator::prefetch(const Number &first, unsigned count, const Number &bytes) {
+  if (entry.schedule.lookAhead > 0)
+    for (uint64_t byte = 0; byte < count * tupleBytes; byte += cacheLineBytes)
+      entry.emit(statement(Stmt::Kind::Prefetch, {element(input, first)[0], bytes + byte}));
+}
+
 Value Operator::loadLanes(const Number &first) {
-  constexpr uint64_t lineBytes = 64;
-  if (unsigned ahead = entry.schedule.lookAhead; ahead > 0)
-    for (uint64_t byte = 0; byte < laneCount * oneElement[0].type.size(); byte += lineBytes)
-      entry.emit(
-          statement(Stmt::Kind::Prefetch, {entry.element(input, first), Number(ahead + byte)}));
-  return saved("loaded", entry.lanesAt(input, first));
+  prefetch(first, laneCount, entry.schedule.lookAhead);
+  return lanesAt(first);
+}
+
+// Mesa 22 also loses the stride of a pointer to a struct that is cast to its first member's type.
+bool Operator::movesWiderWords(size_t elements) const {
+  return elements % 2 == 0 || oneElement[0].type.size() % 8 == 0;
+}
+
+Value Operator::loadRun(const Number &first, unsigned count) {
+  Value value;
+  if (!movesWiderWords(count * tuple)) {
+    for (unsigned i = 0; i < count * tuple; ++i)
+      value.push_back(entry.element(input, first * tuple + i));
+    return saved("loaded", value);
+  }
+  Expr run = entry.loadRun(input, first * tuple, count * tuple);
+  for (unsigned i = 0; i < count * tuple; ++i)
+    value.push_back(ir::element(run, Number(i)));
+  return value;
+}
+
+void Operator::storeRun(const Number &first, const Value &values) {
+  if (!movesWiderWords(values.size())) {
+    for (size_t i = 0; i < values.size(); ++i)
+      entry.set(entry.element(result, first * tuple + i), values[i]);
+    return;
+  }
+  Expr run = entry.unset("totals", values[0].type, values.size());
+  for (size_t i = 0; i < values.size(); ++i)
+    entry.set(ir::element(run, Number(i)), values[i]);
+  entry.storeRun(result, first * tuple, run);
 }
 
 Value Operator::fromLane(const Value &lanes, unsigned lane) {
-  Expr one = entry.variable("one", zero(oneElement[0].type));
-  std::vector<Expr> scalars = scalarsIn(one);
-  for (size_t i = 0; i < scalars.size(); ++i)
-    entry.set(scalars[i], component(lanes[i], lane));
-  return {one};
+  Value one;
+  for (unsigned i = 0, next = 0; i < tuple; ++i)
+    for (const Expr &scalar :
+         scalarsIn(one.emplace_back(entry.variable("one", zero(oneElement[0].type)))))
+      entry.set(scalar, component(lanes[next++], lane));
+  return one;
 }
 
 Value Operator::inAllLanes(const Value &one) {
@@ -172,6 +279,25 @@ Value Operator::shuffled(const Value &a, const Value &b,
 
 Value Operator::everyOther(const Value &a, const Value &b, unsigned first) {
   return shuffled(a, b, [=](unsigned lane) { return 2 * lane + first; });
+}
+
+Value Operator::neighbours(const Value &a, const Value &b) {
+  return combine(everyOther(a, b, 0), everyOther(a, b, 1));
+}
+
+Value Operator::blended(const std::function<unsigned(unsigned)> &rank, const Number &limit,
+                        const Value &a, const Value &b) {
+  Value lanes;
+  for (size_t i = 0; i < a.size(); ++i) {
+    // A mask as wide as the values needs no conversion.
+    Scalar scalar = integerOfSize(sizeOf(a[i].type.scalar), true);
+    Expr ranks = node(Op::Construct, Type(scalar, laneCount));
+    for (unsigned lane = 0; lane < laneCount; ++lane)
+      ranks.operands.push_back(integer(scalar, rank(lane)));
+    lanes.push_back(
+        select(binary(Op::Less, std::move(ranks), splat(limit.as(scalar), laneCount)), a[i], b[i]));
+  }
+  return saved("blended", std::move(lanes));
 }
 
 Subtrees::Subtrees(Operator &op, const Value &like, unsigned most, unsigned slots)

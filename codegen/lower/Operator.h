@@ -3,6 +3,8 @@
 
 #include "codegen/lower/Entry.h"
 
+#include <span>
+
 namespace brcc::lowering {
 
 /// What is folded as one: one or more elements side by side, or else a vector for each scalar of
@@ -25,11 +27,15 @@ public:
   /// `right` alone unless `hasLeft`.
   Value combineIf(const Number &hasLeft, const Value &left, const Value &right);
 
-  /// Folds a power of two of values in straight-line code.
+  /// Folds values in straight-line code.
   Value foldFixed(unsigned count, const LoadFixed &load, unsigned first = 0);
   /// The same, of those values that are present. The first is, and none follows one that is not.
   Value foldPresent(unsigned count, const std::function<Number(unsigned)> &isPresent,
                     const LoadFixed &load, unsigned first = 0);
+  /// The same without branches, so that a GPU starts all loads at once. Any element stands in for a
+  /// value that is not present.
+  Value foldPadded(std::span<const Value> values, const std::function<Number(unsigned)> &isPresent,
+                   unsigned first = 0);
   /// Folds from 1 to `most` values in a loop. `like` has their types.
   Value foldInLoop(const Number &count, unsigned most, const Value &like, const Load &load);
   /// The same for the `run` values from `first`, or for as many of them as lie below `count`.
@@ -42,10 +48,17 @@ public:
   std::vector<Value> sweepDown(const std::vector<Value> &swept, const Value &carry,
                                const Number &isCarried);
 
-  Value element(unsigned operand, const Number &offset) const {
-    return {entry.element(operand, offset)};
-  }
+  // Offsets count the schedule's tuples, each of which is one value.
+  Value element(unsigned operand, const Number &offset) const;
+  /// 16 adjacent ones of the input.
+  Value lanesAt(const Number &first);
+  void storeLanes(const Number &first, const Value &lanes, const Number &bypassesCache);
+  /// Asks for `count` elements of the input that lie so many bytes past this one.
+  void prefetch(const Number &first, unsigned count, const Number &bytes);
   Value loadLanes(const Number &first);
+  /// Adjacent elements side by side. `first` must be a multiple of their number.
+  Value loadRun(const Number &first, unsigned count);
+  void storeRun(const Number &first, const Value &values);
   /// The element in one lane, and the reverse: one element in all lanes.
   Value fromLane(const Value &lanes, unsigned lane);
   Value inAllLanes(const Value &one);
@@ -55,12 +68,23 @@ public:
   Entry &entry;
   /// The parameters, which are also the operands.
   const unsigned input, result;
+  const unsigned tuple;
+  const uint64_t tupleBytes;
   /// One element, and 16 in lanes, as models of their types.
   const Value oneElement, oneVector;
   /// The even lanes of the two, or the odd ones if `first` is 1.
   Value everyOther(const Value &a, const Value &b, unsigned first);
+  /// Combines each even lane of the two with the one after it.
+  Value neighbours(const Value &a, const Value &b);
+  /// Takes from `a` the lanes whose `rank` is below `limit`, and the others from `b`.
+  Value blended(const std::function<unsigned(unsigned)> &rank, const Number &limit, const Value &a,
+                const Value &b);
 
 private:
+  /// Whether a run of so many elements gains by moving as one.
+  bool movesWiderWords(size_t elements) const;
+  /// Lane k of the result is lane `source(k)` of the vectors, taken end to end.
+  Value picked(const std::vector<Value> &vectors, const std::function<unsigned(unsigned)> &source);
   void call(const ir::Function &body, const Value &left, const Value &right);
 };
 
@@ -95,6 +119,9 @@ private:
   unsigned perRow;
   ir::Expr storage;
 };
+
+/// One of `count` equal parts of a value.
+Value partOf(const Value &value, size_t part, size_t count);
 
 /// The sizes of a step that folds or scans.
 struct Cut {

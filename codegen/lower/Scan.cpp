@@ -1,6 +1,6 @@
 // Scans of pieces. The scan of the first k elements is result k - 1, or result k if the scan is
 // exclusive. The carries are the same kind of scan of the pieces' totals.
-#include "codegen/lower/Operator.h"
+#include "codegen/lower/ScanBoard.h"
 #include "codegen/lower/Tasks.h"
 
 #include <bit>
@@ -26,6 +26,12 @@ struct ScanPiece {
     Value carry = op.saved("carry", op.element(op.input, start));
     entry.when(isCarried, [&] { op.set(carry, carryAt(number + shift - 1)); });
     return carry;
+  }
+  /// An exclusive scan's first value, if the scan has one pass; otherwise any element.
+  Value loadFirst() const {
+    Value first = op.saved("carry", op.element(op.input, start));
+    entry.when(isExclusive(), [&] { op.set(first, carryAt(0)); });
+    return first;
   }
   /// The last result of a whole piece of an inclusive scan.
   Value last() const { return carryAt(number); }
@@ -180,17 +186,24 @@ public:
         vector(entry.schedule.vector), type(op.oneElement[0].type),
         entries(op, "entries", group * turns), tree(entry.unset("tree", type, group, Space::Group)),
         member(entry.let("member", workItem(WorkItemQuery::What::InGroup, 0))),
-        // The last pieces that were totalled are still in the cache.
-        piece(op, Cut(entry).parts() - 1 - workItem(WorkItemQuery::What::Group, 0)) {}
+        board(entry.schedule.polls > 0 ? std::make_optional<ScanBoard>(op, member) : std::nullopt),
+        piece(op, entry.schedule.backwards
+                      ? Cut(entry).parts() - 1 - workItem(WorkItemQuery::What::Group, 0)
+                      : workItem(WorkItemQuery::What::Group, 0)),
+        own(unsetValues(turns)) {
+    for (unsigned turn = 0; turn < turns; ++turn)
+      vectors.push_back(unsetValues(vector));
+  }
 
   void run() {
     entry.requireGroup({group, 1, 1});
-    std::vector<std::vector<Value>> vectors = load();
-    for (unsigned turn = 0; turn < turns; ++turn) {
-      op.sweepUp(vectors[turn]);
-      op.set(entries[vectorNumber(turn)], vectors[turn].back());
-    }
-    entry.localBarrier();
+    if (board)
+      board->exchange(piece.number, [&](const Number &number) {
+        sweepUp(ScanPiece(op, number));
+        return total();
+      });
+    else
+      sweepUp(piece);
     scanEntries();
     entry.localBarrier();
     for (unsigned turn = 0; turn < turns; ++turn)
@@ -201,14 +214,61 @@ private:
   Number vectorNumber(unsigned turn) const { return member + turn * group; }
   Value treeAt(const Number &number) const { return {element(tree, number)}; }
 
-  std::vector<std::vector<Value>> load() {
-    std::vector<std::vector<Value>> vectors(turns);
-    for (std::vector<Value> &values : vectors)
-      for (unsigned i = 0; i < vector; ++i)
-        values.push_back(op.unset("value", op.oneElement));
+  std::vector<Value> unsetValues(unsigned count) {
+    std::vector<Value> values(count);
+    for (Value &value : values)
+      value = op.unset("value", op.oneElement);
+    return values;
+  }
+
+  void sweepUpInPlace(const std::vector<Value> &values) {
+    std::vector<Value> swept = values;
+    op.sweepUp(swept);
+    for (size_t i = 1; i < values.size(); i += 2)
+      op.set(values[i], swept[i]);
+  }
+
+  /// Sweeps up each vector, then each member's `turns` adjacent entries, and then the tree.
+  void sweepUp(const ScanPiece &from) {
+    load(from);
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      sweepUpInPlace(vectors[turn]);
+      op.set(entries[vectorNumber(turn)], vectors[turn].back());
+    }
+    entry.localBarrier();
+    for (unsigned i = 0; i < turns; ++i)
+      op.set(own[i], entries[member * turns + i]);
+    sweepUpInPlace(own);
+    op.set(treeAt(member), own.back());
+    sweepUpTree();
+  }
+
+  /// The tree lacks its top level if it has an odd number of them.
+  Value total() {
+    Value last = treeAt(group - 1);
+    return std::countr_zero(group) % 2 == 0 ? last : op.combine(treeAt(group / 2 - 1), last);
+  }
+
+  Value carry() {
+    if (!board)
+      return piece.loadCarry();
+    Value sum = piece.loadFirst();
+    board->appendPieces(sum, piece.isExclusive(), piece.number, 0);
+    return sum;
+  }
+
+  Value lastResult() {
+    if (!board)
+      return piece.last();
+    Value sum = op.saved("last", total());
+    board->appendThrough(sum, truth(false), piece.number, sum);
+    return sum;
+  }
+
+  void load(const ScanPiece &from) {
     auto loadWhole = [&] {
       for (unsigned turn = 0; turn < turns; ++turn) {
-        Expr run = entry.loadRun(op.input, piece.start + vectorNumber(turn) * vector, vector);
+        Expr run = entry.loadRun(op.input, from.start + vectorNumber(turn) * vector, vector);
         for (unsigned i = 0; i < vector; ++i)
           op.set(vectors[turn][i], {element(run, Number(i))});
       }
@@ -219,10 +279,9 @@ private:
         for (unsigned i = 0; i < vector; ++i)
           op.set(vectors[turn][i],
                  op.element(op.input,
-                            piece.start + least(vectorNumber(turn) * vector + i, piece.size - 1)));
+                            from.start + least(vectorNumber(turn) * vector + i, from.size - 1)));
     };
-    entry.when(piece.isWhole, loadWhole, loadShort);
-    return vectors;
+    entry.when(from.isWhole, loadWhole, loadShort);
   }
 
   /// As Operator::sweepUp, over the members' totals. Each barrier serves two levels.
@@ -240,17 +299,8 @@ private:
     entry.localBarrier();
   }
 
-  /// Each member takes `turns` adjacent entries.
   void scanEntries() {
-    std::vector<Value> own;
-    own.reserve(turns);
-    for (unsigned i = 0; i < turns; ++i)
-      own.push_back(op.saved("entry", entries[member * turns + i]));
-    op.sweepUp(own);
-    op.set(treeAt(member), own.back());
-    sweepUpTree();
-
-    Value sum = piece.loadCarry();
+    Value sum = carry();
     for (int bit = std::countr_zero(group); bit-- > 0;)
       entry.when(hasBit(member, bit), [&] {
         op.set(sum, op.combineIf(piece.isCarried || member >> (bit + 1) > 0, sum,
@@ -266,7 +316,7 @@ private:
         op.sweepDown(swept, op.saved("before", entries[number]), piece.isCarried || number > 0);
     Value after = op.saved("after", entries[least(number + 1, group * turns - 1)]);
     entry.when(equal(number, group * turns - 1) && piece.isWhole && !piece.isExclusive(),
-               [&] { op.set(after, piece.last()); });
+               [&] { op.set(after, lastResult()); });
     sums.push_back(after);
 
     Expr results = entry.unset("results", type, vector);
@@ -294,7 +344,11 @@ private:
   GroupElements entries;
   Expr tree;
   Number member;
+  std::optional<ScanBoard> board;
   ScanPiece piece;
+  /// The member's vectors, and its adjacent entries, after the sweep up.
+  std::vector<std::vector<Value>> vectors;
+  std::vector<Value> own;
 };
 
 } // namespace

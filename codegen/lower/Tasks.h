@@ -9,6 +9,9 @@ namespace brcc::lowering {
 void mapInTiles(Entry &entry);
 /// Each work-item loops over a chunk, in lanes where the schedule has them.
 void mapInChunks(Entry &entry);
+void mapWith(Entry &entry, const Panels &panels);
+void mapWith(Entry &entry, const Neighbourhood &neighbourhood);
+void mapWith(Entry &entry, const Tally &tally);
 
 /// Each work-item folds a piece of one column, or of a few adjacent ones.
 void foldAlone(Entry &entry);
@@ -16,8 +19,14 @@ void foldAlone(Entry &entry);
 void foldColumnsInLanes(Entry &entry);
 /// Each work-item folds a piece of a row.
 void foldRowsInLanes(Entry &entry);
-/// A team of work-items folds a piece of a row.
-void foldRowsInGroups(Entry &entry);
+/// Each work-item loops over whole rows, 16 at a time.
+void foldRowInEachLane(Entry &entry);
+/// Each group folds some adjacent pieces, with all their columns.
+void foldInGroups(Entry &entry);
+/// Each work-item folds a few blocks.
+void foldBlocksInTiles(Entry &entry);
+/// Each work-item loops over a chunk of blocks, in lanes where the schedule has them.
+void foldBlocksInChunks(Entry &entry);
 
 /// Each work-item scans a piece, in lanes where the schedule has them.
 void scanAlone(Entry &entry);

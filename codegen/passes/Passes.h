@@ -28,6 +28,10 @@ private:
 /// NaNs, colliding scatters and endless loops. The same module always gets the same sites.
 void addChecks(ir::Module &module);
 
+/// The kernel with the bodies of the functions that it passes a gather or scatter, where it is
+/// small enough and they return only from outside loops.
+const ir::Function &inlineGatherCalls(ir::Module &module, const ir::Function &kernel);
+
 /// Drops each clamp, overflow guard and division guard that the ranges of its operands prove idle,
 /// and divides small numbers by multiplying.
 bool removeIdleGuards(ir::Function &function);

@@ -1,4 +1,5 @@
 #include "codegen/passes/Pipeline.h"
+#include "codegen/passes/NarrowExtremes.h"
 #include "codegen/passes/Passes.h"
 #include "codegen/passes/lanes/Lanes.h"
 #include "ir/Analysis.h"
@@ -28,8 +29,10 @@ Bodies runPipeline(ir::Module &arena, const ir::Kernel &kernel, const Schedule &
     bool keepsOneElement = true;
   } steps[] = {
       {"add checks", schedule.checked, [&] { return kernel.checked; }},
+      {"inline", optimised, [&] { return &inlineGatherCalls(arena, *body); }},
       {"remove idle guards", optimised, [&] { return rewritten(removeIdleGuards); }},
       {"pack byte sums", optimised, [&] { return rewritten(packBytes); }},
+      {"narrow extremes", optimised, [&] { return rewritten(narrowExtremes); }},
       {"unroll short loops", optimised, [&] { return rewritten(unrollShortLoops); }},
       {"split clamped loops", optimised, [&] { return rewritten(splitClampedLoops); }},
       {"unroll and jam", schedule.jammed,

@@ -1,4 +1,5 @@
 #include "codegen/schedule/Plan.h"
+#include "codegen/schedule/FoldSizes.h"
 #include "codegen/schedule/Sizes.h"
 
 #include <algorithm>
@@ -29,13 +30,15 @@ public:
       return std::move(plan);
     }
     std::vector<AxisFold> folds = axisFolds(from.view.extent, work.blocks);
-    for (const AxisFold &each : folds)
-      from = fold(from, each, std::bit_ceil(each.length), &each == &folds.back() ? &to : nullptr);
+    while (!folds.empty()) {
+      Step step = foldStep(from, folds, std::nullopt);
+      from = add(std::move(step), folds.empty() ? &to : nullptr);
+    }
     return std::move(plan);
   }
 
 private:
-  /// Leaves room for rounding up to whole groups and tiles, and in a fold, to whole teams.
+  /// Leaves room for rounding up to whole groups and tiles, and in a fold, to whole pieces.
   bool needsWideIndices(const Schedule &schedule) const {
     constexpr Word narrowLimit = (Word{1} << 31) - (Word{1} << 16);
     Word largest = countOf(work.domain.shape) * (schedule.task == Task::Map ? 1 : 2);
@@ -74,7 +77,7 @@ private:
     if (flattens)
       domain.extent = domain.shape = rowOf(countOf(domain.shape));
 
-    Step step = stepFor({Task::Map, contiguous && atStart, domain.extent});
+    Step step = stepFor({Task::Map, contiguous && atStart, domain.extent, {}, &work});
     step.domain = domain;
     step.bypassesCache = countOf(domain.extent) * widestOutput >= sizes::uncachedBytes;
     for (size_t i = 0; flattens && i < parameters.size(); ++i)
@@ -87,6 +90,8 @@ private:
 
   void setMapRange(Step &step) const {
     const Schedule &schedule = step.schedule;
+    if (withSharing(schedule.sharing, [&](const auto &way) { setRange(step, way, target); }))
+      return;
     const Shape &extent = step.domain.extent;
     auto itemsOf = [&](Word columns, Word rows) {
       return Size3{divideUp(extent[0], columns), divideUp(extent[1], rows), extent[2] * extent[3]};
@@ -110,40 +115,62 @@ private:
             denseView(rowOf(elements))};
   }
 
-  /// Folds each piece of `piece` elements, in as many steps as that takes. Returns the results,
-  /// which are in `last` if that is not null.
-  Operand fold(Operand from, AxisFold axis, Word piece, const Operand *last) {
-    do {
-      Step step = stepFor({Task::Fold, startsDenseBuffer(from.view), {}, axis});
-      step.fold = axis;
-      step.piece = std::min(piece, sizes::pieceOf(target, step.schedule, axis));
-      step.parts = axis.length = divideUp(axis.length, step.piece);
+  /// Starts on the first of the folds, and leaves in the list what remains to be done.
+  Step foldStep(const Operand &from, std::vector<AxisFold> &folds,
+                std::optional<Word> longestPiece) const {
+    Situation situation{.task = Task::Fold,
+                        .dense = startsDenseBuffer(from.view),
+                        .fold = folds[0],
+                        .later = {folds.begin() + 1, folds.end()},
+                        .spacing = spacingOf(from.view),
+                        .isPartial = longestPiece.has_value()};
+    Step step = stepFor(situation);
+    step.operands[input] = from;
+    situation = inTuples(std::move(situation), step.schedule.tuple);
+    folds = situation.later;
+    if (step.schedule.task == Task::FoldBlocks) {
+      BlockFolds blocks = blockFoldsOf(situation, step.schedule).value();
+      step.fold = blocks.last;
+      step.across = blocks.across;
+      step.piece = step.schedule.piece;
+      folds = std::move(blocks.later);
+    } else {
+      step.fold = situation.fold;
+      step.piece = std::min(longestPiece.value_or(std::bit_ceil(step.fold.length)),
+                            sizes::pieceOf(target, step.schedule, step.fold));
+    }
+    step.parts = divideUp(step.fold.length, step.piece);
+    if (step.parts > 1)
+      folds.insert(folds.begin(), {step.fold.outer, step.parts, step.fold.inner});
+    for (AxisFold &fold : folds)
+      fold.inner *= step.schedule.tuple;
+    return step;
+  }
+
+  /// Adds a step of a fold. Returns its results, which are in `last` if that is not null.
+  Operand add(Step step, const Operand *last) {
+    Word tuple = step.schedule.tuple, results = sizes::resultsOf(step) * tuple,
+         size = parameters[input]->type.size();
+    Operand to = step.operands[result] = last ? *last : temporary(results);
+    step.bypassesCache = results * size >= sizes::uncachedBytes;
+    sizes::setFoldRange(step, target, size * tuple);
+    plan.steps.push_back(std::move(step));
+    return to;
+  }
+
+  /// Folds each piece of a row, in as many steps as that takes.
+  Operand totalsOf(Operand from, Word piece) {
+    while (piece > 1) {
+      std::vector<AxisFold> folds{{1, countOf(from.view), 1}};
+      Step step = foldStep(from, folds, piece);
       piece /= step.piece;
-      step.operands[input] = from;
-      step.operands[result] = from =
-          last && piece == 1 ? *last : temporary(axis.outer * axis.length * axis.inner);
-      setFoldRange(step);
-      plan.steps.push_back(std::move(step));
-    } while (piece > 1);
+      from = add(std::move(step), nullptr);
+    }
     return from;
   }
 
-  void setFoldRange(Step &step) const {
-    const Schedule &schedule = step.schedule;
-    Word pieces = step.fold.outer * step.parts;
-    if (schedule.group > 0) {
-      step.team = divideUp(step.piece, schedule.piece / schedule.group);
-      step.range = {{pieces * step.team, 1, 1}, {schedule.group, 1, 1}};
-      return;
-    }
-    Word columns = schedule.lanes > 1 ? schedule.lanes * schedule.columns : schedule.vector;
-    Size3 items{pieces * divideUp(step.fold.inner, columns), 1, 1};
-    step.range =
-        schedule.lanes > 1 ? Range{items, {1, 1, 1}} : sizes::freeRange(target, schedule, items);
-  }
-
-  /// Totals each piece, scans the totals, then scans each piece from its carry. No group ever waits
-  /// for another, which OpenCL does not promise to allow.
+  /// Totals each piece, scans the totals, then scans each piece from its carry. In one pass, the
+  /// groups find their carries themselves, as codegen/lower/ScanBoard.h describes.
   void scan(const Operand &from, const Operand &to) {
     AxisFold row{1, countOf(from.view), 1};
     Step step = stepFor({Task::Scan, true, {}, row});
@@ -155,20 +182,33 @@ private:
     step.exclusive = work.scan == ScanKind::Exclusive;
     step.bypassesCache = row.length * parameters[input]->type.size() >= sizes::uncachedBytes;
 
-    Operand carries = temporary(step.parts);
+    bool hasOnePass = schedule.polls > 0;
+    Operand carries = temporary(hasOnePass ? 1 : step.parts);
     // The last result of a whole piece comes from the level above.
-    if (row.length >= step.piece)
-      scan(fold(from, row, step.piece, nullptr), carries);
+    if (row.length >= step.piece && !hasOnePass)
+      scan(totalsOf(from, step.piece), carries);
     else if (step.exclusive)
       plan.firstValue = carries.buffer - parameters.size();
     step.operands[input] = from;
     step.operands[result] = to;
     step.operands.push_back(carries);
+    if (hasOnePass)
+      addBoard(step);
     size_t team = std::max(schedule.group, 1U);
     step.range = schedule.group > 0 || schedule.lanes > 1
                      ? Range{{step.parts * team, 1, 1}, {team, 1, 1}}
                      : sizes::freeRange(target, schedule, {step.parts, 1, 1});
     plan.steps.push_back(std::move(step));
+  }
+
+  void addBoard(Step &step) {
+    const ir::Type &type = parameters[input]->type;
+    Word places = step.parts * sizes::boardPlaces;
+    step.operands.push_back(
+        temporary(divideUp(places * sizes::boardWordsOf(type) * sizeof(uint32_t), type.size())));
+    Step &clearing = plan.steps.emplace_back(step);
+    clearing.clearsBoard = true;
+    clearing.range = {{places, 1, 1}, {step.schedule.group, 1, 1}};
   }
 
   const ir::Kernel &kernel;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "codegen/schedule/Schedule.h"
+#include "codegen/schedule/Spacing.h"
 #include "codegen/schedule/Target.h"
 #include "codegen/schedule/Trees.h"
 #include "ir/IR.h"
 
 #include <functional>
+#include <map>
 
 namespace brcc {
 
@@ -20,6 +22,10 @@ struct Work {
   /// A reduction's results in each dimension.
   geometry::Shape blocks;
   ScanKind scan = ScanKind::None;
+  /// By parameter, the values of the scalar constants that bound a loop, if they are whole numbers.
+  std::map<unsigned, int64_t> loopBounds;
+  /// The outputs and scatters that share their buffer with another output or scatter.
+  std::set<unsigned> aliased;
 };
 
 /// What the choice of one dispatch's schedule may depend on.
@@ -31,6 +37,14 @@ struct Situation {
   /// A map's positions. They are one row if the kernel cannot tell the difference.
   geometry::Shape extent;
   AxisFold fold;
+  /// Of a map. A schedule may suit it, and must be legal for it.
+  const Work *work = nullptr;
+  /// The folds that follow this one, which a step may take on too.
+  std::vector<AxisFold> later;
+  /// Where a fold's input lies in its buffer.
+  Spacing spacing;
+  /// The fold stops at the totals of a scan's pieces.
+  bool isPartial = false;
 };
 
 using Chooser = std::function<Schedule(const Situation &)>;
@@ -47,7 +61,7 @@ struct Operand {
 /// One dispatch.
 struct Step {
   Schedule schedule;
-  /// One for each parameter, and then a scan's carries.
+  /// One for each parameter, and then a scan's carries and its board.
   std::vector<Operand> operands;
   /// The group may shrink to fit the built form, unless that requires it.
   geometry::Range range;
@@ -63,9 +77,11 @@ struct Step {
   // short.
   AxisFold fold;
   geometry::Word piece, parts;
-  /// The work-items of a group that share a piece: a power of two.
-  geometry::Word team;
+  /// In FoldBlocks, `fold` is the last of the step's folds, and so many blocks lie side by side.
+  geometry::Word across;
   bool exclusive;
+  /// The step only prepares the board of a scan in one pass.
+  bool clearsBoard;
 };
 
 struct Plan {

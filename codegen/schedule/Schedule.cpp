@@ -9,6 +9,7 @@ const char *nameOf(Task task) {
   case Task::Map: return "map";
   case Task::Fold: return "fold";
   case Task::FoldRows: return "rows";
+  case Task::FoldBlocks: return "blocks";
   case Task::Scan: break;
   }
   return "scan";
@@ -17,10 +18,14 @@ const char *nameOf(Task task) {
 } // namespace
 
 std::string labelOf(const Schedule &schedule) {
+  if (const char *label = nullptr;
+      withSharing(schedule.sharing, [&](const auto &way) { label = labelOf(way); }))
+    return label;
   const char *manner = schedule.checked      ? "checked"
                        : !schedule.optimised ? "plain"
                        : schedule.lanes > 1  ? "lanes"
                        : schedule.chunked    ? "chunks"
+                       : schedule.polls > 0  ? "one_pass"
                        : schedule.group > 0  ? "groups"
                        : schedule.dense      ? "same"
                                              : "any";
@@ -30,11 +35,22 @@ std::string labelOf(const Schedule &schedule) {
 std::string print(const Schedule &schedule) {
   // A new field must be named here, or this does not compile.
   const auto &[task, optimised, checked, wide, dense, light, chunked, jammed, lanes, vector,
-               columns, rows, group, piece, lookAhead] = schedule;
+               columns, rows, group, piece, lookAhead, block, tuple, polls, backwards, gaps,
+               sharing] = schedule;
+  std::string shared;
+  if (task == Task::FoldBlocks)
+    shared = cat("block ", block.width, " by ", block.height, "\nragged ", block.ragged, '\n');
+  if (tuple > 1)
+    shared += cat("tuple ", tuple, '\n');
+  if (task == Task::Scan)
+    shared = cat("polls ", polls, "\nbackwards ", backwards, '\n');
+  if (gaps)
+    shared += cat("gaps ", *gaps, '\n');
+  withSharing(sharing, [&](const auto &way) { shared += cat("sharing ", describe(way), '\n'); });
   return cat("task ", nameOf(task), "\noptimised ", optimised, "\nchecked ", checked, "\nwide ",
              wide, "\ndense ", dense, "\nlight ", light, "\nchunked ", chunked, "\njammed ", jammed,
              "\nlanes ", lanes, "\nvector ", vector, "\ncolumns ", columns, "\nrows ", rows,
-             "\ngroup ", group, "\npiece ", piece, "\nlook-ahead ", lookAhead, '\n');
+             "\ngroup ", group, "\npiece ", piece, "\nlook-ahead ", lookAhead, '\n', shared);
 }
 
 } // namespace brcc

@@ -50,17 +50,4 @@ std::pair<Word, Word> chunkOf(const Target &target, const Schedule &schedule, co
   return {columns, std::clamp<Word>(elements / columns, 1, extent[1])};
 }
 
-Word pieceOf(const Target &target, const Schedule &schedule, const AxisFold &fold) {
-  if (schedule.task == Task::FoldRows || (fold.length < schedule.piece && fold.inner == 1))
-    return schedule.piece;
-  // Shorter pieces make more work-items, until there are enough to fill the device.
-  Word columns = schedule.lanes > 1 ? schedule.lanes * schedule.columns : schedule.vector;
-  Word items = fold.outer * divideUp(fold.inner, columns);
-  Word enough = Word{target.computeUnits} * (target.isCpu ? 4 : 2048);
-  Word piece = schedule.piece, shortest = fold.inner == 1 ? (target.isCpu ? piece : 32) : 16;
-  while (piece > shortest && items * divideUp(fold.length, piece) < enough)
-    piece /= 2;
-  return piece;
-}
-
 } // namespace brcc::sizes

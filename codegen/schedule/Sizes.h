@@ -3,7 +3,6 @@
 
 #include "codegen/schedule/Schedule.h"
 #include "codegen/schedule/Target.h"
-#include "codegen/schedule/Trees.h"
 
 #include <utility>
 
@@ -19,8 +18,5 @@ geometry::Range freeRange(const Target &target, const Schedule &schedule,
 /// The columns and rows that one work-item of a chunked map takes.
 std::pair<geometry::Word, geometry::Word> chunkOf(const Target &target, const Schedule &schedule,
                                                   const geometry::Shape &extent);
-
-/// The length of a piece: a power of two from 2 up to the schedule's.
-geometry::Word pieceOf(const Target &target, const Schedule &schedule, const AxisFold &fold);
 
 } // namespace brcc::sizes

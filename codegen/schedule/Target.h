@@ -27,6 +27,12 @@ struct Target {
   /// The most work-items of a group in x, y and z.
   geometry::Size3 groupLimits{256, 256, 64};
   DriverFaults faults;
+  /// The local memory of one group. The default is what OpenCL promises.
+  uint64_t localBytes = 32 << 10;
+  /// The floats in one of a CPU's vector registers.
+  unsigned nativeLanes = 8;
+  /// Its driver is one of those that the project is tested on.
+  bool isTested = true;
 };
 
 } // namespace brcc

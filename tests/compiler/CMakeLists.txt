@@ -1,7 +1,7 @@
 # Units of the compiler. They link Clang, so they must never share a process with the runtime.
 find_package(doctest REQUIRED)
-add_executable(compiler-tests
-  main.cpp codegen_test.cpp frontend_test.cpp interpreter_test.cpp ir_test.cpp schedule_test.cpp)
+file(GLOB units CONFIGURE_DEPENDS *_test.cpp)
+add_executable(compiler-tests main.cpp ${units})
 target_link_libraries(compiler-tests PRIVATE schedule_tester fuzz_trial doctest::doctest)
 set_target_properties(compiler-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME compiler.units COMMAND compiler-tests)

@@ -14,8 +14,8 @@ std::string openclOf(const std::string &source, const Schedule &schedule = {.opt
   Compiled compiled(source);
   ir::Module &module = compiled.analysis.module;
   CHECK(Generator(module).fault() == "");
-  CHECK(opencl::validate(everyFormOf(module, false)) == "");
-  CHECK(opencl::validate(everyFormOf(module, true)) == "");
+  CHECK(opencl::validate(everyFormOf(module, false, 0)) == "");
+  CHECK(opencl::validate(everyFormOf(module, true, 0)) == "");
   return Form(module, module.kernels.back(), schedule, {}).source;
 }
 

@@ -83,3 +83,41 @@ TEST_CASE("the verifier finds a badly typed assignment") {
   function.body.push_back(assign(read(x), zero(Scalar::Float)));
   CHECK(holds(verify(function), "changes the type"));
 }
+
+TEST_CASE("the verifier finds each way to change a read-only parameter") {
+  Variable result{.name = "result", .type = Scalar::Int, .role = Role::Output};
+  const Function setter{.name = "setter", .parameters = {&result}};
+  for (Role role : {Role::Constant, Role::Input, Role::Instance, Role::Gather}) {
+    Variable given{.name = "given", .type = Scalar::Int, .role = role};
+    Expr place = read(given);
+    Block changes;
+    if (role == Role::Gather) {
+      given.rank = 1;
+      place = node(Op::Access, Scalar::Int, {zero(Scalar::Index)});
+      place.variable = &given;
+    } else {
+      changes.push_back(statement(Stmt::Kind::Evaluate, {call(setter, {place})}));
+    }
+    changes.push_back(assign(place, zero(Scalar::Int)));
+    changes.push_back(statement(Stmt::Kind::Atomic, {place, zero(Scalar::Int)}));
+    changes.back().payload = Atomic::Max;
+    for (const Stmt &change : changes) {
+      const Function function{.name = "f", .parameters = {&given}, .body = {change}};
+      given.writable = true;
+      CHECK(verify(function).empty());
+      given.writable = false;
+      CHECK(holds(verify(function), "read-only"));
+    }
+  }
+}
+
+TEST_CASE("a kernel cannot be launched with a vout that lacks a part, or a part without its vout") {
+  Compiled compiled("kernel void k(float a<>, vout float v<>) { v = a; push(v); }");
+  const Function &whole = *compiled.analysis.module.kernels[0].function;
+  CHECK(verify(Kernel{&whole}).empty());
+  for (Role role : {Role::Vout, Role::VoutCursor, Role::VoutItems}) {
+    Function damaged = whole;
+    std::erase(damaged.parameters, whole.find(role));
+    CHECK(holds(verify(Kernel{&damaged}), "cannot be launched"));
+  }
+}

@@ -171,7 +171,8 @@ TEST_CASE("the fast folds and scans of any struct fit the local memory that Open
                         " } S;\nreduce void add(S x<>, reduce S r<>) { r.a += x.a; }");
       const ir::Kernel &kernel = compiled.analysis.module.kernels[0];
       Situation situation{.task = task, .dense = true, .extent = {}, .fold = {1, 1 << 20, 1}};
-      Schedule schedule = fastSchedule(kernel, Prospects(kernel), situation, {}, false);
+      Schedule schedule =
+          fastSchedules(kernel, Prospects(kernel), situation, {}, false).schedules[0];
       ir::Module arena;
       uint64_t bytes = 0;
       ir::forEachStmt(lower(arena, kernel, schedule, {}).entry->body, [&](const ir::Stmt &stmt) {

@@ -6,9 +6,16 @@
 namespace brcc {
 namespace {
 
-std::vector<Situation> situationsOf(const ir::Kernel &kernel) {
+Work workOf(const ir::Kernel &kernel) {
+  geometry::Shape shape{512, 512, 1, 1};
+  return {{.extent = shape, .origin = {}, .shape = shape},
+          {kernel.function->parameters.size(), geometry::denseView(shape)}};
+}
+
+std::vector<Situation> situationsOf(const ir::Kernel &kernel, const Work &work) {
   if (!kernel.isReduction())
-    return {{Task::Map, true, {64, 64, 1, 1}}, {Task::Map, false, {64, 1, 1, 1}}};
+    return {{Task::Map, true, work.domain.extent, {}, &work},
+            {Task::Map, false, {64, 1, 1, 1}, {}, &work}};
   std::vector<Situation> situations{{Task::Fold, true, {}, {1, 64, 1}},
                                     {Task::Fold, true, {}, {1, 64, 64}}};
   if (kernel.function->parameters.size() == 2)
@@ -18,17 +25,21 @@ std::vector<Situation> situationsOf(const ir::Kernel &kernel) {
 
 } // namespace
 
-std::string everyFormOf(const ir::Module &module, bool wide) {
+std::string everyFormOf(const ir::Module &module, bool wide, size_t candidate) {
   ir::Module arena;
   std::vector<const ir::Function *> entries;
   for (const ir::Kernel &kernel : module.kernels) {
     Prospects prospects(kernel);
     std::set<Schedule> schedules;
-    for (const Situation &situation : situationsOf(kernel)) {
+    Work work = workOf(kernel);
+    for (const Situation &situation : situationsOf(kernel, work)) {
       schedules.insert({plainSchedule(kernel, situation, false),
                         plainSchedule(kernel, situation, kernel.checked != nullptr)});
-      for (bool isCpu : {false, true})
-        schedules.insert(fastSchedule(kernel, prospects, situation, {isCpu, isCpu}, true));
+      for (bool isCpu : {false, true}) {
+        const std::vector<Schedule> offered =
+            fastSchedules(kernel, prospects, situation, {isCpu, isCpu}, true).schedules;
+        schedules.insert(offered[candidate % offered.size()]);
+      }
     }
     for (Schedule schedule : schedules) {
       schedule.wide = wide;

@@ -44,7 +44,7 @@ Outcome attempt(std::string_view text) {
   outcome.validated = !module.kernels.empty() && known.insert(hash).second;
   // Clang takes most of the time, and 64-bit indices change only the entry points.
   if (outcome.validated)
-    outcome.fault = opencl::validate(everyFormOf(module, hash % 8 == 0));
+    outcome.fault = opencl::validate(everyFormOf(module, hash % 8 == 0, hash / 8));
   return outcome;
 }
 

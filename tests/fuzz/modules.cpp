@@ -10,7 +10,9 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <random>
+#include <sstream>
 
 namespace {
 
@@ -21,7 +23,9 @@ std::vector<std::string> valuesOfSeeds(const char *folder) {
   for (const auto &path :
        std::set<std::filesystem::path>(std::filesystem::directory_iterator(folder), {})) {
     FrontendOptions options;
-    options.source.path = path;
+    // A module holds its file's path, and a run must do the same damage in every checkout.
+    options.source.path = path.filename();
+    options.source.contents = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
     Compilation compilation(options);
     if (!compilation.diagnostics.failed())
       modules.emplace_back(ir::unsealed(ir::writeModule(compilation.analysis.module)));
@@ -59,7 +63,7 @@ int main(int argc, char **argv) {
       module = ir::readModule(ir::sealed(values));
       ++accepted;
       addChecks(module);
-      everyFormOf(module, false);
+      everyFormOf(module, false, random());
     } catch (const ir::BadModule &) {
       continue;
     } catch (const LoweringFailure &) {

@@ -20,6 +20,9 @@ Layout layoutOf(const Function &entry) {
     uint64_t &used = variable->role == Role::Table     ? layout.tableBytes
                      : variable->space == Space::Group ? layout.localBytes
                                                        : layout.privateBytes;
+    // As the OpenCL C aligns it.
+    if (variable->space == Space::Group)
+      used = roundUp(used, 16);
     layout.homes.emplace(variable, Layout::Home{layout.homes.size(), used});
     used += variable->type.size();
     if (variable->role == Role::Table)

@@ -72,6 +72,14 @@ TEST_CASE("sort: pairs are stable") {
   }
 }
 
+TEST_CASE("sort: whole tiles, and several bands of them") {
+  // The keys in a tile on a CPU, and on a GPU.
+  for (const size_t tile : {4352, 11520}) {
+    checkPairs<int, uint>(2 * tile);
+    checkPairs<int, uint>(40 * tile + 1);
+  }
+}
+
 TEST_CASE("sort: floats are in IEEE 754's total order") {
   const brook::stream keys =
       streamOf<float>({NAN, 0, 1e-42F, -INFINITY, -0.0F, -NAN, INFINITY, -1});

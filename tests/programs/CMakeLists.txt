@@ -1,11 +1,12 @@
 # Each NAME.br must print NAME.out: on the reference back end, on OpenCL as a user runs it and
-# in the fast forms with lanes off and on, and under Oclgrind, which reports bad accesses and races.
+# in each candidate's fast forms with lanes off and on, and under Oclgrind, which reports bad
+# accesses and races.
 file(GLOB programs CONFIGURE_DEPENDS *.br)
 find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(default BRT_RUNTIME=opencl)
-set(scalar BRT_RUNTIME=opencl BRT_LANES=0)
-set(lanes BRT_RUNTIME=opencl BRT_LANES=1)
+set(scalar BRT_RUNTIME=opencl BRT_LANES=0 BRT_CANDIDATE=1)
+set(lanes BRT_RUNTIME=opencl BRT_LANES=1 BRT_CANDIDATE=1)
 set(oclgrind "${BROOK_OCLGRIND}" --data-races --local-mem-size 49152)
 set(oclgrind_scalar ${scalar} ${oclgrind})
 set(oclgrind_lanes ${lanes} ${oclgrind})
@@ -34,4 +35,12 @@ foreach(source IN LISTS programs)
       COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/expect-output" "${expected}"
               env "${BROOK_TEST_CACHE}" ${${mode}} "$<TARGET_FILE:program_${name}>")
   endforeach()
+  if(NOT name MATCHES "^huge_")
+    add_test(NAME programs.${name}.candidates
+      COMMAND env "${BROOK_TEST_CACHE}" BRT_RUNTIME=opencl
+              "${CMAKE_CURRENT_SOURCE_DIR}/each-candidate" "${expected}" "$<TARGET_FILE:program_${name}>")
+    # These have built the first candidates.
+    set_tests_properties(programs.${name}.candidates
+      PROPERTIES DEPENDS "programs.${name}.scalar;programs.${name}.lanes")
+  endif()
 endforeach()

@@ -2,7 +2,8 @@
 
 add_library(random_tester STATIC
   generator/expressions.cpp generator/launch.cpp generator/map.cpp generator/node.cpp
-  generator/reduction.cpp generator/statements.cpp generator/types.cpp
+  generator/pattern.cpp generator/patterns.cpp generator/reduction.cpp
+  generator/statements.cpp generator/types.cpp
   runner/judge.cpp runner/process.cpp runner/shrink.cpp)
 target_include_directories(random_tester PUBLIC .)
 # Its time goes to the compilers that it runs, so optimising it would only slow the build.

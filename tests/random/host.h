@@ -11,7 +11,7 @@
 #include <vector>
 
 /// Sums of whole floats are exact, and none is a NaN or a negative zero.
-enum Floats { AnyFloats, WholeFloats };
+enum Floats { AnyFloats, FiniteFloats, WholeFloats };
 
 inline int bytesOf(char letter) {
   return strchr("ldD", letter) ? 8 : strchr("ifF", letter) ? 4 : letter == 'h' ? 2 : 1;
@@ -30,6 +30,8 @@ inline double nextReal(unsigned long &state, Floats floats) {
   const unsigned long kind = nextBits(state) % 16, bits = nextBits(state);
   if (floats == WholeFloats)
     return static_cast<int>(bits % 61) - 30;
+  if (floats == FiniteFloats)
+    return static_cast<long>(bits) * 0x1p-59;
   if (kind == 0)
     return special[bits % (sizeof special / sizeof *special)];
   if (kind < 3)
@@ -114,6 +116,17 @@ inline void fillIndices(const brook::stream &stream, int count, unsigned long se
   for (int &index : indices)
     index = static_cast<int>(nextBits(seed) % (count + 4)) - 2;
   stream.read(indices.data());
+}
+
+/// The starts of rows among `count` places. Some rows are empty, and a few long.
+inline void fillOffsets(const brook::stream &stream, int count, unsigned long seed) {
+  std::vector<int> starts(stream.size());
+  const int usual = count / static_cast<int>(starts.size()) + 1;
+  for (size_t i = 1; i < starts.size(); i++) {
+    const int most = nextBits(seed) % 24 == 0 ? 24 * usual : usual + 1;
+    starts[i] = std::min(starts[i - 1] + static_cast<int>(nextBits(seed) % most), count);
+  }
+  stream.read(starts.data());
 }
 
 /// For ints whose order depends on a race.

@@ -36,8 +36,9 @@ TEST_CASE("the kernels hold each kind of construct") {
   std::string all;
   for (int number = 1; number <= 100; number++)
     all += flatten(generateTest(number));
-  for (const char *part : {"fillRanges(", "[links", "= sin(", "push(pushed", "push(first",
-                           "atomicMax(", ".domain(", "for (uint "})
+  for (const char *part :
+       {"fillRanges(", "[links", "= sin(", "push(pushed", "push(first", "atomicMax(", ".domain(",
+        "for (uint ", "fillOffsets(", "indexof(origin)"})
     CHECK_MESSAGE(all.find(part) != std::string::npos, part);
 }
 

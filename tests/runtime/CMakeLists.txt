@@ -1,5 +1,5 @@
 # runtime-api calls the runtime in one process. runtime-process-tests runs runtime-scenarios and
-# looks at its messages and exit statuses.
+# looks at its messages and exit statuses. runtime-units needs no device.
 
 find_package(Threads REQUIRED)
 add_library(runtime-test-layer MODULE layer.cpp)
@@ -48,18 +48,26 @@ add_sanitized_runtime(asan address,undefined)
 add_sanitized_runtime(tsan thread)
 
 add_executable(runtime-process-tests
-  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp process.cpp verify_test.cpp)
+  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp process.cpp tuning_test.cpp
+  verify_test.cpp)
 target_link_libraries(runtime-process-tests PRIVATE runtime-test-main Threads::Threads)
 target_compile_options(runtime-process-tests PRIVATE -O0)
 target_compile_definitions(runtime-process-tests PRIVATE
   SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios-asan>"
   PLAIN_SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios>"
+  TSAN_SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios-tsan>"
   DEVICES_PATH="$<TARGET_FILE:brook-devices>"
   LAYER_PATH="$<TARGET_FILE:runtime-test-layer>"
   C_COMPILER="${CMAKE_C_COMPILER}"
   WORK_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/work")
 add_dependencies(runtime-process-tests
-  runtime-scenarios runtime-scenarios-asan brook-devices runtime-test-layer)
+  runtime-scenarios runtime-scenarios-asan runtime-scenarios-tsan brook-devices runtime-test-layer)
+
+add_executable(runtime-units contest_test.cpp)
+target_link_libraries(runtime-units PRIVATE runtime-test-main brook)
+target_compile_options(runtime-units PRIVATE -O0)
+brook_use_runtime_internals(runtime-units)
+add_test(NAME runtime/units COMMAND runtime-units)
 
 # LeakSanitizer can crash on the thread-local storage of a driver that was loaded at run time.
 set(sanitizer_options
@@ -91,6 +99,6 @@ set_property(TEST runtime/api/opencl runtime/api/specialised runtime/api/two-gpu
   PROPERTY FAIL_REGULAR_EXPRESSION "runs in its plain form")
 add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
                  WITH ${as_gpus})
-foreach(suite check environment faults forms verify)
+foreach(suite check environment faults forms tuning verify)
   add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
 endforeach()

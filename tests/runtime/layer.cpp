@@ -11,6 +11,10 @@
 //                                            denormals and divides approximately
 //   LAYER_OPTIONS=text                       added to every build
 //   LAYER_BREAK_BUILD=1|tuned                a syntax error in every source; or in the tuned ones
+//   LAYER_BREAK_BUILD=first                  the same in the first source alone
+//   LAYER_REFUSE=n                           no dispatch of the nth program that is built fits
+//   LAYER_TIMES=a,b,...                      each dispatch of the first program that is built
+//                                            takes a microseconds, of the second b, and so on
 //   LAYER_GROUP=n                            each built kernel takes groups of at most n
 //   LAYER_GPUS=1                             each device appears twice, as a GPU
 //   LAYER_REPORT=1                           prints the calls and the live handles at exit
@@ -20,7 +24,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <regex>
+#include <sstream>
 #include <string>
 #include <tuple>
 
@@ -34,9 +41,24 @@ std::atomic<long> calls;
 std::atomic<long> handles;
 std::atomic<bool> lost;
 
+std::mutex numbering;
+std::atomic<int> programsBuilt;
+/// For programs, and for the events of their dispatches: which build made the program, from 1.
+auto &numbers = *new std::map<const void *, int>;
+
 std::string setting(const char *name) {
   const char *value = std::getenv(name);
   return value ? value : "";
+}
+
+int numberOf(const void *handle) {
+  const std::lock_guard lock(numbering);
+  return numbers[handle];
+}
+
+void setNumber(const void *handle, int number) {
+  const std::lock_guard lock(numbering);
+  numbers[handle] = number;
 }
 
 void report() {
@@ -61,8 +83,10 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
     source = "#ifdef LAYER_OPTIMISED\n" + miscompiled(source) + "\n#else\n" + source + "\n#endif\n";
   else if (when == "always" || (when == "tuned" && std::regex_search(source, tunedEntry)))
     source = miscompiled(source);
+  static std::atomic<int> sources;
   if (const std::string broken = setting("LAYER_BREAK_BUILD");
-      broken == "1" || (broken == "tuned" && std::regex_search(source, tunedEntry)))
+      broken == "1" || (broken == "first" && sources++ == 0) ||
+      (broken == "tuned" && std::regex_search(source, tunedEntry)))
     source += "\n#error broken on purpose\n";
   const char *text = source.c_str();
   return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
@@ -74,6 +98,7 @@ cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id *devic
   if (setting("LAYER_MISCOMPILE") == "optimised" &&
       all.find("-cl-opt-disable") == std::string::npos)
     all += " -DLAYER_OPTIMISED";
+  setNumber(program, ++programsBuilt);
   return driver.clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 
@@ -111,10 +136,34 @@ cl_int describeDevice(cl_device_id device, cl_device_info key, size_t room, void
   return status;
 }
 
-template <class... Arguments> cl_int launchIfRoom(Arguments... arguments) {
+cl_int launchIfRoom(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+                    const size_t *items, const size_t *group, cl_uint waits, const cl_event *after,
+                    cl_event *event) {
   static std::atomic<int> refusals = std::stoi('0' + setting("LAYER_FULL"));
-  return refusals-- > 0 ? CL_MEM_OBJECT_ALLOCATION_FAILURE
-                        : driver.clEnqueueNDRangeKernel(arguments...);
+  if (refusals-- > 0)
+    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  void *program = nullptr;
+  driver.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, static_cast<void *>(&program),
+                         nullptr);
+  const int number = numberOf(program);
+  if (std::to_string(number) == setting("LAYER_REFUSE"))
+    return CL_OUT_OF_RESOURCES;
+  const cl_int status =
+      driver.clEnqueueNDRangeKernel(queue, kernel, rank, offset, items, group, waits, after, event);
+  if (status == CL_SUCCESS && event)
+    setNumber(*event, number);
+  return status;
+}
+
+cl_int makeUpTimes(cl_event event, cl_profiling_info key, size_t room, void *value, size_t *size) {
+  const cl_int status = driver.clGetEventProfilingInfo(event, key, room, value, size);
+  std::istringstream times(setting("LAYER_TIMES"));
+  std::string time = "0";
+  for (int i = numberOf(event); i > 0 && !times.eof(); --i)
+    std::getline(times, time, ',');
+  if (status == CL_SUCCESS && value)
+    *static_cast<cl_ulong *>(value) = key == CL_PROFILING_COMMAND_END ? 1000 * std::stoul(time) : 0;
+  return status;
 }
 
 /// Counts, and perhaps fails, the calls of one function.
@@ -177,6 +226,8 @@ void install() {
     altered.clGetDeviceIDs = getTwoDevices;
   if (!setting("LAYER_GROUP").empty())
     altered.clGetKernelWorkGroupInfo = limitGroups;
+  if (!setting("LAYER_TIMES").empty())
+    altered.clGetEventProfilingInfo = makeUpTimes;
   layer = altered;
 
 #define HOOK(function) hook<&cl_icd_dispatch::function>(#function)

@@ -1,7 +1,8 @@
 # Random kernels under random schedules, against their plain forms. Run either program without
 # arguments for its usage. They are two because Clang and an OpenCL driver cannot share a process.
 
-add_library(schedule_tester STATIC Comparison.cpp RandomLaunch.cpp RandomSchedule.cpp Run.cpp)
+file(GLOB sources CONFIGURE_DEPENDS [A-Z]*.cpp)
+add_library(schedule_tester STATIC ${sources})
 target_link_libraries(schedule_tester PUBLIC interpreter random_tester brcc_codegen)
 
 add_executable(schedules-interpreted interpreted.cpp)
@@ -13,9 +14,17 @@ target_link_libraries(schedules-on-device PRIVATE schedule_tester brook)
 brook_use_runtime_internals(schedules-on-device)
 
 set(modules "${CMAKE_CURRENT_BINARY_DIR}/modules")
-add_test(NAME schedules/interpreted COMMAND schedules-interpreted 1 1000 4)
-add_test(NAME schedules/modules COMMAND schedules-interpreted 1 12 1 "${modules}")
-add_test(NAME schedules/on-device COMMAND schedules-on-device 1 12 1 "${modules}")
-set_tests_properties(schedules/modules PROPERTIES FIXTURES_SETUP schedule_modules)
-set_tests_properties(schedules/on-device PROPERTIES
-  FIXTURES_REQUIRED schedule_modules ENVIRONMENT "${BROOK_TEST_CACHE};BRT_RUNTIME=opencl")
+add_test(NAME schedules/interpreted COMMAND schedules-interpreted 1 1500 4)
+
+function(add_device_test suffix first count)
+  add_test(NAME schedules/modules${suffix} COMMAND schedules-interpreted ${first} ${count} 1 "${modules}")
+  add_test(NAME schedules/on-device${suffix} COMMAND schedules-on-device ${first} ${count} 1 "${modules}")
+  set_tests_properties(schedules/modules${suffix} PROPERTIES FIXTURES_SETUP modules${suffix})
+  set_tests_properties(schedules/on-device${suffix} PROPERTIES
+    FIXTURES_REQUIRED modules${suffix} ENVIRONMENT "${BROOK_TEST_CACHE};BRT_RUNTIME=opencl")
+endfunction()
+
+add_device_test("" 1 12)
+foreach(pattern RANGE 1 5)
+  add_device_test(-pattern-${pattern} ${pattern}000000 2)
+endforeach()

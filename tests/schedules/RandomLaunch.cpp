@@ -1,4 +1,5 @@
 #include "tests/schedules/RandomLaunch.h"
+#include "codegen/analysis/LoopBounds.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +19,12 @@ template <class T> void put(Buffer &buffer, size_t offset, T value) {
   std::memcpy(&buffer.bytes[offset], &value, sizeof value);
 }
 
+Shape shapeOf(const fuzz::Shape &slowestFirst) {
+  Shape shape = oneElement;
+  std::ranges::reverse_copy(slowestFirst, shape.begin());
+  return shape;
+}
+
 class Maker {
 public:
   Maker(fuzz::Dice &dice, const ir::Kernel &kernel, const fuzz::Sketch &sketch)
@@ -31,6 +38,9 @@ public:
     kernel.isReduction() ? chooseReduction() : chooseMap();
     for (unsigned i = 0; i < parameters.size(); ++i)
       bind(i);
+    launch.work.loopBounds = LoopBounds(*kernel.function).valuesOf([&](unsigned i) {
+      return launch.buffers[launch.bufferOf[i]].bytes.data();
+    });
     if (kernel.function->find(Role::Vout) && !kernel.function->find(Role::VoutTickets))
       countPushes();
     return std::move(launch);
@@ -53,7 +63,7 @@ private:
   }
 
   void chooseMap() {
-    Shape shape = shapeWithin(mostMapped);
+    Shape shape = sketch.isExact ? shapeOf(sketch.shape) : shapeWithin(mostMapped);
     Domain &domain = launch.work.domain = {shape, {}, shape};
     for (unsigned axis = 0; axis < 4 && !isRegular && !kernel.hasGroups(); ++axis)
       if (dice.percent(20)) {
@@ -85,7 +95,7 @@ private:
     for (size_t start = 0; start < buffer.bytes.size(); start += type.size())
       for (auto [scalar, offset] : members) {
         uint64_t bits = dice.percent(70) ? dice.between(-6, 17) : dice.bits();
-        double real = dice.percent(5)
+        double real = !sketch.hasFiniteFloats && dice.percent(5)
                           ? dice.pick<double>({-0.0, INFINITY, NAN, 1e-40, -3e38, 0x1p31})
                           : dice.between(-40000, 40000) / dice.pick({4.0, 1000.0, 9999.0});
         if (scalar == ir::Scalar::Float)
@@ -98,14 +108,41 @@ private:
     return buffer;
   }
 
+  /// Rows of about equal length, or with a few long ones among them.
+  void fillWithOffsets(Buffer &buffer, int count) {
+    int usual = count / static_cast<int>(buffer.bytes.size() / 4) + 1, place = dice.pick({0, 0, 3});
+    int chanceOfLong = dice.pick({0, 4, 4});
+    for (size_t start = 0; start < buffer.bytes.size(); start += 4) {
+      put(buffer, start, place);
+      int most = dice.percent(chanceOfLong) ? 24 * usual : chanceOfLong ? usual : 2 * usual;
+      place = std::min(place + dice.between(0, most), count + 3);
+    }
+  }
+
   void fillWithPlaces(Buffer &buffer, fuzz::Sketch::Places places) {
-    for (size_t start = 0; start < buffer.bytes.size(); start += places.areRanges ? 8 : 4) {
+    using enum fuzz::Sketch::Places::Kind;
+    if (places.kind == Offsets)
+      return fillWithOffsets(buffer, places.count);
+    bool areRanges = places.kind == Ranges;
+    for (size_t start = 0; start < buffer.bytes.size(); start += areRanges ? 8 : 4) {
       int place = dice.between(-2, places.count + 1);
       put(buffer, start,
-          places.areRanges ? std::max(place - dice.below(dice.pick({4, 4, 20})), 0) : place);
-      if (places.areRanges)
+          areRanges ? std::max(place - dice.below(dice.pick({4, 4, 20})), 0) : place);
+      if (areRanges)
         put(buffer, start + 4, std::clamp(place, 0, places.count));
     }
+  }
+
+  Buffer constantFor(const ir::Variable &parameter) {
+    Buffer buffer = filled(parameter.type, 1);
+    if (auto found = sketch.numbers.find(parameter.name); found != sketch.numbers.end()) {
+      int64_t number = found->second;
+      if (parameter.type.scalar == ir::Scalar::Float)
+        put(buffer, 0, static_cast<float>(number));
+      else
+        std::memcpy(buffer.bytes.data(), &number, buffer.bytes.size());
+    }
+    return buffer;
   }
 
   void give(unsigned parameter, Buffer buffer, const View &view) {
@@ -152,7 +189,10 @@ private:
       }
   }
 
-  Shape indexedShape(unsigned rank) {
+  Shape indexedShape(const ir::Variable &parameter) {
+    if (auto found = sketch.extents.find(parameter.name); found != sketch.extents.end())
+      return shapeOf(found->second);
+    unsigned rank = parameter.rank;
     Shape shape = oneElement;
     for (unsigned axis = 0; axis < rank; ++axis)
       shape[axis] = dice.percent(50) ? launch.work.domain.shape[axis]
@@ -184,7 +224,7 @@ private:
     else if (each.role == Role::Output)
       giveOutput(parameter);
     else if (each.role == Role::Gather || each.role == Role::Scatter)
-      giveStream(parameter, indexedShape(each.rank));
+      giveStream(parameter, indexedShape(each));
     else if (each.role == Role::Reduce)
       give(parameter, Buffer(countOf(blocks) * each.type.size()), denseView(blocks));
     else if (each.role == Role::VoutCursor)
@@ -192,7 +232,7 @@ private:
     else if (each.isIndexed())
       giveZeros(parameter, kernel.function->find(Role::VoutTickets) ? tickets : 0);
     else
-      give(parameter, filled(each.type, 1), {});
+      give(parameter, constantFor(each), {});
   }
 
   /// As the runtime does: a first run counts, and each element then gets room of its own.

@@ -8,31 +8,26 @@ namespace {
 
 Schedule anySchedule(fuzz::Dice &dice, const ir::Kernel &kernel, const Situation &situation,
                      const Target &target) {
-  Schedule schedule{situation.task == Task::Fold && dice.percent(60) ? Task::FoldRows
-                                                                     : situation.task};
+  Schedule schedule{situation.task};
   schedule.optimised = dice.percent(85);
   schedule.checked = kernel.checked && dice.percent(5);
   schedule.wide = dice.percent(15);
   schedule.dense = dice.percent(85) && situation.dense;
   schedule.light = dice.percent(50);
+  if (situation.task != Task::Map) {
+    drawFold(dice, schedule, situation, target);
+    return schedule;
+  }
   if (target.prefersLanes && dice.percent(70)) {
     schedule.lanes = ir::laneCount;
-    schedule.chunked = situation.task == Task::Map;
-    schedule.lookAhead = schedule.chunked ? 0 : dice.pick({0, 512});
+    schedule.chunked = true;
   } else {
     schedule.chunked = dice.percent(10);
     schedule.vector = dice.pick({1, 1, 2, 4, 8});
-    schedule.group = situation.task != Task::Map && dice.percent(60)
-                         ? std::min<size_t>(1 << dice.below(6), target.largestGroup)
-                         : 0;
   }
   schedule.columns = dice.pick({1, 1, 1, 2, 3, 4});
   schedule.rows = dice.pick({1, 1, 1, 2, 3, 4});
   schedule.jammed = schedule.rows > 1 && dice.percent(50);
-  if (schedule.group > 0)
-    schedule.piece = schedule.group * schedule.vector * schedule.columns * schedule.rows;
-  else if (situation.task != Task::Map)
-    schedule.piece = 2 << dice.below(9);
   return schedule;
 }
 
@@ -51,11 +46,23 @@ Target randomTarget(fuzz::Dice &dice) {
 Schedule randomSchedule(fuzz::Dice &dice, const ir::Kernel &kernel, const Prospects &prospects,
                         const Situation &situation, const Target &target) {
   if (dice.percent(25)) {
-    Schedule chosen = fastSchedule(kernel, prospects, situation, target, dice.percent(50));
+    Choice choice = fastSchedules(kernel, prospects, situation, target, dice.percent(50));
+    Schedule chosen = choice.schedules[dice.below(choice.schedules.size())];
     if (!isLegal(kernel, prospects, situation, chosen))
       throw std::logic_error("the runtime would choose an illegal schedule:\n" + print(chosen));
     return chosen;
   }
+  constexpr unsigned draws = 24;
+  if (!prospects.families.empty() && dice.percent(75))
+    for (unsigned i = 0; i < draws; ++i) {
+      Schedule schedule{.optimised = true,
+                        .wide = dice.percent(15),
+                        .dense = dice.percent(85) && situation.dense,
+                        .light = dice.percent(50)};
+      dice.pick({drawPanels, drawNeighbourhood, drawTally})(dice, schedule, situation, target);
+      if (isLegal(kernel, prospects, situation, schedule))
+        return schedule;
+    }
   for (;;)
     if (Schedule schedule = anySchedule(dice, kernel, situation, target);
         isLegal(kernel, prospects, situation, schedule))

@@ -16,4 +16,16 @@ Schedule randomSchedule(fuzz::Dice &dice, const ir::Kernel &kernel, const Prospe
 Plan randomPlan(fuzz::Dice &dice, const ir::Kernel &kernel, const Prospects &prospects,
                 const Work &work, const Target &target);
 
+/// Gives a schedule of a fold or scan a random shape, which need not be legal.
+void drawFold(fuzz::Dice &dice, Schedule &schedule, const Situation &situation,
+              const Target &target);
+
+// Each gives a schedule of the plain shape a random way of sharing, which need not be legal.
+void drawPanels(fuzz::Dice &dice, Schedule &schedule, const Situation &situation,
+                const Target &target);
+void drawNeighbourhood(fuzz::Dice &dice, Schedule &schedule, const Situation &situation,
+                       const Target &target);
+void drawTally(fuzz::Dice &dice, Schedule &schedule, const Situation &situation,
+               const Target &target);
+
 } // namespace brcc::testing

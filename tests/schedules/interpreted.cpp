@@ -17,6 +17,11 @@ constexpr const char *usage = R"(usage: schedules-interpreted FIRST COUNT SCHEDU
 
 Runs each of COUNT random kernels, from the seed FIRST, in the interpreter: in its plain form, and
 under SCHEDULES random schedules. With a folder, it also saves their modules for schedules-on-device.
+If COUNT is 1, it prints the kernel.
+
+A third of the kernels follow a pattern by which elements could share their work. The seeds from
+1000000 have only shared loops, from 2000000 permuted axes, from 3000000 neighbourhoods, from 4000000
+ragged loops, and from 5000000 atomics.
 )";
 
 /// Clang takes several times as long as all the rest.
@@ -41,6 +46,8 @@ int main(int argc, char **argv) {
   for (int seed = options.first; seed < options.first + options.count; ++seed) {
     fuzz::Sketch sketch;
     fuzz::generateTest(seed, sketch);
+    if (options.count == 1)
+      std::fputs(fuzz::render(sketch.kernel).c_str(), stdout);
     std::string bytes = moduleOf(fuzz::flatten(sketch.kernel));
     if (!options.folder.empty()) {
       std::filesystem::create_directories(options.folder);

@@ -269,10 +269,11 @@ Code Writer::code(const Expr &expr) {
     for (const Expr &each : expr.operands)
       operands.push_back(each.op == Op::Negate ? unaryCode("-", code(each.operands[0])).text
                                                : code(each).text);
-    if (expr.type != Type(Scalar::Float, ir::laneCount))
+    if (expr.type.width != ir::laneCount)
       return cat("fma(", join(operands), ')');
-    program.needSection("fma_lanes");
-    return cat("brook_fma_lanes(", join(operands), ')');
+    const char *section = expr.type.scalar == Scalar::Float ? "fma_lanes" : "fma_double_lanes";
+    program.needSection(section);
+    return cat("brook_", section, '(', join(operands), ')');
   }
   case Op::Select: return selection(expr);
   case Op::Intrinsic: return intrinsic(expr);

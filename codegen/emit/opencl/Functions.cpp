@@ -155,8 +155,14 @@ std::string Writer::declaration(const ir::Variable &variable, const Expr &value)
     return window(variable, value);
   if (value.op != Op::Unset)
     return FunctionWriter::declaration(variable, value);
-  return cat(variable.space == ir::Space::Group ? "local " : "", typeName(variable.type.base()),
-             ' ', declare(variable), extentsOf(variable.type));
+  // Runs and lanes may move parts of a long array.
+  constexpr uint64_t cacheLine = 64;
+  bool isLocal = variable.space == ir::Space::Group;
+  bool mayHoldRuns = variable.type.extents.size() == 1 && variable.type.base().isScalar() &&
+                     (isLocal || variable.type.size() >= 4 * cacheLine);
+  return cat(isLocal ? "local " : "", typeName(variable.type.base()), ' ', declare(variable),
+             extentsOf(variable.type),
+             mayHoldRuns ? cat(" __attribute__((aligned(", isLocal ? 16 : cacheLine, ")))") : "");
 }
 
 // Assigning to a component rewrites its whole vector, which other elements may be writing too.
@@ -237,10 +243,13 @@ std::string Writer::moveRun(const ir::Stmt &stmt) {
   ir::Type word(ir::integerOfSize(std::min(bytes, 4U), false), std::max(bytes / 4, 1U));
   const char *section = loads ? "load_run" : "store_run";
   std::string element = program.elementName(first.type);
+  const char *space = spaceOf(*ir::rootOf(first).variable);
   std::string name = program.instantiate(
-      section, cat("brook_", section, '_', array.type.count(), '_', word.name(), '_', element),
+      section,
+      cat("brook_", section, '_', space, '_', array.type.count(), '_', word.name(), '_', element),
       {{"T", typeName(first.type)},
        {"M", element},
+       {"space", space},
        {"W", word.name()},
        {"words", cat(array.type.size() / bytes)},
        {"count", cat(array.type.count())},

@@ -1,5 +1,6 @@
 #include "codegen/emit/opencl/LaneMemory.h"
 #include "codegen/emit/opencl/Writer.h"
+#include "ir/Walk.h"
 
 #include <algorithm>
 
@@ -39,7 +40,8 @@ std::string LaneMemory::loadAdjacent(ScalarAt member) const {
   uint64_t stride = element.size() / size, first = member.offset / size;
   program.needSection("vectors");
   auto load = [&](Scalar scalar, uint64_t vector) {
-    return cat("brook_load(", typeOf(scalar), ", ", vector, ", ", address(scalar, "0"), ')');
+    return cat("brook_load(", space, ", ", typeOf(scalar), ", ", vector, ", ", address(scalar, "0"),
+               ')');
   };
   if (isOneWord(member.scalar))
     return program.convertVector(
@@ -105,8 +107,8 @@ void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &val
       parts.push_back(cat("((", program.convertVector({word, ir::laneCount}, values[i]), " & (",
                           ir::nameOf(word), ')', (1 << 8 * ir::sizeOf(members[i].scalar)) - 1,
                           ") << ", 8 * members[i].offset, ')'));
-    return out.line(store, '(', typeOf(word), ", ", join(parts, " | "), ", 0, ", address(word, "0"),
-                    ");");
+    return out.line(store, '(', space, ", ", typeOf(word), ", ", join(parts, " | "), ", 0, ",
+                    address(word, "0"), ");");
   }
   if (members.size() > mostShuffled || !std::ranges::all_of(members, [&](ScalarAt each) {
         return ir::sizeOf(each.scalar) == size;
@@ -126,7 +128,7 @@ void LaneMemory::storeAdjacent(Printer &out, const std::vector<std::string> &val
                               : cat("as_", type, '(', values[which], ')'),
                           ".s", digits[at / members.size()]));
     }
-    out.line(store, '(', type, ", ",
+    out.line(store, '(', space, ", ", type, ", ",
              members.size() == 1 ? values[0] : cat('(', type, ")(", join(parts), ')'), ", ", vector,
              ", ", address(members[0].scalar, "0"), ");");
   }
@@ -164,8 +166,9 @@ Code Writer::laneOperation(const ir::Expr &expr) {
   }
   // With the row added to the pointer first, a driver does not put rows' offsets in vectors.
   LaneMemory memory(
-      program, from.type,
-      cat(nameOf(from), " + ", code(elements).within(from.rank > 1 ? Code::Sum : Code::Product)));
+      program, from.type.base(),
+      cat(nameOf(from), " + ", code(elements).within(from.rank > 1 ? Code::Sum : Code::Product)),
+      spaceOf(from));
   return expr.type.width > 1
              ? Code(memory.loadAdjacent(member), Code::Unary)
              : Code('*' + memory.address(member.scalar, code(bytes).within(Code::Product)),
@@ -195,7 +198,7 @@ void Writer::storeAdjacent(const ir::Stmt &stmt) {
   bool bypasses = stmt.carries<ir::BypassesCache>();
   if (bypasses)
     program.needSection("streaming");
-  LaneMemory(program, first.type, '&' + path(first))
+  LaneMemory(program, first.type, '&' + path(first), spaceOf(*ir::rootOf(first).variable))
       .storeAdjacent(out, values, bypasses ? "brook_stream" : "brook_store");
 }
 

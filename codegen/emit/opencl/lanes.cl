@@ -73,12 +73,12 @@ static __attribute__((always_inline)) $T $name($T a, $T b) {
 // Clang's own operations, which stay whole vectors where a CPU driver's library splits them.
 #ifdef BROOK_CPU
 #define brook_convert(T, value) __builtin_convertvector(value, T)
-#define brook_load(T, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global const Loose *)(p))[i]; })
-#define brook_store(T, value, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((global Loose *)(p))[i] = (value); })
+#define brook_load(space, T, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((space const Loose *)(p))[i]; })
+#define brook_store(space, T, value, i, p) ({ typedef T __attribute__((aligned(1))) Loose; ((space Loose *)(p))[i] = (value); })
 #else
 #define brook_convert(T, value) convert_##T(value)
-#define brook_load(T, i, p) vload16(i, p)
-#define brook_store(T, value, i, p) vstore16(value, i, p)
+#define brook_load(space, T, i, p) vload16(i, p)
+#define brook_store(space, T, value, i, p) vstore16(value, i, p)
 #endif
 
 //: elementwise
@@ -102,6 +102,18 @@ static __attribute__((always_inline)) float16 brook_fma_lanes(float16 a, float16
 #endif
 }
 
+//: fma_double_lanes
+//+ double
+static __attribute__((always_inline)) double16 brook_fma_double_lanes(double16 a, double16 b, double16 c) {
+#ifdef __FMA__
+  return (double16)(
+      __builtin_ia32_vfmaddpd256(a.lo.lo, b.lo.lo, c.lo.lo), __builtin_ia32_vfmaddpd256(a.lo.hi, b.lo.hi, c.lo.hi),
+      __builtin_ia32_vfmaddpd256(a.hi.lo, b.hi.lo, c.hi.lo), __builtin_ia32_vfmaddpd256(a.hi.hi, b.hi.hi, c.hi.hi));
+#else
+  return fma(a, b, c);
+#endif
+}
+
 //: prefetch
 //+ cpu
 // The sum is of integers, since it may lie outside the buffer.
@@ -115,7 +127,7 @@ static __attribute__((always_inline)) float16 brook_fma_lanes(float16 a, float16
 //+ vectors
 // A store that bypasses the cache saves reading the line first, if the output would not fit anyway.
 #if defined(BROOK_CPU) && defined(__x86_64__)
-#define brook_stream(T, value, i, p) __builtin_nontemporal_store((T)(value), (global T *)(p) + i)
+#define brook_stream(space, T, value, i, p) __builtin_nontemporal_store((T)(value), (space T *)(p) + i)
 #define brook_end_streaming() __builtin_ia32_sfence()
 #else
 #define brook_stream brook_store

@@ -221,11 +221,11 @@ static $T $name($P v) { return ($T)($components); }
 
 //: load_run
 // Adjacent elements, moved as whole words.
-static void $name($T *brook_array, global const $M *brook_first) {
+static void $name($T *brook_array, $space const $M *brook_first) {
   union { $W words[$words]; $M at[$count]; } brook_run;
 #pragma unroll
   for (int brook_i = 0; brook_i < $words; ++brook_i) {
-    brook_run.words[brook_i] = ((global const $W *)brook_first)[brook_i];
+    brook_run.words[brook_i] = (($space const $W *)brook_first)[brook_i];
   }
 #pragma unroll
   for (int brook_i = 0; brook_i < $count; ++brook_i) {
@@ -234,7 +234,7 @@ static void $name($T *brook_array, global const $M *brook_first) {
 }
 
 //: store_run
-static void $name(const $T *brook_array, global $M *brook_first) {
+static void $name(const $T *brook_array, $space $M *brook_first) {
   union { $W words[$words]; $M at[$count]; } brook_run;
 #pragma unroll
   for (int brook_i = 0; brook_i < $count; ++brook_i) {
@@ -242,7 +242,7 @@ static void $name(const $T *brook_array, global $M *brook_first) {
   }
 #pragma unroll
   for (int brook_i = 0; brook_i < $words; ++brook_i) {
-    ((global $W *)brook_first)[brook_i] = brook_run.words[brook_i];
+    (($space $W *)brook_first)[brook_i] = brook_run.words[brook_i];
   }
 }
 

@@ -72,9 +72,15 @@ struct Launch {
 /// When a launch gets a fast form in place of the plain one.
 enum class Specialising : uint8_t { Never, WhenItPays, AtOnce };
 
+/// Which of a launch's fast forms runs.
+enum class Tuning : uint8_t { Off, Timed, InTurn };
+
 /// How to run a launch.
 struct Mode {
   Specialising specialising = Specialising::Never;
+  Tuning tuning = Tuning::Off;
+  /// The one that runs without tuning. The count goes round.
+  unsigned candidate = 0;
   bool optimiser = true; ///< the driver's optimiser
   bool check = false;
   /// Reference back end: groups a reduction's elements in sixteens, not in pairs.
@@ -106,8 +112,9 @@ struct Log {
   std::vector<Finding> findings;
   std::vector<PrintedLine> lines;
   Word droppedLines = 0;
-  /// It ran in a fast form.
+  /// It ran in a fast form, and in which.
   bool wasSpecialised = false;
+  unsigned candidate = 0;
 };
 
 /// A point in a back end's work.

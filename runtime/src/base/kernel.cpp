@@ -105,7 +105,7 @@ Module::Module(std::string_view bytes) : code(ir::readModule(bytes)) {
 Kernel::Kernel(const Module &module, const ir::Kernel &code, Reference reference)
     : module(module), code(code), effects(code.function->effects), reference(reference),
       name(code.function->name.c_str()), positionLimits(ir::positionLimits(*code.function)),
-      cost(*code.function) {
+      loopBounds(*code.function), cost(*code.function, loopBounds) {
   const ir::Function &function = *code.function;
   const ir::Position place = module.code.positions[function.range.first];
   file = module.code.files[place.file].c_str();

@@ -84,6 +84,7 @@ public:
   unsigned firstSite, endSite;
   /// The positions in each dimension that its uses of instance() can tell apart.
   std::array<uint64_t, 4> positionLimits;
+  brcc::LoopBounds loopBounds;
   brcc::ElementCost cost;
 
 private:

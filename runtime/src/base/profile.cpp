@@ -33,6 +33,7 @@ struct Profile {
   std::mutex mutex;
   Rows rows;
   std::vector<Event> events;
+  std::vector<std::pair<std::string, std::function<std::string()>>> sections;
 };
 
 void report();
@@ -103,6 +104,11 @@ std::string traceOf(const std::vector<Event> &events) {
 void report() {
   const std::lock_guard lock(profile().mutex);
   printTable(profile().rows);
+  for (const auto &[title, lines] : profile().sections)
+    if (const std::string all = lines(); !all.empty()) {
+      say(title);
+      std::fputs(all.c_str(), stderr);
+    }
   try {
     if (!settings().traceFile.empty())
       replaceFile(settings().traceFile, traceOf(profile().events));
@@ -130,6 +136,11 @@ void addTime(Subject subject, Clock::time_point start, Clock::duration duration)
   row->second.time += duration;
   if (!settings().traceFile.empty())
     profile().events.push_back({row, start, duration});
+}
+
+void addSection(std::string title, std::function<std::string()> lines) {
+  const std::lock_guard lock(profile().mutex);
+  profile().sections.emplace_back(std::move(title), std::move(lines));
 }
 
 Span::Span(Subject subject, std::optional<abi::Word> bytes) : subject_(subject) {

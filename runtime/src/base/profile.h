@@ -4,7 +4,9 @@
 #include <brook/abi.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
+#include <string>
 
 namespace brook::detail::profile {
 
@@ -25,6 +27,8 @@ inline constexpr Subject fills{Activity::Transfer, "zero fill"};
 
 void count(Subject subject, abi::Word bytes);
 void addTime(Subject subject, Clock::time_point start, Clock::duration duration);
+/// Adds lines under the table. They are asked for at exit, and may be none.
+void addSection(std::string title, std::function<std::string()> lines);
 
 /// Times a scope on the host, if profiling is on. With `bytes`, it also counts a call.
 class Span {

@@ -49,6 +49,10 @@ Settings readSettings() {
   result.reproducerFolder = variable("BRT_VERIFY_DIR", ".");
   readNumber("BRT_OPT", result.optimisation, 0U, 2U);
   result.lanes = flag("BRT_LANES");
+  result.tunes = flag("BRT_TUNE").value_or(true);
+  result.choosesCandidate = !variable("BRT_CANDIDATE").empty();
+  if (variable("BRT_CANDIDATE") != "each")
+    readNumber("BRT_CANDIDATE", result.candidate, 1U, 99U);
   result.traceFile = variable("BRT_TRACE");
   result.dumpFolder = variable("BRT_DUMP");
   result.profile = flag("BRT_PROFILE").value_or(false) || !result.traceFile.empty();

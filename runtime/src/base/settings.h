@@ -17,6 +17,10 @@ struct Settings {
   /// 0 never specialises, 1 does so when it pays, and 2 at once.
   unsigned optimisation = 1;
   std::optional<bool> lanes;
+  bool tunes = true;
+  /// BRT_CANDIDATE is set: to a number from 1, or else to ask for each in turn.
+  bool choosesCandidate = false;
+  unsigned candidate = 0;
   bool profile = false;
   std::string traceFile;
   std::string dumpFolder;

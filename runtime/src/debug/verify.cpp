@@ -119,6 +119,8 @@ public:
   /// Other runs on the device then take the same form.
   void noteForm(const Log &log) {
     mode_.specialising = log.wasSpecialised ? Specialising::AtOnce : Specialising::Never;
+    mode_.tuning = Tuning::Off;
+    mode_.candidate = log.candidate;
   }
 
   bool races() const { return races_; }
@@ -143,7 +145,8 @@ private:
   }
 
   bool isRightWithoutOptimiser(Specialising specialising) const {
-    return !differs(rerun(device_, {.specialising = specialising, .optimiser = false}));
+    return !differs(rerun(
+        device_, {.specialising = specialising, .candidate = mode_.candidate, .optimiser = false}));
   }
 
   std::string verdict() const {

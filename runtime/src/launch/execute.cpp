@@ -26,10 +26,16 @@ Word bytesMoved(const Launch &launch) {
 
 Mode configuredMode() {
   const Settings &options = settings();
-  // BRT_LANES chooses among the fast forms, so it would mean nothing without them.
-  return {.specialising = options.optimisation == 0                    ? Specialising::Never
-                          : options.optimisation == 2 || options.lanes ? Specialising::AtOnce
-                                                                       : Specialising::WhenItPays,
+  // These choose among the fast forms, so they would mean nothing without them.
+  const bool atOnce = options.optimisation == 2 || options.lanes || options.choosesCandidate;
+  const bool isFixed = options.choosesCandidate ? options.candidate != 0 : !options.tunes;
+  return {.specialising = options.optimisation == 0 ? Specialising::Never
+                          : atOnce                  ? Specialising::AtOnce
+                                                    : Specialising::WhenItPays,
+          .tuning = isFixed                    ? Tuning::Off
+                    : options.choosesCandidate ? Tuning::InTurn
+                                               : Tuning::Timed,
+          .candidate = std::max(options.candidate, 1U) - 1,
           .optimiser = options.optimisation != 0,
           .check = options.check};
 }

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/kernel.h"
 #include "base/shutdown.h"
-#include "opencl/dispatcher.h"
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
@@ -31,10 +30,9 @@ struct EventFence final : Fence {
 class OpenclBackend final : public Backend {
 public:
   explicit OpenclBackend(const DeviceInfo &device)
-      : queue_(device), pool_(*this, queue_), programs_(queue_), specialiser_(queue_),
+      : queue_(device), pool_(*this, queue_), programs_(queue_), specialisers_(queue_),
         transfers_(queue_), library_(*this, queue_.device, programs_) {
     queue_.onShortage = [this] { pool_.releaseIdle(); };
-    queue_.onWait = [this](double seconds) { specialiser_.noteWait(seconds); };
   }
 
   /// Finds what the driver does not say of itself.
@@ -47,6 +45,13 @@ public:
       say(text("warning: BRT_LANES=1 is ignored, because lanes are not known to be right on ",
                name()));
     drainAtExit([this] { drain(); });
+    if (settings().profile)
+      profile::addSection("schedules on " + name(), [this] {
+        std::string lines;
+        for (Specialiser *each : specialisers_.all())
+          lines += each->report();
+        return lines;
+      });
   }
 
   std::string name() const override { return queue_.device.name; }
@@ -79,7 +84,7 @@ public:
   Log run(const Launch &launch, const Mode &mode) override {
     refuseInForkedChild();
     try {
-      return dispatchPlan(*this, queue_.device, launch, mode, *specialiser_.prepare(launch, mode));
+      return specialisers_.of(launch.kernel).run(*this, launch, mode);
     } catch (const Error &error) {
       fail(error.what(), exceededLimits(queue_.device, launch));
     }
@@ -116,12 +121,14 @@ private:
         say(text("error: the last work on ", name(), " did not finish: ", error.what()));
       failAtExit();
     }
+    for (Specialiser *each : specialisers_.all())
+      each->settle();
   }
 
   Queue queue_;
   BufferPool pool_;
   Programs programs_;
-  Specialiser specialiser_;
+  Specialisers specialisers_;
   Transfers transfers_;
   DeviceLibrary library_;
   std::atomic<bool> drainFailed_ = false;

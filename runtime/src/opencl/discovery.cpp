@@ -31,7 +31,8 @@ bool hasExtension(cl_device_id device, const char *name) {
              .find(text(' ', name, ' ')) != std::string::npos;
 }
 
-/// Few programs use vectors of 16, and drivers get them wrong in ways that no short test finds.
+/// Few programs use vectors of 16 or pass data between groups, and drivers get those wrong in ways
+/// that no short test finds.
 bool isTested(const std::string &platform) {
   return platform == "Portable Computing Language" || platform == "Intel(R) OpenCL" ||
          platform == "Oclgrind" || platform == "NVIDIA CUDA";
@@ -75,7 +76,11 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
   info.target = {.isCpu = info.isCpu(),
                  .computeUnits = std::max(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U),
                  .largestGroup = property<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                 .groupLimits = groupLimitsOf(id)};
+                 .groupLimits = groupLimitsOf(id),
+                 .faults = {},
+                 .localBytes = info.localMemory,
+                 .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+                 .isTested = info.isTested};
   return info;
 }
 

@@ -29,6 +29,11 @@ void record(Recording &recording, const Program &program, std::span<const Kernel
   recording.dispatches.push_back(std::move(dispatch));
 }
 
+bool writesOnlyTemporaries(const Kernel &kernel, const brcc::Step &step) {
+  const std::optional<unsigned> result = findParameter(kernel, Role::Reduce);
+  return result && step.operands[*result].buffer >= kernel.parameters.size();
+}
+
 class Dispatcher {
 public:
   Dispatcher(Backend &backend, const Launch &launch, const Mode &mode, const brcc::Plan &plan)
@@ -42,7 +47,8 @@ public:
   }
 
   /// `sizes` is the step's block without its constants.
-  void send(const brcc::Step &step, const DeviceForm &form, const Bytes &sizes) {
+  void send(const brcc::Step &step, const DeviceForm &form, const Bytes &sizes,
+            Stopwatch *stopwatch) {
     const brcc::Lowered &lowered = form.lowered();
     Bytes own;
     if (lowered.entry->effects.reports)
@@ -72,7 +78,7 @@ public:
       record(*mode_.recording, program, arguments, range);
     if (!form.dumpName().empty())
       dumpDispatch(launch_, form.dumpName(), range);
-    program.enqueue(arguments, range, launch_.kernel.name);
+    program.enqueue(arguments, range, launch_.kernel.name, stopwatch);
   }
 
   bool wasCutShort() const {
@@ -116,10 +122,19 @@ private:
 } // namespace
 
 Log dispatchPlan(Backend &backend, const DeviceInfo &device, const Launch &launch, const Mode &mode,
-                 const DevicePlan &built) {
+                 const DevicePlan &built, Stopwatch *stopwatch) {
   Dispatcher dispatcher(backend, launch, mode, built.plan);
   for (size_t i = 0; i < built.forms.size(); ++i)
-    dispatcher.send(built.plan.steps[i], *built.forms[i], built.blocks[i]);
+    try {
+      dispatcher.send(built.plan.steps[i], *built.forms[i], built.blocks[i], stopwatch);
+    } catch (Refused &refused) {
+      refused.step = i;
+      refused.leftTrace =
+          !std::ranges::all_of(std::span(built.plan.steps).first(i), [&](auto &step) {
+            return writesOnlyTemporaries(launch.kernel, step);
+          });
+      throw;
+    }
   if (dispatcher.wasCutShort())
     fail("the driver of ", device.name,
          " ended its loops early, as it does after 65,535 turns of "

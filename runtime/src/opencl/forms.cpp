@@ -44,7 +44,6 @@ std::string DeviceForm::options() const {
 double DeviceForm::buildSeconds() {
   if (isBuilt())
     return 0;
-  const std::lock_guard lock(mutex_);
   if (!buildSeconds_) {
     lower();
     buildSeconds_ = CacheEntry(queue_.device, form_->source, options()).exists()
@@ -57,25 +56,30 @@ double DeviceForm::buildSeconds() {
 void DeviceForm::build() {
   if (isBuilt())
     return;
-  const std::lock_guard lock(mutex_);
-  if (isBuilt())
-    return;
   const DeviceInfo &device = queue_.device;
   requireSupport(device, kernel, schedule.wide);
   lower();
   if (!settings().dumpFolder.empty())
     dumpName_ = dumpForm(kernel, schedule, *form_, steps_);
   auto program = std::make_unique<Program>(queue_, form_->source, options(), form_->name);
-  groupLimit = program->groupLimit();
+  if (const auto [x, y, z] = form_->lowered.entry->requiredGroup;
+      size_t{x} * y * z > program->groupLimit())
+    groupLimit = program->groupLimit();
   requireFit(device, *form_->lowered.entry, program->localBytes(), program->groupLimit());
   program_ = std::move(program);
-  built_.store(true, std::memory_order_release);
 }
 
-DeviceForm &DeviceForms::find(const Kernel &kernel, const brcc::Schedule &schedule,
-                              bool optimiser) {
-  const std::lock_guard lock(mutex_);
-  return forms_.try_emplace({&kernel, optimiser, schedule}, queue_, kernel, schedule, optimiser)
+std::string DeviceForm::source() {
+  try {
+    lower();
+  } catch (const std::exception &) {
+    return ""; // `build` reports it
+  }
+  return form_->source;
+}
+
+DeviceForm &DeviceForms::find(const brcc::Schedule &schedule, bool optimiser) {
+  return forms_.try_emplace({optimiser, schedule}, queue_, kernel_, schedule, optimiser)
       .first->second;
 }
 

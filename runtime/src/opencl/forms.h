@@ -6,17 +6,19 @@
 
 namespace brook::detail {
 
-/// One kernel under one schedule. Any thread may use it.
+/// One kernel under one schedule. Until it is built, its Specialiser's mutex guards it.
 class DeviceForm {
 public:
   DeviceForm(Queue &queue, const Kernel &kernel, const brcc::Schedule &schedule, bool optimiser)
       : kernel(kernel), schedule(schedule), queue_(queue), optimiser_(optimiser) {}
 
-  bool isBuilt() const { return built_.load(std::memory_order_acquire); }
+  bool isBuilt() const { return program_ != nullptr; }
   /// What building it would still take: nothing if that is done, or its binary is in the cache.
   double buildSeconds();
   /// Throws if it cannot be built, or does not fit the device.
   void build();
+  /// Its OpenCL C; empty if it cannot be lowered.
+  std::string source();
 
   // Once it is built.
   const brcc::Lowered &lowered() const { return form_->lowered; }
@@ -26,11 +28,10 @@ public:
 
   const Kernel &kernel;
   const brcc::Schedule schedule;
-  /// It could not be made, so launches no longer ask for it.
-  std::atomic<bool> failed = false;
-  /// The most work-items of a group. The driver tells only after a build, even one that does not
-  /// fit.
-  std::atomic<size_t> groupLimit = SIZE_MAX;
+  /// Why it cannot run, so that launches no longer ask for it; empty if it can.
+  std::string failure;
+  /// If it was built, but its group is too large: the driver's limit for it.
+  std::optional<size_t> groupLimit;
 
 private:
   void lower();
@@ -39,27 +40,25 @@ private:
   Queue &queue_;
   /// The driver's.
   const bool optimiser_;
-  std::mutex mutex_;
   std::unique_ptr<brcc::Form> form_;
   /// The IR after each step, kept for BRT_DUMP.
   std::string steps_;
   std::string dumpName_;
   std::optional<double> buildSeconds_;
   std::unique_ptr<Program> program_;
-  std::atomic<bool> built_ = false;
 };
 
 /// A kernel has few schedules, whatever the shapes of its launches, so this stays small.
 class DeviceForms {
 public:
-  explicit DeviceForms(Queue &queue) : queue_(queue) {}
+  DeviceForms(Queue &queue, const Kernel &kernel) : queue_(queue), kernel_(kernel) {}
 
-  DeviceForm &find(const Kernel &kernel, const brcc::Schedule &schedule, bool optimiser);
+  DeviceForm &find(const brcc::Schedule &schedule, bool optimiser);
 
 private:
   Queue &queue_;
-  std::mutex mutex_;
-  std::map<std::tuple<const Kernel *, bool, brcc::Schedule>, DeviceForm> forms_;
+  const Kernel &kernel_;
+  std::map<std::pair<bool, brcc::Schedule>, DeviceForm> forms_;
 };
 
 } // namespace brook::detail

@@ -1,31 +1,27 @@
 #include "opencl/plans.h"
 
+#include "base/settings.h"
+
 #include <algorithm>
+#include <utility>
 
 namespace brook::detail {
 namespace {
 
-/// Enough for the levels of a multigrid, and few enough to search one by one.
-constexpr size_t plansOfOneKernel = 16;
-
-brcc::ScanKind scanKindOf(const Launch &launch) {
-  if (!launch.scan)
-    return brcc::ScanKind::None;
-  return launch.scan->first.empty() ? brcc::ScanKind::Inclusive : brcc::ScanKind::Exclusive;
+Word elementsOf(const brcc::Situation &situation) {
+  const auto [outer, length, inner] = situation.fold;
+  return situation.task == brcc::Task::Map ? countOf(situation.extent) : outer * length * inner;
 }
-
-const View &viewOf(const Binding &binding) { return binding.region.view; }
 
 } // namespace
 
-brcc::Work workOf(const Launch &launch) {
-  brcc::Work work{launch.domain, std::vector<View>(launch.bindings.size()), launch.blocks,
-                  scanKindOf(launch)};
-  std::ranges::transform(launch.bindings, work.views.begin(), viewOf);
-  return work;
+bool DevicePlan::isBuilt() const { return std::ranges::all_of(forms, &DeviceForm::isBuilt); }
+
+bool DevicePlan::hasFailed() const {
+  return std::ranges::any_of(forms, [](const DeviceForm *form) { return !form->failure.empty(); });
 }
 
-bool DevicePlan::isBuilt() const { return std::ranges::all_of(forms, &DeviceForm::isBuilt); }
+bool DevicePlan::shares() const { return forms[0]->schedule.sharing.index() != 0; }
 
 double DevicePlan::buildSeconds() const {
   double seconds = 0;
@@ -42,31 +38,64 @@ void DevicePlan::build() {
   }
 }
 
-bool RecentPlans::Entry::serves(const Launch &launch, const Mode &asked) const {
-  return work.domain == launch.domain && work.blocks == launch.blocks &&
-         work.scan == scanKindOf(launch) &&
-         std::ranges::equal(work.views, launch.bindings, {}, {}, viewOf) &&
-         mode.specialising == asked.specialising && mode.optimiser == asked.optimiser &&
-         mode.check == asked.check;
+bool Candidates::areLegalFor(const Kernel &kernel, const brcc::Work &work) const {
+  brcc::Situation changed = situation;
+  changed.work = &work;
+  return std::ranges::all_of(plans, [&](const auto &plan) {
+    return !plan->shares() ||
+           brcc::isLegal(kernel.code, kernel.prospects(), changed, plan->forms[0]->schedule);
+  });
 }
 
-std::shared_ptr<const DevicePlan> RecentPlans::find(const Launch &launch, const Mode &mode) const {
-  for (const Entry &entry : entries_)
-    if (entry.serves(launch, mode))
-      return entry.plan;
-  return nullptr;
+std::shared_ptr<DevicePlan> LaunchPlanner::planWith(const brcc::Chooser &chooser,
+                                                    bool isFast) const {
+  auto made =
+      std::make_shared<DevicePlan>(brcc::planLaunch(kernel.code, work, target, chooser), isFast);
+  made->forms.reserve(made->plan.steps.size());
+  for (const brcc::Step &step : made->plan.steps)
+    made->forms.push_back(&forms.find(step.schedule, mode.optimiser));
+  return made;
 }
 
-void RecentPlans::keep(const Launch &launch, const Mode &mode,
-                       std::shared_ptr<const DevicePlan> plan) {
-  const auto known =
-      std::ranges::find_if(entries_, [&](const Entry &each) { return each.serves(launch, mode); });
-  if (known != entries_.end())
-    known->plan = std::move(plan);
-  else if (entries_.size() < plansOfOneKernel)
-    entries_.push_back({workOf(launch), mode, std::move(plan)});
-  else
-    entries_[oldest_++ % plansOfOneKernel] = {workOf(launch), mode, std::move(plan)};
+std::shared_ptr<DevicePlan> LaunchPlanner::plain() const {
+  return planWith(
+      [this](const brcc::Situation &situation) {
+        return brcc::plainSchedule(kernel.code, situation, mode.check);
+      },
+      false);
+}
+
+// Candidate n takes the nth schedule in each of its large steps. The small ones, which end a fold,
+// are not worth more builds.
+Candidates LaunchPlanner::fast(const brcc::Prospects &prospects) const {
+  constexpr Word smallPart = 8;
+  const auto choiceFor = [&](const brcc::Situation &situation) {
+    return brcc::fastSchedules(kernel.code, prospects, situation, target, settings().lanes == true);
+  };
+  Candidates candidates;
+  std::optional<brcc::Choice> first;
+  for (size_t number = 0, count = 1; number < count; ++number) {
+    bool isFirstStep = true;
+    const auto chooser = [&](const brcc::Situation &situation) {
+      if (!first) {
+        first = choiceFor(situation);
+        candidates.obstacles = first->obstacles;
+        candidates.situation = situation;
+        candidates.situation.work = nullptr;
+      }
+      const std::vector<brcc::Schedule> schedules =
+          std::exchange(isFirstStep, false) ? first->schedules : choiceFor(situation).schedules;
+      if (elementsOf(situation) < elementsOf(candidates.situation) / smallPart)
+        return schedules[0];
+      count = std::max(count, schedules.size());
+      return schedules[number < schedules.size() ? number : 0];
+    };
+    std::shared_ptr<DevicePlan> plan = planWith(chooser, true);
+    if (std::ranges::none_of(candidates.plans,
+                             [&](const auto &other) { return other->forms == plan->forms; }))
+      candidates.plans.push_back(std::move(plan));
+  }
+  return candidates;
 }
 
 } // namespace brook::detail

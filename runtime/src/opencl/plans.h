@@ -1,14 +1,16 @@
-// Plans with their forms, and the memory of those that were used lately.
+// Plans with their forms.
 #pragma once
 
 #include "opencl/forms.h"
 
 namespace brook::detail {
 
-brcc::Work workOf(const Launch &launch);
-
 struct DevicePlan {
   bool isBuilt() const;
+  /// One of its forms could not be built, or does not fit the device.
+  bool hasFailed() const;
+  /// Its elements share their work.
+  bool shares() const;
   /// What building its forms would still take.
   double buildSeconds() const;
   /// Throws if a form cannot be built, or does not fit the device.
@@ -16,33 +18,37 @@ struct DevicePlan {
 
   brcc::Plan plan;
   bool isSpecialised = false;
-  /// What the launch is estimated to take in its plain forms, beyond one dispatch.
-  double plainSeconds = 0;
   /// One for each step.
   std::vector<DeviceForm *> forms;
   /// After `build`, each step's block of arguments, without the kernel's constants.
   std::vector<Bytes> blocks;
 };
 
-/// One kernel's last few plans. Programs repeat their launches, and planning costs about as much as
-/// all the rest of a small one.
-class RecentPlans {
-public:
-  /// Null if there is none for these shapes and this mode.
-  std::shared_ptr<const DevicePlan> find(const Launch &launch, const Mode &mode) const;
-  void keep(const Launch &launch, const Mode &mode, std::shared_ptr<const DevicePlan> plan);
+/// The fast plans of one launch.
+struct Candidates {
+  /// Whether they would all be right for work that differs only in its loop bounds.
+  bool areLegalFor(const Kernel &kernel, const brcc::Work &work) const;
+
+  /// The likely winner comes first.
+  std::vector<std::shared_ptr<DevicePlan>> plans;
+  std::vector<brcc::Obstacle> obstacles;
+  /// That of the first step, without its work.
+  brcc::Situation situation{};
+};
+
+/// Plans one launch. It builds nothing.
+struct LaunchPlanner {
+  std::shared_ptr<DevicePlan> plain() const;
+  Candidates fast(const brcc::Prospects &prospects) const;
+
+  DeviceForms &forms;
+  const Kernel &kernel;
+  const brcc::Work &work;
+  const brcc::Target &target;
+  const Mode &mode;
 
 private:
-  struct Entry {
-    bool serves(const Launch &launch, const Mode &asked) const;
-
-    brcc::Work work;
-    Mode mode;
-    std::shared_ptr<const DevicePlan> plan;
-  };
-
-  std::vector<Entry> entries_;
-  size_t oldest_ = 0;
+  std::shared_ptr<DevicePlan> planWith(const brcc::Chooser &chooser, bool isFast) const;
 };
 
 } // namespace brook::detail

@@ -6,7 +6,6 @@
 #include "opencl/tuning/memory.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace brook::detail {
 namespace {
@@ -53,6 +52,18 @@ OwnedProgram build(const Queue &queue, const std::string &source, const std::str
   if (cached.enabled())
     cached.save(binaryOf(program.get()));
   return program;
+}
+
+/// Some drivers find only at the first dispatch that a group or its memory does not fit.
+void requireAccepted(cl_int status) {
+  try {
+    require(status, "clEnqueueNDRangeKernel");
+  } catch (const Error &error) {
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+        status == CL_OUT_OF_RESOURCES)
+      throw Refused(error.what());
+    throw;
+  }
 }
 
 } // namespace
@@ -109,30 +120,43 @@ cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
 }
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
-                      const char *label) {
+                      const char *label, Stopwatch *stopwatch) {
   // NVIDIA's limits on a grid. No stream reaches the one in x.
   const Size3 most{SIZE_MAX, 65535 * range.group[1], 65535 * range.group[2]};
   const Size3 &items = range.items;
   const std::lock_guard lock(mutex_);
+  if (!program_)
+    throw Refused("the driver has refused it before");
   cl_kernel kernel = withArguments(arguments);
+  const bool isFirst = !dispatched_;
   Size3 offset{};
   for (offset[2] = 0; offset[2] < items[2]; offset[2] += most[2])
     for (offset[1] = 0; offset[1] < items[1]; offset[1] += most[1]) {
       Size3 size;
       for (unsigned axis = 0; axis < 3; ++axis)
         size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
-      queue_.submit({profile::Activity::Kernel, label}, [&](cl_event *event) {
-        CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel, 3, offset.data(), size.data(),
-                range.group.data(), 0, nullptr, event);
-      });
+      const auto send = [&](cl_event *event) {
+        const cl_int status =
+            clEnqueueNDRangeKernel(queue_.get(), kernel, 3, offset.data(), size.data(),
+                                   range.group.data(), 0, nullptr, event);
+        dispatched_ ? require(status, "clEnqueueNDRangeKernel") : requireAccepted(status);
+        dispatched_ = true;
+      };
+      queue_.submit({profile::Activity::Kernel, label}, send, stopwatch);
     }
-  if (items[0] * items[1] * items[2] >= tuning::flushItems)
+  if (stopwatch || items[0] * items[1] * items[2] >= tuning::flushItems)
     queue_.flush();
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
-  if (!std::exchange(dispatched_, true) && queue_.device.isCpu()) {
-    queue_.finishUnmeasured();
+  if (isFirst && queue_.device.isCpu()) {
+    queue_.finish();
     drainBeforeExistingStatics();
   }
+}
+
+void Program::retire() {
+  const std::lock_guard lock(mutex_);
+  instances_.clear();
+  program_.reset();
 }
 
 Program &Programs::builtin(const char *source, const char *name, const std::string &macros) {

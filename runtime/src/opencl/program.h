@@ -13,6 +13,16 @@ struct KernelArgument {
   std::span<const std::byte> bytes;
 };
 
+/// The driver would not take a program's first dispatch, so none of that has run.
+class Refused : public Error {
+public:
+  using Error::Error;
+
+  /// Its place in the plan, and whether the steps before it changed a stream.
+  size_t step = 0;
+  bool leftTrace = false;
+};
+
 /// One built entry point. Any thread may enqueue it.
 class Program {
 public:
@@ -22,7 +32,10 @@ public:
   size_t groupLimit() const { return groupLimit_; }
   /// What a group takes of local memory.
   Word localBytes() const { return localBytes_; }
-  void enqueue(std::span<const KernelArgument> arguments, const Range &range, const char *label);
+  void enqueue(std::span<const KernelArgument> arguments, const Range &range, const char *label,
+               Stopwatch *stopwatch = nullptr);
+  /// After a refusal, frees what the driver holds for it. Any later dispatch is refused too.
+  void retire();
 
   const std::string source;
   const std::string options;

@@ -16,8 +16,7 @@ Queue::Queue(DeviceInfo info) : device(std::move(info)), profiling_(settings().p
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
   context_.reset(CL_MAKE(clCreateContext, properties, 1, &device.id, nullptr, nullptr));
-  queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id,
-                       profiling_ ? CL_QUEUE_PROFILING_ENABLE : 0));
+  queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id, CL_QUEUE_PROFILING_ENABLE));
 }
 
 OwnedEvent Queue::marker() {
@@ -30,23 +29,17 @@ OwnedEvent Queue::marker() {
 
 void Queue::flush() { CL_CALL(clFlush, get()); }
 
-void Queue::reportWaitSince(profile::Clock::time_point start) const {
-  onWait(std::chrono::duration<double>(profile::Clock::now() - start).count());
-}
-
 void Queue::finish() {
-  const auto start = profile::Clock::now();
-  finishUnmeasured();
-  reportWaitSince(start);
-}
-
-void Queue::finishUnmeasured() {
   CL_CALL(clFinish, get());
   if (profiling_)
     collectTimings();
 }
 
-void Queue::keepTiming(Timing timing) {
+void Queue::keepTiming(Timing timing, Stopwatch *stopwatch) {
+  if (!profiling_)
+    return stopwatch->add(std::move(timing.event));
+  if (stopwatch && clRetainEvent(timing.event.get()) == CL_SUCCESS)
+    stopwatch->add(OwnedEvent(timing.event.get()));
   const std::lock_guard lock(mutex_);
   timings_.push_back(std::move(timing));
 }
@@ -77,9 +70,7 @@ void Queue::limitBacklog() {
     const std::lock_guard lock(mutex_);
     milestone_.swap(previous);
   }
-  const auto start = profile::Clock::now();
   waitFor(previous);
-  reportWaitSince(start);
   if (profiling_)
     collectTimings();
 }

@@ -4,6 +4,7 @@
 #include "base/backend.h"
 #include "base/profile.h"
 #include "opencl/discovery.h"
+#include "opencl/stopwatch.h"
 
 #include <atomic>
 #include <deque>
@@ -22,12 +23,13 @@ public:
 
   /// Enqueues one command that the host does not wait for. `enqueue` takes the place for its event,
   /// which may be null.
-  template <class Enqueue> void submit(profile::Subject subject, Enqueue enqueue) {
-    if (profiling_) {
+  template <class Enqueue>
+  void submit(profile::Subject subject, Enqueue enqueue, Stopwatch *stopwatch = nullptr) {
+    if (profiling_ || stopwatch) {
       const auto now = profile::Clock::now();
       cl_event event = nullptr;
       withRoom([&] { enqueue(&event); });
-      keepTiming({subject, now, OwnedEvent(event)});
+      keepTiming({subject, now, OwnedEvent(event)}, stopwatch);
     } else {
       withRoom([&] { enqueue(nullptr); });
     }
@@ -50,13 +52,9 @@ public:
   OwnedEvent marker();
   void flush();
   void finish();
-  /// The same, without a call of `onWait`, where the wait is mostly for the driver's compiler.
-  void finishUnmeasured();
 
   DeviceInfo device;
   std::function<void()> onShortage;
-  /// Takes the seconds of each wait for the work so far.
-  std::function<void(double)> onWait;
 
 private:
   struct Timing {
@@ -65,10 +63,9 @@ private:
     OwnedEvent event;
   };
 
-  void keepTiming(Timing timing);
+  void keepTiming(Timing timing, Stopwatch *stopwatch);
   void collectTimings();
   void limitBacklog();
-  void reportWaitSince(profile::Clock::time_point start) const;
 
   const bool profiling_;
   OwnedContext context_;

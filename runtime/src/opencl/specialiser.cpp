@@ -1,6 +1,7 @@
 #include "opencl/specialiser.h"
 
 #include "base/settings.h"
+#include "opencl/dispatcher.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,163 +11,303 @@ namespace {
 
 /// A kernel is seldom launched only once, so its first launch counts as this many.
 constexpr double expectedLaunches = 8;
-
-bool weighsForms(const Mode &mode) {
-  return !mode.check && mode.specialising == Specialising::WhenItPays;
-}
+/// What it takes to lower a form and load its binary from the cache.
+constexpr double loadSeconds = 0.02;
+/// Under BRT_OPT=2, the rivals of a launch that takes this long need not be paid for.
+constexpr double eagerSeconds = 100e-6;
+/// Past so many sets of loop bounds with forms of their own, others get the general forms.
+constexpr size_t mostCompiledBounds = 8;
+/// Asking the driver about an event costs a good part of a small launch.
+constexpr std::chrono::microseconds betweenReads(200);
 
 /// No form would make such a launch cheaper.
 bool isSmall(double seconds) { return seconds < brcc::dispatchSeconds; }
 
-} // namespace
-
-DevicePlan Specialiser::planWith(const Launch &launch, const brcc::Work &work, const Mode &mode,
-                                 bool fast) {
-  const Kernel &kernel = launch.kernel;
-  brcc::Target target = queue_.device.target;
-  if (fast)
-    target.largestGroup = std::min(target.largestGroup, accountOf(kernel).largestGroup);
-  const auto chooser = [&](const brcc::Situation &situation) {
-    return fast ? brcc::fastSchedule(kernel.code, kernel.prospects(), situation, target,
-                                     settings().lanes == true)
-                : brcc::plainSchedule(kernel.code, situation, mode.check);
-  };
-  DevicePlan built{brcc::planLaunch(kernel.code, work, target, std::cref(chooser)), fast};
-  built.forms.reserve(built.plan.steps.size());
-  for (const brcc::Step &step : built.plan.steps)
-    built.forms.push_back(&forms_.find(kernel, step.schedule, mode.optimiser));
-  return built;
-}
-
-std::shared_ptr<const DevicePlan> Specialiser::prepare(const Launch &launch, const Mode &mode) {
-  if (auto plan = repeated(launch, mode))
-    return plan;
-  auto plan = std::make_shared<DevicePlan>(choose(launch, mode));
-  plan->build();
-  const std::lock_guard lock(mutex_);
-  recent_[&launch.kernel].keep(launch, mode, plan);
-  if (weighsForms(mode))
-    charge(launch.kernel, *plan, accounts_[&launch.kernel].correction * plan->plainSeconds);
-  return plan;
-}
-
-std::shared_ptr<const DevicePlan> Specialiser::repeated(const Launch &launch, const Mode &mode) {
-  const std::lock_guard lock(mutex_);
-  auto plan = recent_[&launch.kernel].find(launch, mode);
-  if (!plan || !weighsForms(mode))
-    return plan;
-  const double seconds = accounts_[&launch.kernel].correction * plan->plainSeconds;
-  if (!plan->isSpecialised && !isSmall(seconds))
-    return nullptr;
-  charge(launch.kernel, *plan, seconds);
-  return plan;
-}
-
-DevicePlan Specialiser::choose(const Launch &launch, const Mode &mode) {
-  const Kernel &kernel = launch.kernel;
-  const brcc::Work work = workOf(launch);
-  DevicePlan plain = planWith(launch, work, mode, false);
-  if (mode.check || mode.specialising == Specialising::Never)
-    return plain;
-
-  const Account account = accountOf(kernel);
-  plain.plainSeconds = brcc::plainSeconds(kernel.cost, plain.plan, queue_.device.target);
-  const double seconds = account.correction * plain.plainSeconds;
-  const bool atOnce = mode.specialising == Specialising::AtOnce;
-  if (!atOnce && isSmall(seconds) && (plain.isBuilt() || !account.hasFastForm))
-    return plain;
-  DevicePlan fast;
+/// What cannot even be lowered fails at once.
+double priceOf(const DevicePlan &plan) {
   try {
-    fast = planWith(launch, work, mode, true);
-    fast.plainSeconds = plain.plainSeconds;
-    if (fast.isBuilt())
-      return fast;
-    if (std::ranges::any_of(fast.forms, [](DeviceForm *form) { return form->failed.load(); }) ||
-        !(atOnce || repays(kernel, seconds, plain, fast)))
-      return plain;
-    fast.build();
-    const std::lock_guard lock(mutex_);
-    accounts_[&kernel].seconds = 0;
-    accounts_[&kernel].hasFastForm = true;
-    return fast;
-  } catch (const std::exception &error) {
-    if (shrinksGroups(kernel, fast))
-      return choose(launch, mode);
-    // If the plain form fails too, the fault is not the fast one's.
-    plain.build();
-    giveUp(kernel, fast, error.what());
-    return plain;
+    return plan.buildSeconds();
+  } catch (const std::exception &) {
+    return 0;
   }
 }
 
-bool Specialiser::repays(const Kernel &kernel, double seconds, const DevicePlan &plain,
-                         const DevicePlan &fast) {
-  const double price = fast.buildSeconds();
+} // namespace
+
+Specialiser::Specialiser(Queue &queue, const Kernel &kernel)
+    : queue_(queue), kernel_(kernel), forms_(queue, kernel),
+      meter_(coldSecondsOf(queue.device), kernel.cost.operations.isGuess()),
+      fastTarget_(queue.device.target) {
+  if (settings().profile)
+    report_.emplace(kernel);
+}
+
+Log Specialiser::run(Backend &backend, const Launch &launch, const Mode &mode) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    Pick picked = pick(launch, mode);
+    lock.unlock();
+    Stopwatch *stopwatch = picked.timing ? &picked.timing->stopwatch : nullptr;
+    const auto keepTiming = [&] {
+      if (stopwatch) {
+        const std::lock_guard again(mutex_);
+        timings_.push_back(std::move(*picked.timing));
+      }
+    };
+    try {
+      Log log = dispatchPlan(backend, queue_.device, launch, mode, *picked.plan, stopwatch);
+      log.candidate = picked.candidate;
+      keepTiming();
+      return log;
+    } catch (const std::exception &error) {
+      if (stopwatch)
+        stopwatch->clear();
+      keepTiming();
+      const auto *refused = dynamic_cast<const Refused *>(&error);
+      if (!refused || !picked.plan->isSpecialised)
+        throw;
+      lock.lock();
+      if (report_)
+        report_->retract(*picked.plan);
+      DeviceForm &form = *picked.plan->forms[refused->step];
+      form.program().retire();
+      giveUp(form, error.what());
+      if (refused->leftTrace)
+        throw;
+    }
+  }
+}
+
+KnownLaunch &Specialiser::recall(const Launch &launch, const Mode &mode) {
+  KnownLaunch &known = recent_.find(launch, mode);
+  const brcc::Target &target = queue_.device.target;
+  if (!known.takeBounds(launch) && known.plain)
+    return known;
+  if (!known.plain)
+    known.plain = LaunchPlanner{forms_, kernel_, known.work, target, mode}.plain();
+  known.estimate = brcc::plainSeconds(kernel_.cost, known.work, known.plain->plan, target);
+  if (known.shapeClass && !known.candidates.areLegalFor(kernel_, known.work)) {
+    known.shapeClass = nullptr;
+    known.runsFast = false;
+  }
+  return known;
+}
+
+Specialiser::Pick Specialiser::pick(const Launch &launch, const Mode &mode) {
+  if (!timings_.empty() && profile::Clock::now() - lastRead_ > betweenReads)
+    readStopwatches();
+  KnownLaunch &known = recall(launch, mode);
+  if (mode.check || mode.specialising == Specialising::Never)
+    return pickPlain(known, mode.check ? PlainReason::Checked : PlainReason::Asked);
+
+  const double seconds = meter_.corrected(known.estimate);
+  if (mode.specialising == Specialising::WhenItPays && isSmall(seconds) && !known.runsFast &&
+      (known.plain->isBuilt() || !hasFastForm_))
+    return pickPlain(known, PlainReason::Small);
+  PlainReason reason = PlainReason::Failed;
+  try {
+    if (std::optional<Pick> picked = pickFast(known, mode, seconds))
+      return std::move(*picked);
+    if (known.shapeClass->contest.firstFrom(0))
+      reason = PlainReason::Unpaid;
+  } catch (const std::exception &error) {
+    failure_ = error.what();
+  }
+  // If the plain form fails too, the fault is not the fast one's.
+  Pick picked = pickPlain(known, reason);
+  if (reason == PlainReason::Failed && !std::exchange(warned_, true))
+    say(text("warning: ", formatKernel(kernel_),
+             " runs in its plain form, which is slower, because a fast one failed: ", failure_));
+  return picked;
+}
+
+Specialiser::Pick Specialiser::pickPlain(KnownLaunch &known, PlainReason reason) {
+  known.plain->build();
+  if (report_)
+    report_->countPlain(reason);
+  Pick picked{known.plain};
+  const bool mayGrow = reason == PlainReason::Unpaid ||
+                       (reason == PlainReason::Small && kernel_.cost.operations.isGuess());
+  if (mayGrow && meter_.count(known.estimate))
+    picked.timing.emplace(nullptr, 0, known.estimate);
+  return picked;
+}
+
+std::optional<Specialiser::Pick> Specialiser::pickFast(KnownLaunch &known, const Mode &mode,
+                                                       double seconds) {
+  while (hasCandidates(known, mode)) {
+    const std::optional<Contest::Turn> turn = turnFor(known, mode, seconds);
+    if (!turn)
+      break;
+    const std::shared_ptr<DevicePlan> &plan = known.candidates.plans[turn->candidate];
+    try {
+      if (!plan->isBuilt())
+        meter_.restart();
+      plan->build();
+    } catch (const std::exception &error) {
+      if (turn->sample)
+        known.shapeClass->contest.record(*turn->sample, std::nullopt);
+      DeviceForm &form = *plan->forms[plan->blocks.size()];
+      // A rival that needs smaller groups should not make the leader's smaller.
+      if (turn->candidate == 0 && shrinksGroups(form))
+        known.shapeClass = nullptr;
+      else
+        giveUp(form, error.what());
+      continue;
+    }
+    known.runsFast = hasFastForm_ = true;
+    if (report_)
+      report_->count(*plan);
+    Pick picked{plan, static_cast<unsigned>(turn->candidate)};
+    if (turn->sample)
+      picked.timing.emplace(known.shapeClass, *turn->sample);
+    return picked;
+  }
+  return std::nullopt;
+}
+
+bool Specialiser::hasCandidates(KnownLaunch &known, const Mode &mode) {
+  const auto &plans = known.candidates.plans;
+  const auto anyIsLeft = [&] {
+    Contest &contest = known.shapeClass->contest;
+    for (size_t i = 0; !failure_.empty() && i < plans.size(); ++i)
+      if (plans[i]->hasFailed() && contest.standingOf(i) != Contest::Standing::Failed)
+        contest.disqualify(i);
+    return contest.firstFrom(0).has_value();
+  };
+  if (!known.shapeClass)
+    planFast(known, mode, kernel_.prospects());
+  if (anyIsLeft())
+    return true;
+  if (!std::ranges::all_of(plans, &DevicePlan::shares))
+    return false;
+  brcc::Prospects unshared = kernel_.prospects();
+  unshared.families.clear();
+  planFast(known, mode, unshared);
+  return anyIsLeft();
+}
+
+void Specialiser::planFast(KnownLaunch &known, const Mode &mode, const brcc::Prospects &prospects) {
+  known.shapeClass = nullptr;
+  known.candidates = LaunchPlanner{forms_, kernel_, known.work, fastTarget_, mode}.fast(prospects);
+  if (const auto &bounds = known.work.loopBounds; !bounds.empty()) {
+    brcc::Work general = known.work;
+    general.loopBounds.clear();
+    if (!compiledBounds_.contains(bounds) && !known.candidates.areLegalFor(kernel_, general)) {
+      if (compiledBounds_.size() < mostCompiledBounds)
+        compiledBounds_.insert(bounds);
+      else
+        known.candidates =
+            LaunchPlanner{forms_, kernel_, general, fastTarget_, mode}.fast(prospects);
+    }
+  }
+  if (report_)
+    report_->add(known.candidates.obstacles);
+  const ShapeClass::Key key(known.work, known.candidates);
+  known.shapeClass =
+      &classes_.try_emplace(key, queue_.device, key, known.work, mode.tuning == Tuning::Timed)
+           .first->second;
+}
+
+std::optional<Contest::Turn> Specialiser::turnFor(KnownLaunch &known, const Mode &mode,
+                                                  double seconds) {
+  ShapeClass &shapeClass = *known.shapeClass;
+  Contest &contest = shapeClass.contest;
+  const auto &plans = known.candidates.plans;
+  const bool atOnce = mode.specialising == Specialising::AtOnce;
+  const size_t wanted = mode.tuning == Tuning::Timed    ? contest.leader()
+                        : mode.tuning == Tuning::InTurn ? shapeClass.launches++
+                                                        : mode.candidate;
+  const size_t first = contest.firstFrom(wanted).value();
+  if (!atOnce && !plans[first]->isBuilt() && !repays(seconds, *known.plain, *plans[first])) {
+    // Another class of shapes may have paid for a rival.
+    for (size_t i = 0; i < plans.size(); ++i)
+      if (plans[i]->isBuilt() && !plans[i]->hasFailed())
+        return Contest::Turn{i};
+    return std::nullopt;
+  }
+  if (mode.tuning != Tuning::Timed || isSmall(seconds) || contest.isOver())
+    return Contest::Turn{first};
+  const auto price = [&](size_t candidate, double budget) {
+    const DevicePlan &plan = *plans[candidate];
+    if (plan.isBuilt() || (atOnce && seconds >= eagerSeconds))
+      return 0.0;
+    return budget < loadSeconds ? loadSeconds : std::max(priceOf(plan), loadSeconds);
+  };
+  return contest.next(known.estimate + brcc::dispatchSeconds, std::cref(price));
+}
+
+bool Specialiser::repays(double seconds, const DevicePlan &plain, const DevicePlan &fast) const {
+  const double price = priceOf(fast);
   if (price == 0)
     return true;
   if (plain.isBuilt())
-    return accountOf(kernel).seconds + seconds >= price;
+    return meter_.spent() + seconds >= price;
   // One of the two must be built, so only the difference counts.
-  return seconds * expectedLaunches >= price - plain.buildSeconds();
+  return seconds * expectedLaunches >= price - priceOf(plain);
 }
 
-Specialiser::Account Specialiser::accountOf(const Kernel &kernel) {
-  const std::lock_guard lock(mutex_);
-  return accounts_[&kernel];
+bool Specialiser::shrinksGroups(const DeviceForm &form) {
+  if (!form.groupLimit || *form.groupLimit == 0 || *form.groupLimit >= fastTarget_.largestGroup)
+    return false;
+  fastTarget_.largestGroup = *form.groupLimit;
+  return true;
 }
 
-void Specialiser::charge(const Kernel &kernel, const DevicePlan &plan, double seconds) {
-  if (isSmall(seconds) && !kernel.cost.isGuess)
-    return;
-  if (unmeasured_.empty()) {
-    // Fast launches matter only as a part of the waits for plain ones.
-    if (plan.isSpecialised)
-      return;
-    unmeasuredSince_ = profile::Clock::now();
+void Specialiser::giveUp(DeviceForm &form, const std::string &cause) {
+  form.failure = failure_ = cause;
+  // Whoever asks for a candidate must learn that another one ran.
+  if (settings().choosesCandidate)
+    say(text("warning: a candidate of ", formatKernel(kernel_), " failed: ", cause));
+}
+
+void Specialiser::readStopwatches() {
+  lastRead_ = profile::Clock::now();
+  while (!timings_.empty() && timings_.front().stopwatch.hasStopped()) {
+    const Timing timing = std::move(timings_.front());
+    timings_.pop_front();
+    const std::optional<double> seconds = timing.stopwatch.seconds();
+    if (ShapeClass *shapeClass = timing.shapeClass) {
+      shapeClass->contest.record(timing.sample, seconds);
+      if (shapeClass->contest.isOver())
+        shapeClass->save();
+    } else if (seconds) {
+      meter_.record(timing.estimate, *seconds);
+    }
   }
-  unmeasured_[plan.isSpecialised ? nullptr : &kernel] += seconds;
-  if (!plan.isSpecialised)
-    accounts_[&kernel].seconds += seconds;
 }
 
-// The launches took at least as long as the wait, and at most as long as has passed since the
-// first.
-void Specialiser::noteWait(double seconds) {
-  const std::lock_guard lock(mutex_);
-  double estimated = 0;
-  for (const auto &[kernel, charged] : unmeasured_)
-    estimated += charged;
-  if (estimated == 0)
+void Specialiser::settle() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock)
     return;
-  const std::chrono::duration<double> passed = profile::Clock::now() - unmeasuredSince_;
-  const double factor = std::min(std::max(estimated, seconds), passed.count()) / estimated;
-  for (const auto &[kernel, charged] : unmeasured_)
-    if (kernel && kernel->cost.isGuess) {
-      Account &account = accounts_[kernel];
-      account.seconds += charged * (factor - 1);
-      account.correction = std::clamp(account.correction * factor, 1e-3, 1e9);
-    }
-  unmeasured_.clear();
+  readStopwatches();
+  for (auto &[key, shapeClass] : classes_)
+    shapeClass.save();
 }
 
-bool Specialiser::shrinksGroups(const Kernel &kernel, const DevicePlan &fast) {
-  for (const DeviceForm *form : fast.forms)
-    if (const size_t limit = form->groupLimit; limit > 0 && limit < form->schedule.group) {
-      const std::lock_guard lock(mutex_);
-      size_t &largest = accounts_[&kernel].largestGroup;
-      largest = std::min(largest, limit);
-      return true;
-    }
-  return false;
+std::string Specialiser::report() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !report_)
+    return "";
+  std::vector<const ShapeClass *> classes;
+  classes.reserve(classes_.size());
+  for (const auto &[key, shapeClass] : classes_)
+    classes.push_back(&shapeClass);
+  return report_->print(classes, failure_);
 }
 
-void Specialiser::giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause) {
-  for (DeviceForm *form : fast.forms)
-    form->failed = !form->isBuilt();
+Specialiser &Specialisers::of(const Kernel &kernel) {
   const std::lock_guard lock(mutex_);
-  if (!std::exchange(accounts_[&kernel].warned, true))
-    say(text("warning: ", formatKernel(kernel),
-             " runs in its plain form, which is slower, because a fast one failed: ", cause));
+  const auto [place, isNew] = specialisers_.try_emplace(&kernel, queue_, kernel);
+  if (isNew)
+    all_.push_back(&place->second);
+  return place->second;
+}
+
+std::vector<Specialiser *> Specialisers::all() {
+  const std::lock_guard lock(mutex_);
+  return all_;
 }
 
 } // namespace brook::detail

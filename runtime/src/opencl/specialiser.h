@@ -1,56 +1,95 @@
-// Decides for each launch whether it runs in the plain form or in a fast one, and builds that.
+// Decides for each launch of one kernel which plan it runs, and builds that.
 #pragma once
 
-#include "opencl/plans.h"
+#include "opencl/meter.h"
+#include "opencl/recent.h"
+#include "opencl/schedule_report.h"
 
 namespace brook::detail {
 
 /// A fast form is built once the plain form has taken about as long as that build would. So a short
 /// program waits for no build that it would not repay, and a long one loses at most one build's
-/// time.
+/// time. From then on a Contest chooses among the fast forms. Any thread may use it.
 class Specialiser {
 public:
-  explicit Specialiser(Queue &queue) : queue_(queue), forms_(queue) {}
+  Specialiser(Queue &queue, const Kernel &kernel);
 
-  /// Throws if not even the plain form can be built.
-  std::shared_ptr<const DevicePlan> prepare(const Launch &launch, const Mode &mode);
-  /// Corrects the estimates of the launches so far, by how long the host has just waited for them.
-  void noteWait(double seconds);
+  /// Throws if not even the plain form can run.
+  Log run(Backend &backend, const Launch &launch, const Mode &mode);
+  /// Reads the times of the launches that have ended, and saves what they show. It gives up if
+  /// another thread is choosing, as that may be a long build.
+  void settle();
+  /// For BRT_PROFILE.
+  std::string report();
 
 private:
-  struct Account {
-    /// In the plain form, since a fast form was last built.
-    double seconds = 0;
-    /// What has been measured, over what was estimated.
-    double correction = 1;
-    /// The limit of a fast form whose group did not fit.
-    size_t largestGroup = SIZE_MAX;
-    bool hasFastForm = false;
-    bool warned = false;
+  struct Timing {
+    /// Null for a plain launch.
+    ShapeClass *shapeClass;
+    size_t sample;
+    double estimate;
+    Stopwatch stopwatch;
   };
 
-  /// The plan of an equal launch, if that is still the one to take.
-  std::shared_ptr<const DevicePlan> repeated(const Launch &launch, const Mode &mode);
-  DevicePlan choose(const Launch &launch, const Mode &mode);
-  DevicePlan planWith(const Launch &launch, const brcc::Work &work, const Mode &mode, bool fast);
-  bool repays(const Kernel &kernel, double seconds, const DevicePlan &plain,
-              const DevicePlan &fast);
+  struct Pick {
+    std::shared_ptr<const DevicePlan> plan;
+    unsigned candidate = 0;
+    std::optional<Timing> timing;
+  };
+
+  // The caller of each of these holds the mutex.
+  Pick pick(const Launch &launch, const Mode &mode);
+  KnownLaunch &recall(const Launch &launch, const Mode &mode);
+  Pick pickPlain(KnownLaunch &known, PlainReason reason);
+  /// Nothing if the launch is to be plain.
+  std::optional<Pick> pickFast(KnownLaunch &known, const Mode &mode, double seconds);
+  /// The same.
+  std::optional<Contest::Turn> turnFor(KnownLaunch &known, const Mode &mode, double seconds);
+  bool repays(double seconds, const DevicePlan &plain, const DevicePlan &fast) const;
+  void planFast(KnownLaunch &known, const Mode &mode, const brcc::Prospects &prospects);
+  /// Disqualifies the candidates that have failed. Says whether any is left.
+  bool hasCandidates(KnownLaunch &known, const Mode &mode);
   /// Whether a form's group did not fit. If so, later plans have smaller ones.
-  bool shrinksGroups(const Kernel &kernel, const DevicePlan &fast);
-  void giveUp(const Kernel &kernel, const DevicePlan &fast, const std::string &cause);
-  Account accountOf(const Kernel &kernel);
-  /// The caller holds the mutex.
-  void charge(const Kernel &kernel, const DevicePlan &plan, double seconds);
+  bool shrinksGroups(const DeviceForm &form);
+  void giveUp(DeviceForm &form, const std::string &cause);
+  void readStopwatches();
 
   Queue &queue_;
+  const Kernel &kernel_;
   DeviceForms forms_;
   std::mutex mutex_;
-  std::map<const Kernel *, Account> accounts_;
-  std::map<const Kernel *, RecentPlans> recent_;
-  /// What has been charged since the host last waited, and when that began. Null stands
-  /// for all fast forms.
-  std::map<const Kernel *, double> unmeasured_;
-  profile::Clock::time_point unmeasuredSince_;
+  RecentLaunches recent_;
+  std::map<ShapeClass::Key, ShapeClass> classes_;
+  /// Of the plain form.
+  Meter meter_;
+  /// The device's, with the limit of a fast form whose group did not fit.
+  brcc::Target fastTarget_;
+  /// The loop bounds that have schedules of their own.
+  std::set<std::map<unsigned, int64_t>> compiledBounds_;
+  std::deque<Timing> timings_;
+  profile::Clock::time_point lastRead_;
+  /// Why the last fast form failed.
+  std::string failure_;
+  bool hasFastForm_ = false;
+  bool warned_ = false;
+  /// Only under BRT_PROFILE.
+  std::optional<ScheduleReport> report_;
+};
+
+/// Those of all the kernels that have run on one device.
+class Specialisers {
+public:
+  explicit Specialisers(Queue &queue) : queue_(queue) {}
+
+  Specialiser &of(const Kernel &kernel);
+  std::vector<Specialiser *> all();
+
+private:
+  Queue &queue_;
+  std::mutex mutex_;
+  std::map<const Kernel *, Specialiser> specialisers_;
+  /// In the order of their first launches.
+  std::vector<Specialiser *> all_;
 };
 
 } // namespace brook::detail

@@ -10,9 +10,17 @@ namespace fuzz {
 
 Node randomMap(Dice &dice, int number, Sketch &sketch);
 Node randomReduction(Dice &dice, int number, Sketch &sketch);
+/// A kernel whose elements could share their work, or one that only looks so.
+Node randomPattern(Dice &dice, int number, Sketch &sketch);
+
+/// Each later million of seeds has one pattern alone: shared loops, permuted axes, neighbourhoods,
+/// ragged loops, and atomics.
+constexpr int seedsOfOnePattern = 1'000'000;
 
 inline Node generateTest(int number, Sketch &sketch) {
   Dice dice(number);
+  if (number >= seedsOfOnePattern || number % 3 == 0)
+    return randomPattern(dice, number, sketch);
   return dice.percent(18) ? randomReduction(dice, number, sketch) : randomMap(dice, number, sketch);
 }
 

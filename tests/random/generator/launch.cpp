@@ -52,7 +52,9 @@ Stream Launch::places(const Type &type, const Shape &shape, const char *filler, 
   const std::string name = "s" + std::to_string(before.children.size());
   before.add(removable(form("$0 $1<$2>;\n$3($1, $4, $5);\n", {type.name(), name, commaList(shape),
                                                               filler, count, dice.below(1000)})));
-  placesByStream[name] = {type.width == 2, count};
+  using enum Sketch::Places::Kind;
+  const bool isSorted = filler == std::string("fillOffsets");
+  placesByStream[name] = {type.width == 2 ? Ranges : isSorted ? Offsets : Indices, count};
   return {name, type, shape};
 }
 

@@ -22,9 +22,12 @@ struct Stream {
 
 /// What it takes to launch a test's kernel without its host function.
 struct Sketch {
-  /// A stream that must hold places among `count`, as pairs of a start and an end or one by one.
+  /// A stream that must hold places among `count`.
   struct Places {
-    bool areRanges;
+    /// Any places; pairs of a start and an end; or places that never fall.
+    enum class Kind { Indices, Ranges, Offsets };
+
+    Kind kind;
     int count;
   };
 
@@ -32,8 +35,14 @@ struct Sketch {
   Node kernel;
   /// The elements own their places in the scatters only within this shape.
   Shape shape;
-  /// By parameter.
+  /// The kernel was written for this very shape.
+  bool isExact = false;
+  bool hasFiniteFloats = false;
+
+  // By parameter, where not any will do.
   std::map<std::string, Places> places;
+  std::map<std::string, Shape> extents;
+  std::map<std::string, int> numbers;
 };
 
 class Launch {

@@ -22,9 +22,7 @@ const Region &valuesOf(const Pairs &pairs) {
 Pairs DeviceLibrary::radixSort(const Pairs &pairs, abi::Scalar keyType) {
   const unsigned keySize = pairs.keys.elementSize;
   const bool hasValues = pairs.values.buffer != nullptr;
-  const std::string macros =
-      text(keyMacros(keyType), " -DPAIRS=", hasValues, " -DITEMS=", tuning::sortItems(keySize),
-           " -DSLOT=", keySize > 4 ? "ulong" : "uint");
+  const std::string macros = text(keyMacros(keyType), " -DPAIRS=", hasValues);
   const Shape shape = rowOf(countOf(pairs.keys.view));
   Pairs from = pairs;
   for (Word shift = 0; shift < 8 * keySize; shift += 8) {
@@ -40,23 +38,34 @@ Pairs DeviceLibrary::radixSort(const Pairs &pairs, abi::Scalar keyType) {
 bool DeviceLibrary::sortTiles(const std::string &macros, const Pairs &from, const Pairs &to,
                               Word shift) {
   constexpr size_t group = 256;
-  if (device_.target.groupLimits[0] < group)
+  const unsigned slotSize = std::max(from.keys.elementSize, 4U);
+  const Word items = tuning::sortItems(device_, slotSize);
+  if (device_.target.groupLimits[0] < group || items == 0)
     return false;
-  Program &counter = programs_.builtin(sortSource, "count_tiles", macros);
-  Program &mover = programs_.builtin(sortSource, "move_tiles", macros);
-  if (std::min(counter.groupLimit(), mover.groupLimit()) < group)
-    return false;
+  const std::string sizes = text(macros, " -DITEMS=", items, " -DBAND=", tuning::sortBand,
+                                 " -DSLOT=", slotSize == 4 ? "uint" : "ulong");
+  Program &counter = programs_.builtin(sortSource, "count_tiles", sizes);
+  Program &summer = programs_.builtin(sortSource, "sum_bands", sizes);
+  Program &scanner = programs_.builtin(sortSource, "scan_bands", sizes);
+  Program &mover = programs_.builtin(sortSource, "move_tiles", sizes);
+  for (const Program *program : {&counter, &summer, &scanner, &mover})
+    if (program->groupLimit() < group || program->localBytes() > device_.target.localBytes)
+      return false;
 
-  const Word count = countOf(from.keys.view);
-  const Word tiles = divideUp(count, group * tuning::sortItems(from.keys.elementSize));
+  const Word count = countOf(from.keys.view), tiles = divideUp(count, group * items);
   const Word span = tuning::sortSpan(device_, tiles), pieces = divideUp(tiles, span);
-  const Region starts = allocateRegion(backend_, rowOf(digitValues * pieces), sizeof(unsigned));
-  const Region earlier = allocateRegion(backend_, rowOf(digitValues * tiles), sizeof(cl_ushort));
-  send(counter, "sort", {{pieces * group, 1, 1}, {group, 1, 1}}, from.keys, count, shift, span,
-       starts, earlier);
-  scanCounts(starts, "sort");
-  send(mover, "sort", {{tiles * group, 1, 1}, {group, 1, 1}}, from.keys, valuesOf(from), count,
-       shift, span, pieces, starts, earlier, to.keys, valuesOf(to));
+  const Word bands = divideUp(pieces, tuning::sortBand);
+  auto table = [&](Word rows, unsigned size) {
+    return allocateRegion(backend_, rowOf(digitValues * rows), size);
+  };
+  auto groups = [](Word number) { return Range{{number * group, 1, 1}, {group, 1, 1}}; };
+  const Region starts = table(pieces, sizeof(cl_uint)), sums = table(bands, sizeof(cl_uint));
+  const Region earlier = table(tiles, sizeof(cl_ushort));
+  send(counter, "sort", groups(pieces), from.keys, count, shift, span, starts, earlier);
+  send(summer, "sort", groups(bands), starts, pieces, sums);
+  send(scanner, "sort", groups(bands), starts, pieces, sums);
+  send(mover, "sort", groups(tiles), from.keys, valuesOf(from), count, shift, span, starts, earlier,
+       to.keys, valuesOf(to));
   return true;
 }
 
