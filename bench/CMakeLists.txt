@@ -10,11 +10,18 @@ set(BROOK_CUDA_ARCHITECTURE sm_90 CACHE STRING "The GPU that the CUDA peers are 
 
 add_executable(brook-bench EXCLUDE_FROM_ALL
   harness/main.cpp harness/native.cpp harness/opencl.cpp harness/report.cpp harness/targets.cpp
-  harness/trial.cpp harness/boost_compute.cpp harness/ispc_tasks.cpp)
+  harness/python.cpp harness/timing.cpp harness/trial.cpp harness/boost_compute.cpp harness/ispc_tasks.cpp)
 target_include_directories(brook-bench PRIVATE harness)
 target_compile_definitions(brook-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(brook-bench PRIVATE Boost::headers OpenCL::OpenCL)
 brook_embed(brook-bench harness/tree_reduction.cl)
+
+# The Python peers lie beside the program, so that the two can be taken to another machine.
+file(GLOB scripts CONFIGURE_DEPENDS python/*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME)
+  configure_file("${script}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/brook-bench-python/${name}" COPYONLY)
+endforeach()
 
 set(peers OpenCL Boost.Compute)
 if(OpenMP_CXX_FOUND)
@@ -27,10 +34,10 @@ if(BROOK_ISPC AND OpenMP_CXX_FOUND)
   list(APPEND peers ISPC)
   target_compile_definitions(brook-bench PRIVATE BENCH_HAS_ISPC)
 endif()
-if(CUDAToolkit_FOUND)
+if(TARGET CUDA::cublas AND TARGET CUDA::cusparse)
   list(APPEND peers CUDA)
   target_compile_definitions(brook-bench PRIVATE BENCH_HAS_CUDA)
-  target_link_libraries(brook-bench PRIVATE CUDA::cudart_static)
+  target_link_libraries(brook-bench PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusparse)
 endif()
 list(JOIN peers ", " peer_names)
 message(STATUS "Benchmark peers: ${peer_names}")
@@ -61,8 +68,8 @@ if(CUDA IN_LIST peers)
 endif()
 
 # In a workload's folder, a file's ending says whose it is.
-foreach(workload triad sum argmax black_scholes mandelbrot stencil blur nbody matmul spmv md5
-                 bitonic scan sort histogram launches transfers)
+foreach(workload matmul transpose sum convolve stencil histogram spmv scan sort chains triad argmax
+                 black_scholes mandelbrot blur nbody md5 bitonic launches transfers)
   file(GLOB files CONFIGURE_DEPENDS "${workload}/*")
   foreach(file IN LISTS files)
     if(file MATCHES "\\.br$")

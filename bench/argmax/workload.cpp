@@ -30,9 +30,9 @@ void run(Trial &trial) {
 
   auto xs = streamOf<Best>(x, count), best = brook::stream::create<Best>(1);
   addBrook(trial, [&] { argmax(xs, best); }, best);
-  addNativePeers(trial, argmaxPeers, x, Output{}, count);
+  addNativePeers(trial, argmaxPeers.from(Peer::Cub), x, Output{}, count);
   opencl::addTreeReduction(trial, source, opencl::upload(x), count);
-  opencl::addDeviceCopy(trial);
+  addCopy(trial);
   trial.measure();
 }
 

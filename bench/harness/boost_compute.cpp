@@ -3,12 +3,9 @@
 #include "opencl.h"
 
 #include <boost/compute/algorithm/copy.hpp>
-#include <boost/compute/algorithm/fill.hpp>
-#include <boost/compute/algorithm/for_each.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/sort.hpp>
 #include <boost/compute/algorithm/stable_sort_by_key.hpp>
-#include <boost/compute/closure.hpp>
 #include <boost/compute/container/vector.hpp>
 
 namespace bench {
@@ -34,7 +31,7 @@ template <class T, class Run> void addPeer(Trial &trial, const Vector<T> &output
   auto fetch = [output](void *to) {
     queue().enqueue_read_buffer(output->get_buffer(), 0, output->size() * sizeof(T), to);
   };
-  trial.add({Peer::BoostCompute, start, opencl::finish, fetch});
+  trial.add({Peer::BoostCompute, {start, opencl::finish}, fetch});
 }
 
 } // namespace
@@ -67,20 +64,6 @@ void addBoostSortPairs(Trial &trial, const Array<unsigned> &keys, const Array<un
     compute::copy(inputKeys->begin(), inputKeys->end(), sorted->begin(), commands);
     compute::copy(inputValues->begin(), inputValues->end(), order->begin(), commands);
     compute::stable_sort_by_key(sorted->begin(), sorted->end(), order->begin(), commands);
-  });
-}
-
-// Boost.Compute has no histogram, so this is the one that its algorithms make.
-void addBoostHistogram(Trial &trial, const Array<unsigned char> &bytes) {
-  if (trial.onGpu)
-    return;
-  auto input = upload(bytes);
-  auto output = upload(Array<unsigned>(256, [](size_t) { return 0; }));
-  addPeer(trial, output, [=](compute::command_queue &commands) {
-    compute::vector<unsigned> &bins = *output;
-    BOOST_COMPUTE_CLOSURE(void, tally, (unsigned char byte), (bins), { atomic_inc(bins + byte); });
-    compute::fill(bins.begin(), bins.end(), 0, commands);
-    compute::for_each(input->begin(), input->end(), tally, commands);
   });
 }
 

@@ -8,6 +8,5 @@ namespace bench {
 void addBoostScan(Trial &trial, const Array<float> &x);
 void addBoostSort(Trial &trial, const Array<unsigned> &keys);
 void addBoostSortPairs(Trial &trial, const Array<unsigned> &keys, const Array<unsigned> &values);
-void addBoostHistogram(Trial &trial, const Array<unsigned char> &bytes);
 
 } // namespace bench

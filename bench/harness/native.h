@@ -20,6 +20,10 @@ template <class Function> struct NativePeers {
   Function *ispc;
   Function *openMp;
   Function *cuda;
+  Peer onGpu = Peer::Cuda;
+
+  /// For when the CUDA function only calls a library.
+  NativePeers from(Peer library) const { return {ispc, openMp, cuda, library}; }
 };
 
 #ifdef BENCH_HAS_ISPC
@@ -47,13 +51,6 @@ template <class Function> struct NativePeers {
     BENCH_IF_ISPC(name##Ispc), BENCH_IF_OPENMP(name##OpenMp), BENCH_IF_CUDA(name##Cuda)            \
   }
 
-/// The same for a workload whose only such peer is nameCuda.
-#define BENCH_CUDA_PEER(name, ...)                                                                 \
-  void name##Cuda(__VA_ARGS__);                                                                    \
-  constexpr bench::NativePeers<void(__VA_ARGS__)> name##Peers {                                    \
-    nullptr, nullptr, BENCH_IF_CUDA(name##Cuda)                                                    \
-  }
-
 /// Gives one peer its own copy of each argument.
 class NativeArguments {
 public:
@@ -67,8 +64,7 @@ public:
   }
   void *place(Output) { return output; }
   void *place(Scratch scratch) { return allocate(scratch.bytes); }
-  int place(int value) { return value; }
-  float place(float value) { return value; }
+  template <class T> T place(const T &value) { return value; }
 
   void fetch(void *to) const { memory.copy(to, output, outputBytes); }
 
@@ -84,23 +80,44 @@ private:
 /// Null if the suite was built without CUDA.
 const Memory *gpuMemory();
 
-template <class... Parameters, class... Arguments>
-void addNativePeers(Trial &trial, const NativePeers<void(Parameters...)> &peers,
+/// The function is one run, or else prepares and returns one. It is null if it was not built.
+template <class Returned, class... Parameters, class... Arguments>
+void addNativePeer(Trial &trial, Peer peer, Returned (*function)(Parameters...),
+                   const Memory *memory, const Arguments &...arguments) {
+  if (!trial.method.withPeers)
+    return;
+  if (!function) {
+    trial.result.missing[peer] = "the suite was built without it";
+    return;
+  }
+  NativeArguments placed(*memory, trial.outputBytes());
+  std::tuple values{static_cast<Parameters>(placed.place(arguments))...};
+  std::function<void()> start;
+  if constexpr (std::is_void_v<Returned>)
+    start = [=] { std::apply(function, values); };
+  else
+    start = std::apply(function, values);
+  trial.add({peer, {start, memory->finish}, [placed](void *to) { placed.fetch(to); }});
+}
+
+/// Declare the function [[gnu::weak]], so that it is null in a build without CUDA.
+template <class Function, class... Arguments>
+void addCudaPeer(Trial &trial, Peer peer, Function *function, const Arguments &...arguments) {
+  if (trial.onGpu)
+    addNativePeer(trial, peer, function, gpuMemory(), arguments...);
+}
+
+template <class Function, class... Arguments>
+void addNativePeers(Trial &trial, const NativePeers<Function> &peers,
                     const Arguments &...arguments) {
-  auto add = [&](Peer peer, void (*function)(Parameters...), const Memory *memory) {
-    if (!function)
-      return;
-    NativeArguments placed(*memory, trial.outputBytes());
-    std::tuple values{static_cast<Parameters>(placed.place(arguments))...};
-    trial.add({peer, [=] { std::apply(function, values); }, memory->finish,
-               [placed](void *to) { placed.fetch(to); }});
-  };
-  if (trial.onGpu) {
-    add(Peer::Cuda, peers.cuda, gpuMemory());
-  } else {
-    add(Peer::Ispc, peers.ispc, &hostMemory);
-    add(Peer::OpenMp, peers.openMp, &hostMemory);
+  addCudaPeer(trial, peers.onGpu, peers.cuda, arguments...);
+  if (!trial.onGpu) {
+    addNativePeer(trial, Peer::Ispc, peers.ispc, &hostMemory, arguments...);
+    addNativePeer(trial, Peer::OpenMp, peers.openMp, &hostMemory, arguments...);
   }
 }
+
+/// memcpy on all cores. A CPU's OpenCL driver may copy buffers on only one.
+void addHostCopy(Trial &trial);
 
 } // namespace bench

@@ -135,8 +135,9 @@ void addPeer(Trial &trial, Peer peer, const std::vector<Launch> &launches, const
     for (const Launch &launch : launches)
       launch.enqueue();
   };
-  trial.add({peer, start, finish,
-             [output, bytes = trial.outputBytes()](void *to) { read(to, output, bytes); }});
+  trial.add({peer, {start, finish}, [output, bytes = trial.outputBytes()](void *to) {
+               read(to, output, bytes);
+             }});
 }
 
 void addTreeReduction(Trial &trial, const std::string &source, Buffer input, int count) {
@@ -170,7 +171,7 @@ void addDeviceCopy(Trial &trial) {
                               sizeof last, &last, 0, nullptr, nullptr));
     return std::string(last == pattern ? "" : "the last word was not copied");
   };
-  trial.add({Peer::Copy, start, finish, nullptr, checkEnd});
+  trial.add({Peer::Copy, {start, finish}, nullptr, checkEnd});
 }
 
 } // namespace bench::opencl

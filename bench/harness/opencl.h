@@ -86,7 +86,7 @@ void addPlainPeer(Trial &trial, const std::string &source, const char *name, con
 /// `source` defines the type Item and the function combine.
 void addTreeReduction(Trial &trial, const std::string &source, Buffer input, int count);
 
-/// A copy between two buffers that moves as many bytes as the workload must.
+/// The driver's copy between two buffers.
 void addDeviceCopy(Trial &trial);
 
 } // namespace bench::opencl

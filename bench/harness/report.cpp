@@ -4,13 +4,63 @@
 #include <cstdio>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 namespace bench {
 namespace {
 
-void printVerdict(const std::string &label, double value, double target) {
-  std::printf("  %-26s %7.2f   target %.2f  %s\n", label.c_str(), value, target,
-              value >= target ? "met" : "MISSED");
+std::string twoDecimals(double value) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << value;
+  return text.str();
+}
+
+std::string verdict(double value, double target) {
+  return value >= target ? twoDecimals(target) : "**" + twoDecimals(target) + ", missed**";
+}
+
+const Score *scoreOf(const std::vector<Score> &scores, const std::string &workload, Peer peer) {
+  const auto found = std::ranges::find_if(scores, [&](const Score &score) {
+    return std::ranges::count(score.target.workloads, workload) &&
+           std::ranges::count(score.target.rivals, peer);
+  });
+  return found == scores.end() ? nullptr : &*found;
+}
+
+/// The peer of the workload's first target, or else the fastest that does the same work.
+std::optional<Peer> mainRival(const Result &result, const std::vector<Score> &scores) {
+  auto rank = [&](const auto &entry) {
+    const Score *score = scoreOf(scores, result.workload, entry.first);
+    return std::tuple(entry.first == Peer::Brook,
+                      score ? score - scores.data() : std::ssize(scores), entry.first == Peer::Copy,
+                      entry.second);
+  };
+  const auto best = std::ranges::min_element(result.seconds, {}, rank);
+  return best->first == Peer::Brook ? std::nullopt : std::optional(best->first);
+}
+
+std::string markdownRow(const Result &result, const std::vector<Score> &scores) {
+  std::ostringstream row;
+  row << std::setprecision(3) << "| " << result.workload << " | " << result.size << " | "
+      << result.seconds.at(Peer::Brook) * 1e3 << " | ";
+  const std::optional<Peer> rival = mainRival(result, scores);
+  if (!rival)
+    return row.str() + "| | | |\n";
+  const double value = *ratio(result, {*rival});
+  const Score *score = scoreOf(scores, result.workload, *rival);
+  row << nameOf(*rival) << " | " << twoDecimals(value) << " | "
+      << (score ? verdict(value, score->target.each) : "") << " |";
+  const char *separator = " ";
+  for (const auto &[peer, seconds] : result.seconds) {
+    if (peer == Peer::Brook || peer == rival)
+      continue;
+    row << std::exchange(separator, ", ") << nameOf(peer) << ' '
+        << twoDecimals(*ratio(result, {peer}));
+    const Score *other = scoreOf(scores, result.workload, peer);
+    if (other && other != score && ratio(result, other->target.rivals) < other->target.each)
+      row << " (" << verdict(0, other->target.each) << ')';
+  }
+  return row.str() + " |\n";
 }
 
 /// Horizontal bars on a logarithmic axis, growing from the ratio 1.
@@ -73,25 +123,42 @@ void printResult(const Result &result) {
       std::printf("   Brook is %.2f times as fast", *value);
     std::printf("\n");
   }
+  for (const auto &[peer, reason] : result.missing)
+    std::printf("  %-13s is missing: %s\n", nameOf(peer), reason.c_str());
   for (const std::string &fault : result.faults)
     std::printf("  WRONG RESULT from %s\n", fault.c_str());
   std::fflush(stdout);
 }
 
-void printScores(const std::vector<Score> &scores) {
-  std::string rival;
-  for (const Score &score : scores) {
-    if (score.rivalName() != rival) {
-      rival = score.rivalName();
-      std::printf("\nSpeed against %s\n", rival.c_str());
+std::string toMarkdown(const std::vector<Result> &results, const std::vector<Score> &scores) {
+  std::ostringstream text;
+  text << "| Workload | Size | Brook, ms | Rival | Ratio | Target | Other peers |\n"
+          "|---|---|--:|---|--:|--:|---|\n";
+  for (const Result &result : results)
+    if (result.seconds.contains(Peer::Brook))
+      text << markdownRow(result, scores);
+  for (const Score &score : scores)
+    if (score.target.mean > 0 && score.ratios.size() == score.target.workloads.size()) {
+      text << "\nAgainst " << score.rivalName() << ", the geometric mean is "
+           << twoDecimals(score.geometricMean()) << " (target "
+           << verdict(score.geometricMean(), score.target.mean) << ") over";
+      for (const Ratio &each : score.ratios)
+        text << ' ' << each.workload << (&each == &score.ratios.back() ? ".\n" : ",");
     }
-    for (const Ratio &each : score.ratios)
-      printVerdict(each.workload, each.value, score.target.each);
-    if (score.target.mean > 0)
-      printVerdict("geometric mean (" + std::to_string(score.ratios.size()) + " of " +
-                       std::to_string(score.target.workloads.size()) + ")",
-                   score.geometricMean(), score.target.mean);
-  }
+  return text.str();
+}
+
+const char *const coldStartHeader =
+    "| Workload | First run, ms | Final speed after, s | After runs | Final run, ms |\n"
+    "|---|--:|--:|--:|--:|\n";
+
+std::string coldStartRow(const Result &result) {
+  const ColdStart &start = *result.coldStart;
+  std::ostringstream row;
+  row << std::setprecision(3) << "| " << result.workload << " | "
+      << std::lround(start.firstRun * 1e3) << " | " << twoDecimals(start.untilFast) << " | "
+      << start.runsUntilFast << " | " << start.finalRun * 1e3 << " |\n";
+  return row.str();
 }
 
 std::string toCsv(const std::string &device, const std::vector<Result> &results) {
@@ -99,8 +166,8 @@ std::string toCsv(const std::string &device, const std::vector<Result> &results)
   csv << "device,workload,size,contender,milliseconds,gigabytes_per_second,brook_speed_ratio\n";
   for (const Result &result : results)
     for (const auto &[peer, seconds] : result.seconds) {
-      csv << std::quoted(device, '"', '"') << ',' << result.workload << ',' << result.size << ','
-          << nameOf(peer) << ',' << seconds * 1e3 << ',';
+      csv << std::quoted(device, '"', '"') << ',' << result.workload << ','
+          << std::quoted(result.size) << ',' << nameOf(peer) << ',' << seconds * 1e3 << ',';
       if (result.bytes > 0)
         csv << result.bytes / seconds / 1e9;
       csv << ',';

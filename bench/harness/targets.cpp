@@ -5,28 +5,50 @@
 namespace bench {
 namespace {
 
+using Names = std::vector<std::string>;
+
 std::vector<Target> targets(bool onGpu) {
   using enum Peer;
+  const Names otherProducts{"matmul-nt", "matmul-tn", "matmul-batched", "matmul-odd"};
+  const Names byVectors{"matvec", "matvec-t"};
+  const Names likeCopies{"transpose", "transpose-odd", "permute",    "row-sums", "column-sums",
+                         "sums-1x2",  "sums-1x16",     "sums-1x100", "sums-8x1", "sums-2x2",
+                         "sums-3x3",  "sums-16x16",    "sum"};
+  const Names convolutions{"convolve", "convolve-radius"};
+  const Names histograms{"histogram", "histogram-skewed"};
   const Target launches{{"launches"}, {OpenCl}, 0.85};
-  std::vector<std::string> kernels{"black-scholes", "mandelbrot", "blur", "nbody",
-                                   "matmul",        "spmv",       "md5",  "bitonic"};
+  Names kernels{"black-scholes", "mandelbrot", "blur", "nbody", "md5", "bitonic"};
   if (onGpu)
-    return {{{"triad"}, {Copy}, 0.95},
-            {{"sum"}, {Copy}, 0.85},
-            {{"row-sums", "column-sums", "stencil"}, {Copy}, 0.8},
-            {{"sum"}, {Cuda}, 0.97},
-            {{"argmax"}, {Cuda}, 0.85},
+    return {{{"matmul"}, {CuBlas}, 0.9},
+            {otherProducts, {CuBlas}, 0.75},
+            {byVectors, {CuBlas}, 1},
+            {likeCopies, {Copy}, 0.85},
+            {{"triad"}, {Copy}, 0.95},
+            {{"stencil"}, {Copy}, 0.8},
+            {convolutions, {Xla}, 4},
+            {{"spmv"}, {CuSparse}, 0.9},
+            {{"spmv-power-law"}, {CuSparse}, 0.6},
+            {histograms, {Cub}, 0.8},
+            {{"scan"}, {Cub}, 0.95},
+            {{"sort", "sort-pairs"}, {Cub}, 0.9},
+            {{"sum"}, {Cub}, 0.97},
+            {{"argmax"}, {Cub}, 0.85},
             {kernels, {Cuda}, 0.8, 1},
-            {{"scan", "histogram"}, {Cuda}, 0.8},
-            {{"sort", "sort-pairs"}, {Cuda}, 0.5},
             {{"upload", "download"}, {Cuda}, 2},
             launches};
 
   kernels.insert(kernels.end(), {"triad", "sum", "argmax", "row-sums", "column-sums", "stencil"});
-  return {{kernels, {OpenCl}, 0.95, 4},
+  return {{{"matmul"}, {OpenBlas}, 0.8},
+          {otherProducts, {OpenBlas}, 0.7},
+          {byVectors, {OpenBlas}, 0.9},
+          {likeCopies, {Copy}, 0.6},
+          {convolutions, {Numba}, 1},
+          {histograms, {Numba}, 1},
+          {{"spmv", "spmv-power-law"}, {SciPy}, 1},
           {kernels, {Ispc, OpenMp}, 0.6, 1},
+          {kernels, {OpenCl}, 0.95, 4},
           {{"triad", "sum"}, {TunedOpenCl}, 0.9},
-          {{"scan", "histogram", "sort", "sort-pairs"}, {BoostCompute}, 2},
+          {{"scan", "sort", "sort-pairs"}, {BoostCompute}, 2},
           launches};
 }
 

@@ -1,37 +1,9 @@
 #include "trial.h"
 
-#include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <new>
 
 namespace bench {
-namespace {
-
-/// Short runs are batched to last this long, so that waking the device is not what is timed.
-constexpr double shortestSample = 0.03;
-
-double secondsPerRun(const Contender &contender, int runs) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < runs; i++)
-    contender.start();
-  contender.finish();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
-}
-
-double sample(const Contender &contender, double estimate) {
-  // An untimed run pays for taking the device and its caches over from the previous contender.
-  if (estimate < 2 * shortestSample)
-    secondsPerRun(contender, 1);
-  return secondsPerRun(contender, static_cast<int>(std::ceil(shortestSample / estimate)));
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-} // namespace
 
 std::shared_ptr<void> allocateOnHost(size_t bytes) {
   static constexpr std::align_val_t page{4096};
@@ -41,7 +13,14 @@ std::shared_ptr<void> allocateOnHost(size_t bytes) {
 const char *nameOf(Peer peer) {
   switch (peer) {
   case Peer::Brook: return "Brook";
-  case Peer::Copy: return "device copy";
+  case Peer::CuBlas: return "cuBLAS";
+  case Peer::CuSparse: return "cuSPARSE";
+  case Peer::Cub: return "CUB";
+  case Peer::Xla: return "XLA";
+  case Peer::OpenBlas: return "OpenBLAS";
+  case Peer::SciPy: return "SciPy";
+  case Peer::Numba: return "Numba";
+  case Peer::Copy: return "copy";
   case Peer::Cuda: return "CUDA";
   case Peer::Ispc: return "ISPC";
   case Peer::OpenMp: return "OpenMP";
@@ -52,7 +31,15 @@ const char *nameOf(Peer peer) {
   return "";
 }
 
-Workload::Workload(const char *name, void (*run)(Trial &)) : name(name), run(run) {
+std::string shape(const Extents &extents) {
+  std::string text;
+  for (const int extent : extents)
+    text.append(text.empty() ? "" : "x").append(std::to_string(extent));
+  return text;
+}
+
+Workload::Workload(const char *name, std::function<void(Trial &)> run)
+    : name(name), run(std::move(run)) {
   all().push_back(this);
 }
 
@@ -66,30 +53,59 @@ void Trial::describe(std::string size, double bytes) {
   result.bytes = bytes;
 }
 
-void Trial::measure() {
+void Trial::add(Contender contender) {
+  if (method.withPeers || contender.peer == Peer::Brook)
+    contenders.push_back(std::move(contender));
+}
+
+std::map<Peer, double> Trial::sampleInTurn() const {
+  // Short runs are batched to last this long, so that waking the device is not what is timed.
+  const double shortestSample = onGpu ? 0.01 : 0.03;
   std::map<Peer, double> estimates;
   for (const Contender &contender : contenders) {
-    secondsPerRun(contender, 1); // builds kernels and touches memory
-    estimates[contender.peer] = secondsPerRun(contender, 1);
+    if (contender.peer == Peer::Brook)
+      runUntilSettled(contender.work);
+    else
+      secondsPerRun(contender.work, 1); // builds kernels and touches memory
+    estimates[contender.peer] = secondsPerRun(contender.work, 1);
   }
 
   std::map<Peer, std::vector<double>> samples;
-  for (int repeat = 0; repeat < repeats; repeat++)
-    for (const Contender &contender : contenders)
-      samples[contender.peer].push_back(sample(contender, estimates[contender.peer]));
+  for (int repeat = 0; repeat < method.repeats; repeat++)
+    for (const Contender &contender : contenders) {
+      double &estimate = estimates[contender.peer];
+      // An untimed run pays for taking the device and its caches over from the previous contender.
+      if (estimate < 2 * shortestSample)
+        secondsPerRun(contender.work, 1);
+      estimate =
+          secondsPerRun(contender.work, static_cast<int>(std::ceil(shortestSample / estimate)));
+      samples[contender.peer].push_back(estimate);
+    }
 
-  const auto output = allocateOnHost(expectedBytes);
+  std::map<Peer, double> medians;
+  for (const auto &[peer, seconds] : samples)
+    medians[peer] = median(seconds);
+  return medians;
+}
+
+void Trial::measure() {
+  if (method.coldSeconds > 0)
+    result.coldStart = watchColdStart(contenders.front().work, method.coldSeconds);
+  else
+    result.seconds = sampleInTurn();
+
+  const auto actual = allocateOnHost(outputBytes());
   auto fetchAndCompare = [&](const Contender &contender) {
-    std::memset(output.get(), 0xff, expectedBytes);
-    contender.fetch(output.get());
-    return compare(output.get());
+    std::memset(actual.get(), 0xff, outputBytes());
+    contender.fetch(actual.get());
+    return compare(actual.get());
   };
   for (const Contender &contender : contenders) {
     const std::string fault = contender.check ? contender.check() : fetchAndCompare(contender);
-    if (fault.empty())
-      result.seconds[contender.peer] = median(samples[contender.peer]);
-    else
+    if (!fault.empty()) {
+      result.seconds.erase(contender.peer);
       result.faults.push_back(nameOf(contender.peer) + (": " + fault));
+    }
   }
   contenders.clear();
 }

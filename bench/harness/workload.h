@@ -3,6 +3,7 @@
 
 #include "native.h"
 #include "opencl.h"
+#include "python.h"
 #include "trial.h"
 
 #include <brook/brook.h>
@@ -16,12 +17,35 @@ brook::stream streamOf(const Array<T> &array, Extents... extents) {
   return stream;
 }
 
-inline void addBrook(Trial &trial, std::function<void()> start, std::function<void(void *)> fetch) {
-  trial.add({Peer::Brook, std::move(start), [] { brook::finish(); }, std::move(fetch)});
+template <class T> brook::stream newStream(const Extents &extents) {
+  switch (extents.size()) {
+  case 1: return brook::stream::create<T>(extents[0]);
+  case 2: return brook::stream::create<T>(extents[0], extents[1]);
+  default: return brook::stream::create<T>(extents[0], extents[1], extents[2]);
+  }
 }
 
-inline void addBrook(Trial &trial, std::function<void()> start, brook::stream &output) {
-  addBrook(trial, std::move(start), [&output](void *to) { streamWrite(output, to); });
+/// A stream of the array's own type and shape.
+template <class T> brook::stream streamOf(const Array<T> &array) {
+  brook::stream stream = newStream<T>(array.extents);
+  streamRead(stream, array.data());
+  return stream;
+}
+
+inline void addBrook(Trial &trial, std::function<void()> start, std::function<void(void *)> fetch) {
+  trial.add({Peer::Brook, {std::move(start), [] { brook::finish(); }}, std::move(fetch)});
+}
+
+inline void addBrook(Trial &trial, std::function<void()> start, const brook::stream &output) {
+  addBrook(trial, std::move(start), [output](void *to) { streamWrite(output, to); });
+}
+
+/// A copy that moves as many bytes as the workload must, reads and writes together.
+inline void addCopy(Trial &trial) {
+  if (trial.onGpu)
+    opencl::addDeviceCopy(trial);
+  else
+    addHostCopy(trial);
 }
 
 } // namespace bench

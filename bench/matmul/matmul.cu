@@ -1,19 +1,28 @@
-#include "cuda.cuh"
+// cuBLAS is column-major, so it computes the transposed product, with the operands exchanged.
+#include "cublas.cuh"
+#include "product.h"
 
-constexpr int rows = 4;
+static cublasOperation_t operation(bool flip) { return flip ? CUBLAS_OP_T : CUBLAS_OP_N; }
+static int pitchOfA(Product p) { return p.flipA ? p.rows : p.depth; }
+static int pitchOfB(Product p) { return p.flipB ? p.depth : p.columns; }
 
-static __global__ void matmul(const float *__restrict__ a, const float *__restrict__ b,
-                              float *__restrict__ r, int side) {
-  const int x = threadX(), y = threadY() * rows;
-  float totals[rows] = {};
-#pragma unroll 8
-  for (int k = 0; k < side; k++)
-    for (int i = 0; i < rows; i++)
-      totals[i] += a[(y + i) * side + k] * b[k * side + x];
-  for (int i = 0; i < rows; i++)
-    r[(y + i) * side + x] = totals[i];
+void floatProductCuda(const float *a, const float *b, float *r, Product p) {
+  const float one = 1, zero = 0;
+  if (p.columns == 1)
+    check(cublasSgemv(cublas(), operation(!p.flipA), pitchOfA(p), p.flipA ? p.depth : p.rows, &one,
+                      a, pitchOfA(p), b, 1, &zero, r, 1));
+  else if (p.batch == 1)
+    check(cublasSgemm(cublas(), operation(p.flipB), operation(p.flipA), p.columns, p.rows, p.depth,
+                      &one, b, pitchOfB(p), a, pitchOfA(p), &zero, r, p.columns));
+  else
+    check(cublasSgemmStridedBatched(cublas(), operation(p.flipB), operation(p.flipA), p.columns,
+                                    p.rows, p.depth, &one, b, pitchOfB(p), p.depth * p.columns, a,
+                                    pitchOfA(p), p.rows * p.depth, &zero, r, p.columns,
+                                    p.rows * p.columns, p.batch));
 }
 
-void matmulCuda(const float *a, const float *b, float *r, int side) {
-  launch(matmul, dim3(side / 32, side / rows / 8), dim3(32, 8), a, b, r, side);
+void doubleProductCuda(const double *a, const double *b, double *r, Product p) {
+  const double one = 1, zero = 0;
+  check(cublasDgemm(cublas(), operation(p.flipB), operation(p.flipA), p.columns, p.rows, p.depth,
+                    &one, b, pitchOfB(p), a, pitchOfA(p), &zero, r, p.columns));
 }

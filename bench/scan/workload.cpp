@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-BENCH_CUDA_PEER(scan, const float *x, float *sums, int count);
+[[gnu::weak]] void scanCuda(const float *x, float *sums, int count);
 
 namespace bench {
 namespace {
@@ -20,9 +20,9 @@ void run(Trial &trial) {
 
   auto xs = streamOf<float>(x, count), sums = brook::stream::create<float>(count);
   addBrook(trial, [&] { brook::inclusiveScan(xs, sums, add); }, sums);
-  addNativePeers(trial, scanPeers, x, Output{}, count);
+  addCudaPeer(trial, Peer::Cub, scanCuda, x, Output{}, count);
   addBoostScan(trial, x);
-  opencl::addDeviceCopy(trial);
+  addCopy(trial);
   trial.measure();
 }
 

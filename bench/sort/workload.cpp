@@ -5,24 +5,34 @@
 
 #include <algorithm>
 
-BENCH_CUDA_PEER(sort, const unsigned *keys, unsigned *sorted, int count);
-BENCH_CUDA_PEER(sortPairs, const unsigned *keys, const unsigned *values, unsigned *sortedKeys,
-                unsigned *sortedValues, int count);
+[[gnu::weak]] void sortCuda(const unsigned *keys, unsigned *sorted, int count);
+[[gnu::weak]] void sortPairsCuda(const unsigned *keys, const unsigned *values, unsigned *sortedKeys,
+                                 unsigned *sortedValues, int count);
 
 namespace bench {
 namespace {
 
+/// The same for the same keys in any order.
+uint64_t fingerprint(const unsigned *keys, int count) {
+  uint64_t total = 0;
+  for (int i = 0; i < count; i++)
+    total += randomBits(2, keys[i]);
+  return total;
+}
+
 void runKeys(Trial &trial) {
   const int count = trial.size(1 << 22, 1 << 26);
   const auto keys = randomIntegers<unsigned>(count, 1);
-  const auto expected = randomIntegers<unsigned>(count, 1);
   trial.describe(std::to_string(count) + " keys");
-  std::sort(&expected[0], &expected[count]);
-  trial.expect(expected);
+  trial.expectRight<unsigned>(keys.extents, [&](const unsigned *sorted) {
+    if (!std::is_sorted(sorted, sorted + count))
+      return "the keys are out of order";
+    return fingerprint(sorted, count) == fingerprint(keys.data(), count) ? "" : "the keys differ";
+  });
 
   auto input = streamOf<unsigned>(keys, count), sorted = brook::stream::create<unsigned>(count);
   addBrook(trial, [&] { brook::sort(input, sorted); }, sorted);
-  addNativePeers(trial, sortPeers, keys, Output{}, count);
+  addCudaPeer(trial, Peer::Cub, sortCuda, keys, Output{}, count);
   addBoostSort(trial, keys);
   trial.measure();
 }
@@ -33,15 +43,23 @@ void runPairs(Trial &trial) {
   const auto keys = randomIntegers<unsigned>(count, 1);
   const Array<unsigned> values(count, std::identity());
   trial.describe(std::to_string(count) + " pairs");
-  const Array<uint64_t> both(count, [&](size_t i) { return uint64_t{keys[i]} << 32 | i; });
-  std::sort(&both[0], &both[count]);
-  trial.expect(Array<unsigned>(count, [&](size_t i) { return both[i]; }));
+  trial.expectRight<unsigned>(values.extents, [&](const unsigned *order) {
+    if (*std::max_element(order, order + count) >= values.size())
+      return "a value is no index";
+    // These rise strictly only if each index occurs once, in the place that a stable sort gives it.
+    const Array<uint64_t> both(count,
+                               [&](size_t i) { return uint64_t{keys[order[i]]} << 32 | order[i]; });
+    const bool rise =
+        std::adjacent_find(&both[0], &both[count], std::greater_equal()) == &both[count];
+    return rise ? "" : "the values are out of order";
+  });
 
   auto keyStream = streamOf<unsigned>(keys, count), valueStream = streamOf<unsigned>(values, count);
   auto sorted = brook::stream::create<unsigned>(count);
   auto order = brook::stream::create<unsigned>(count);
   addBrook(trial, [&] { brook::sortByKey(keyStream, valueStream, sorted, order); }, order);
-  addNativePeers(trial, sortPairsPeers, keys, values, Scratch{keys.bytes()}, Output{}, count);
+  addCudaPeer(trial, Peer::Cub, sortPairsCuda, keys, values, Scratch{keys.bytes()}, Output{},
+              count);
   addBoostSortPairs(trial, keys, values);
   trial.measure();
 }

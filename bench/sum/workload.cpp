@@ -1,4 +1,4 @@
-// One reduction, three ways: to a single value, along rows and down columns.
+// One reduction, into a single value, along rows, down columns, and over blocks of other shapes.
 #include "workload.h"
 
 #include "sum.h"
@@ -37,11 +37,11 @@ void runWhole(Trial &trial) {
 
   auto xs = streamOf<float>(x, count), total = brook::stream::create<float>(1);
   addBrook(trial, [&] { sum(xs, total); }, total);
-  addNativePeers(trial, sumPeers, x, Output{}, count);
+  addNativePeers(trial, sumPeers.from(Peer::Cub), x, Output{}, count);
   const opencl::Buffer buffer = opencl::upload(x);
   opencl::addTreeReduction(trial, source, buffer, count);
   addTunedPeer(trial, buffer, count);
-  opencl::addDeviceCopy(trial);
+  addCopy(trial);
   trial.measure();
 }
 
@@ -60,13 +60,41 @@ template <bool rows> void runLines(Trial &trial) {
   addBrook(trial, [&] { sum(xs, totals); }, totals);
   addNativePeers(trial, rows ? rowSumsPeers : columnSumsPeers, x, Output{}, side);
   opencl::addPlainPeer(trial, source, rows ? "rowSums" : "columnSums", side, x, side);
-  opencl::addDeviceCopy(trial);
+  addCopy(trial);
+  trial.measure();
+}
+
+void runBlocks(Trial &trial, int blockHeight, int blockWidth) {
+  const int rows = trial.size(4096, 8192) / blockHeight,
+            columns = trial.size(4096, 16384) / blockWidth;
+  const int width = columns * blockWidth;
+  const auto x = smallNumbers(Extents{rows * blockHeight, width}, 1);
+  const Array<float> expected(Extents{rows, columns}, [&](int i) {
+    const float *corner = &x[i / columns * blockHeight * width + i % columns * blockWidth];
+    float total = 0;
+    for (int y = 0; y < blockHeight; y++)
+      total = std::accumulate(corner + y * width, corner + y * width + blockWidth, total);
+    return total;
+  });
+  trial.describe(shape(x.extents) + " floats", x.bytes() + expected.bytes());
+  trial.expect(expected);
+
+  auto xs = streamOf(x), totals = newStream<float>(expected.extents);
+  addBrook(trial, [&] { sum(xs, totals); }, totals);
+  addCopy(trial);
   trial.measure();
 }
 
 const Workload whole("sum", runWhole);
 const Workload rows("row-sums", runLines<true>);
 const Workload columns("column-sums", runLines<false>);
+const Workload blocks[] = {{"sums-1x2", [](Trial &t) { runBlocks(t, 1, 2); }},
+                           {"sums-1x16", [](Trial &t) { runBlocks(t, 1, 16); }},
+                           {"sums-1x100", [](Trial &t) { runBlocks(t, 1, 100); }},
+                           {"sums-8x1", [](Trial &t) { runBlocks(t, 8, 1); }},
+                           {"sums-2x2", [](Trial &t) { runBlocks(t, 2, 2); }},
+                           {"sums-3x3", [](Trial &t) { runBlocks(t, 3, 3); }},
+                           {"sums-16x16", [](Trial &t) { runBlocks(t, 16, 16); }}};
 
 } // namespace
 } // namespace bench

@@ -14,11 +14,12 @@ template <bool upload> void run(Trial &trial) {
 
   auto add = [&](Peer peer, const auto &send, const auto &receive, void (*finish)()) {
     if (upload)
-      return trial.add({peer, send, finish, receive});
+      return trial.add({peer, {send, finish}, receive});
     send();
     const auto received = allocateOnHost(bytes);
-    trial.add({peer, [=] { receive(received.get()); }, finish,
-               [=](void *to) { hostMemory.copy(to, received.get(), bytes); }});
+    trial.add({peer, {[=] { receive(received.get()); }, finish}, [=](void *to) {
+                 hostMemory.copy(to, received.get(), bytes);
+               }});
   };
 
   auto stream = brook::stream::create<int>(count);

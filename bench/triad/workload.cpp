@@ -34,7 +34,7 @@ void run(Trial &trial) {
   addNativePeers(trial, triadPeers, scale, a, b, Output{}, count);
   opencl::addPlainPeer(trial, source, "triad", count, scale, a, b);
   addTunedPeer(trial, scale, a, b);
-  opencl::addDeviceCopy(trial);
+  addCopy(trial);
   trial.measure();
 }
 
