@@ -44,8 +44,9 @@ struct Options {
   std::exit(status);
 }
 
-template <class Number> Number requirePositive(const char *option, Number value) {
-  if (value > 0)
+template <class Number> Number positiveIn(const char *option, const char *text) {
+  std::istringstream in(text);
+  if (Number value{}; in >> value && in.eof() && value > 0)
     return value;
   std::fprintf(stderr, "%s needs a positive number\n", option);
   exitWithUsage(2);
@@ -65,11 +66,11 @@ Options parseOptions(int argc, char **argv) {
   for (int code = 0; (code = getopt_long(argc, argv, "h", known, nullptr)) != -1;)
     switch (code) {
     case 'c': options.allowGpu = false; break;
-    case 'r': options.method.repeats = requirePositive("--repeats", std::atoi(optarg)); break;
+    case 'r': options.method.repeats = positiveIn<int>("--repeats", optarg); break;
     case 'a': options.method.withPeers = false; break;
     case 'o':
       options.method.withPeers = false;
-      options.method.coldSeconds = requirePositive("--cold", optarg ? std::atof(optarg) : 15);
+      options.method.coldSeconds = optarg ? positiveIn<double>("--cold", optarg) : 15;
       break;
     case 'p': options.page = optarg; break;
     case 'v': options.csv = optarg; break;

@@ -41,8 +41,9 @@ ColdStart watchColdStart(const Work &work, double seconds) {
   // Enough runs that a median outvotes both noise and a short trial of one schedule.
   constexpr int window = 15;
   std::vector<double> runs{secondsPerRun(work, 1)};
-  for (double total = 0; total < seconds || runs.size() <= window; total += runs.back())
-    runs.push_back(secondsPerRun(work, 1));
+  double total = 0;
+  while (total < seconds || runs.size() <= window)
+    total += runs.emplace_back(secondsPerRun(work, 1));
 
   const double finalRun =
       median({runs.end() - std::max<int>(window, runs.size() / 10), runs.end()});

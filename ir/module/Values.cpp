@@ -12,6 +12,7 @@ struct Visitor : msgpack::null_visitor {
   std::optional<uint64_t> number;
   std::optional<std::string_view> text;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): msgpack finds them by name.
   bool visit_positive_integer(uint64_t value) {
     number = value;
     return true;
@@ -20,6 +21,7 @@ struct Visitor : msgpack::null_visitor {
     text.emplace(data, size);
     return true;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   static bool start_array(uint32_t) { return false; }
   static bool start_map(uint32_t) { return false; }
 };

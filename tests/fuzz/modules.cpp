@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
   if (argc != 3)
     return std::fputs("usage: fuzz_modules SEEDS RUNS\n", stderr), 2;
   const std::vector<std::string> seeds = valuesOfSeeds(argv[1]);
-  const int runs = std::atoi(argv[2]);
+  const int runs = std::stoi(argv[2]);
   int accepted = 0, failed = 0;
   for (int run = 0; run < runs; ++run) {
     std::mt19937 random(run);

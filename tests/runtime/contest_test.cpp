@@ -134,7 +134,7 @@ TEST_CASE("two kinds of data in turn favour neither side") {
 }
 
 TEST_CASE("noise seldom picks the wrong one") {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int wrong = 0;
   for (int trial = 0; trial < 500; ++trial) {
     Simulation device({1.2e-3, 1e-3, 1.3e-3});

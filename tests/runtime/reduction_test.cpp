@@ -46,7 +46,7 @@ void checkComposition(const Sizes &block, const Sizes &blocks, unsigned margin,
 } // namespace
 
 TEST_CASE("a reduction keeps row-major order in blocks of any shape") {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (const unsigned length : {1U, 2U, 33U, 4097U, 300001U}) {
     checkComposition({length, 1, 1, 1}, {1, 1, 1, 1}, 0, random);
     checkComposition({1, length, 1, 1}, {5, 1, 1, 1}, 0, random);

@@ -3,6 +3,7 @@
 #include "tests/schedules/RandomLaunch.h"
 #include "tests/schedules/RandomSchedule.h"
 
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -49,11 +50,17 @@ std::string kindOf(const Schedule &schedule) {
              schedule.vector > 1 ? "+vector" : "");
 }
 
+/// Zero if the text is no number.
+int numberIn(std::string_view text) {
+  int number = 0;
+  return std::from_chars(text.begin(), text.end(), number).ptr == text.end() ? number : 0;
+}
+
 } // namespace
 
 Options::Options(int argc, char **argv, const char *usage)
-    : first(argc > 3 ? std::atoi(argv[1]) : 0), count(argc > 3 ? std::atoi(argv[2]) : 0),
-      schedules(argc > 3 ? std::atoi(argv[3]) : 0), folder(argc > 4 ? argv[4] : "") {
+    : first(argc > 3 ? numberIn(argv[1]) : 0), count(argc > 3 ? numberIn(argv[2]) : 0),
+      schedules(argc > 3 ? numberIn(argv[3]) : 0), folder(argc > 4 ? argv[4] : "") {
   if (argc > 5 || first < 1 || count < 1 || schedules < 1) {
     std::fputs(usage, stderr);
     std::exit(2);
