@@ -3,7 +3,7 @@
 //
 //   LAYER_MISCOMPILE=optimised|always|tuned  two vendors' bugs, unless the optimiser is off; or
 //                                            always; or only in brcc's tuned entry points
-//   LAYER_FAIL_CALL=n                        the nth call fails
+//   LAYER_FAIL_CALL=n|name:n                 the nth call fails; or the nth of that function
 //   LAYER_LOSE_DEVICE=name                   every call fails from the first of that function
 //   LAYER_STATUS=n                           what those calls return
 //   LAYER_FULL=n                             the first n launches find no room for their buffers
@@ -17,7 +17,8 @@
 //                                            takes a microseconds, of the second b, and so on
 //   LAYER_GROUP=n                            each built kernel takes groups of at most n
 //   LAYER_GPUS=1                             each device appears twice, as a GPU
-//   LAYER_REPORT=1                           prints the calls and the live handles at exit
+//   LAYER_REPORT=1                           prints the calls, the live handles and the dispatches
+//                                            on queues with profiling, at exit
 #include <CL/cl_layer.h>
 
 #include <atomic>
@@ -39,6 +40,7 @@ cl_icd_dispatch layer;
 
 std::atomic<long> calls;
 std::atomic<long> handles;
+std::atomic<long> profiled;
 std::atomic<bool> lost;
 
 std::mutex numbering;
@@ -63,7 +65,8 @@ void setNumber(const void *handle, int number) {
 
 void report() {
   if (!setting("LAYER_REPORT").empty())
-    std::fprintf(stderr, "layer: calls=%ld handles=%ld\n", calls.load(), handles.load());
+    std::fprintf(stderr, "layer: calls=%ld handles=%ld profiled=%ld\n", calls.load(),
+                 handles.load(), profiled.load());
 }
 
 /// One vendor lost the abs() in (p << 1) + abs(1 - p). Another turned ~c & a into c | a.
@@ -148,6 +151,9 @@ cl_int launchIfRoom(cl_command_queue queue, cl_kernel kernel, cl_uint rank, cons
   const int number = numberOf(program);
   if (std::to_string(number) == setting("LAYER_REFUSE"))
     return CL_OUT_OF_RESOURCES;
+  cl_command_queue_properties properties = 0;
+  driver.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr);
+  profiled += (properties & CL_QUEUE_PROFILING_ENABLE) != 0 ? 1 : 0;
   const cl_int status =
       driver.clEnqueueNDRangeKernel(queue, kernel, rank, offset, items, group, waits, after, event);
   if (status == CL_SUCCESS && event)
@@ -171,11 +177,14 @@ template <auto member, class Function> struct Hook;
 template <auto member, class Result, class... Arguments>
 struct Hook<member, Result (*)(Arguments...)> {
   static inline const char *name;
+  static inline std::atomic<long> ownCalls;
 
   static Result call(Arguments... arguments) {
     if (setting("LAYER_LOSE_DEVICE") == name)
       lost = true;
-    const bool fails = std::to_string(++calls) == setting("LAYER_FAIL_CALL") || lost;
+    const std::string doomed = setting("LAYER_FAIL_CALL");
+    const std::string ownNumber = name + (':' + std::to_string(++ownCalls));
+    const bool fails = std::to_string(++calls) == doomed || ownNumber == doomed || lost;
     cl_int failure = lost ? CL_DEVICE_NOT_AVAILABLE : CL_OUT_OF_RESOURCES;
     if (const std::string chosen = setting("LAYER_STATUS"); !chosen.empty())
       failure = std::stoi(chosen);
@@ -258,6 +267,7 @@ void install() {
   HOOK(clEnqueueMapBuffer);
   HOOK(clEnqueueUnmapMemObject);
   HOOK(clEnqueueMarkerWithWaitList);
+  HOOK(clEnqueueBarrierWithWaitList);
   HOOK(clWaitForEvents);
   HOOK(clGetEventInfo);
   HOOK(clGetEventProfilingInfo);

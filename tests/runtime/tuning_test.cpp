@@ -149,6 +149,19 @@ TEST_CASE("threads tune one kernel together") {
   CHECK(run.out + run.err == "0\n");
 }
 
+TEST_CASE("few launches pay for profiling, and they keep their place among the others") {
+  // The second barrier is the first one that holds back the commands after a timed launch.
+  for (const char *fault : {"LAYER_FAIL_CALL=", "LAYER_FAIL_CALL=clEnqueueBarrierWithWaitList:2"}) {
+    const Outcome run = runProgram({PLAIN_SCENARIOS_PATH, "tallies_without_waiting"},
+                                   {throughLayer, "LAYER_GPUS=1", "LAYER_REPORT=1", fault,
+                                    "BRT_OPT=2", "BRT_CACHE_DIR=" + freshFolder("in-order")});
+    INFO(run.err);
+    CHECK(run.status == 0);
+    CHECK(run.out == "0\n");
+    CHECK(run.lines(" profiled=[1-9][0-9]?$") == 1);
+  }
+}
+
 TEST_CASE("a bound that changes at each launch does not build without end") {
   PROFILE(run, freshFolder("radii"), {"BRT_OPT=2", "BRT_TUNE=0"}, "growing_radius");
   CHECK(buildsIn(run) <= 10);

@@ -137,7 +137,7 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
         size[axis] = roundUp(std::min(most[axis], items[axis] - offset[axis]), range.group[axis]);
       const auto send = [&](cl_event *event) {
         const cl_int status =
-            clEnqueueNDRangeKernel(queue_.get(), kernel, 3, offset.data(), size.data(),
+            clEnqueueNDRangeKernel(queue_.get(stopwatch), kernel, 3, offset.data(), size.data(),
                                    range.group.data(), 0, nullptr, event);
         dispatched_ ? require(status, "clEnqueueNDRangeKernel") : requireAccepted(status);
         dispatched_ = true;

@@ -17,6 +17,10 @@ Queue::Queue(DeviceInfo info) : device(std::move(info)), profiling_(settings().p
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
   context_.reset(CL_MAKE(clCreateContext, properties, 1, &device.id, nullptr, nullptr));
   queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id, CL_QUEUE_PROFILING_ENABLE));
+  if (!profiling_) {
+    timed_ = std::move(queue_);
+    queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id, 0));
+  }
 }
 
 OwnedEvent Queue::marker() {
@@ -35,9 +39,23 @@ void Queue::finish() {
     collectTimings();
 }
 
+// A queue may wait for another's event only once that other has been flushed.
+void Queue::leaveMainQueue() {
+  const OwnedEvent earlier = marker();
+  cl_event handle = earlier.get();
+  CL_CALL(clEnqueueBarrierWithWaitList, timed_.get(), 1, &handle, nullptr);
+}
+
+OwnedEvent Queue::rejoinMainQueue(OwnedEvent timed) {
+  cl_event handle = timed.get();
+  // The command will run whatever fails here, and nothing may overtake it.
+  if (clFlush(timed_.get()) != CL_SUCCESS ||
+      clEnqueueBarrierWithWaitList(get(), 1, &handle, nullptr) != CL_SUCCESS)
+    waitFor(timed);
+  return timed;
+}
+
 void Queue::keepTiming(Timing timing, Stopwatch *stopwatch) {
-  if (!profiling_)
-    return stopwatch->add(std::move(timing.event));
   if (stopwatch && clRetainEvent(timing.event.get()) == CL_SUCCESS)
     stopwatch->add(OwnedEvent(timing.event.get()));
   const std::lock_guard lock(mutex_);

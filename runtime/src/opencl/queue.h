@@ -1,4 +1,4 @@
-// A device's context and its one in-order queue, which all threads share.
+// A device's context and its one order of commands, which all threads share.
 #pragma once
 
 #include "base/backend.h"
@@ -21,15 +21,24 @@ public:
   cl_context context() const { return context_.get(); }
   cl_command_queue get() const { return queue_.get(); }
 
+  /// Where a command that is submitted with this stopwatch must go.
+  cl_command_queue get(const Stopwatch *stopwatch) const {
+    return stopwatch && timed_ ? timed_.get() : get();
+  }
+
   /// Enqueues one command that the host does not wait for. `enqueue` takes the place for its event,
   /// which may be null.
   template <class Enqueue>
   void submit(profile::Subject subject, Enqueue enqueue, Stopwatch *stopwatch = nullptr) {
-    if (profiling_ || stopwatch) {
+    cl_event event = nullptr;
+    if (profiling_) {
       const auto now = profile::Clock::now();
-      cl_event event = nullptr;
       withRoom([&] { enqueue(&event); });
       keepTiming({subject, now, OwnedEvent(event)}, stopwatch);
+    } else if (stopwatch) {
+      leaveMainQueue();
+      withRoom([&] { enqueue(&event); });
+      stopwatch->add(rejoinMainQueue(OwnedEvent(event)));
     } else {
       withRoom([&] { enqueue(nullptr); });
     }
@@ -63,6 +72,8 @@ private:
     OwnedEvent event;
   };
 
+  void leaveMainQueue();
+  OwnedEvent rejoinMainQueue(OwnedEvent timed);
   void keepTiming(Timing timing, Stopwatch *stopwatch);
   void collectTimings();
   void limitBacklog();
@@ -70,6 +81,9 @@ private:
   const bool profiling_;
   OwnedContext context_;
   OwnedQueue queue_;
+  /// OpenCL's profiling slows every command of its queue, so timed ones go here. Null if the main
+  /// queue has profiling anyway.
+  OwnedQueue timed_;
   std::atomic<unsigned> submitted_ = 0;
   std::mutex mutex_;
   OwnedEvent milestone_;
