@@ -127,7 +127,7 @@ TEST_CASE("launches compare by their time for a unit of work") {
 TEST_CASE("two kinds of data in turn favour neither side") {
   for (const int slowOnes : {0, 1}) {
     Simulation device({1e-3, 0.8e-3});
-    for (int i = 0; i < 20; ++i)
+    for (int i = 0; i < 48; ++i)
       device.launch(1, i % 2 == slowOnes ? 5e-3 : 0);
     CHECK(device.contest.leader() == 1);
   }
@@ -144,6 +144,25 @@ TEST_CASE("noise seldom picks the wrong one") {
     wrong += device.contest.leader() != 1;
   }
   CHECK(wrong < 25);
+}
+
+TEST_CASE("launches that mostly get half of the device seldom pick the wrong one") {
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  for (const size_t best : {0, 1}) {
+    int wrong = 0;
+    for (int trial = 0; trial < 500; ++trial) {
+      Simulation device({0, 0});
+      while (!device.contest.isOver()) {
+        const double pace = random() % 3 ? 2e-3 : 1e-3;
+        device.paces = {1.08 * pace, 1.08 * pace};
+        device.paces[best] = pace;
+        device.launch();
+      }
+      wrong += device.contest.leader() != best;
+      REQUIRE(device.timed <= 48);
+    }
+    CHECK(wrong < 50);
+  }
 }
 
 TEST_CASE("a host that runs far ahead gives each rival only two launches") {

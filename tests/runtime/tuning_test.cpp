@@ -152,9 +152,10 @@ TEST_CASE("threads tune one kernel together") {
 TEST_CASE("few launches pay for profiling, and they keep their place among the others") {
   // The second barrier is the first one that holds back the commands after a timed launch.
   for (const char *fault : {"LAYER_FAIL_CALL=", "LAYER_FAIL_CALL=clEnqueueBarrierWithWaitList:2"}) {
-    const Outcome run = runProgram({PLAIN_SCENARIOS_PATH, "tallies_without_waiting"},
-                                   {throughLayer, "LAYER_GPUS=1", "LAYER_REPORT=1", fault,
-                                    "BRT_OPT=2", "BRT_CACHE_DIR=" + freshFolder("in-order")});
+    const Outcome run =
+        runProgram({PLAIN_SCENARIOS_PATH, "tallies_without_waiting"},
+                   {throughLayer, "LAYER_GPUS=1", "LAYER_REPORT=1", fault, "LAYER_TIMES=100",
+                    "BRT_OPT=2", "BRT_CACHE_DIR=" + freshFolder("in-order")});
     INFO(run.err);
     CHECK(run.status == 0);
     CHECK(run.out == "0\n");

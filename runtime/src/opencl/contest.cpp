@@ -11,6 +11,10 @@ namespace {
 constexpr double shareOfBuilds = 0.25;
 /// By how many samples each side has: how many times slower one must be to lose.
 constexpr std::array losingRatios{2.0, 1.5, 1.3, 1.15, 1.08, 1.03};
+/// The samples of each side while noise hides which is faster.
+constexpr unsigned mostRounds = 24;
+/// A candidate's worst time over its best, on a device that has nothing else to do.
+constexpr double quietSpread = 1.15;
 /// A host that runs ahead of the device asks for this many before it knows any.
 constexpr unsigned samplesAhead = 2;
 /// Some drivers have no clock.
@@ -45,17 +49,21 @@ bool Contest::isOver() const {
 
 Contest::Score Contest::scoreOf(size_t candidate, size_t since) const {
   Score score;
+  double first = 0;
   for (const auto &[owner, work, seconds, isLost] : std::span(samples_).subspan(since)) {
     score.taken += owner == candidate && !isLost;
     if (owner != candidate || !seconds)
       continue;
     if (score.finished++ == 0) {
-      score.seen = *seconds / work;
+      first = score.seen = *seconds / work;
       score.possible = std::max(*seconds - coldSeconds_, 0.0) / work;
     } else {
       score.possible = score.seen = std::min(score.seen, *seconds / work);
+      score.worst = std::max(score.worst, *seconds / work);
     }
   }
+  if (score.finished <= 2)
+    score.worst = std::max(score.worst, first);
   return score;
 }
 
@@ -79,7 +87,7 @@ std::optional<size_t> Contest::dueForSample() const {
     return score.taken < std::max(samplesAhead, score.finished + 1);
   };
   std::optional<size_t> due;
-  unsigned fewest = losingRatios.size();
+  unsigned fewest = mostRounds;
   for (size_t i = 0; i < size(); ++i) {
     if (i == leader_ || standingOf(i) != Standing::Running)
       continue;
@@ -106,13 +114,19 @@ Contest::Turn Contest::next(double work, const Price &price) {
   return {*due, samples_.size() - 1};
 }
 
+// If the faster one's own times reach past the other's best, that one may have had no quiet turn.
+bool Contest::mayBeLuck(const Score &faster, const Score &slower) {
+  return faster.worst > quietSpread * faster.seen && quietSpread * faster.worst > slower.seen;
+}
+
 void Contest::judge(size_t rival) {
   const size_t since = entrants_[rival].since;
   const Score own = scoreOf(rival, since), other = scoreOf(leader_, since);
-  const size_t rounds = std::min<size_t>({own.finished, other.finished, losingRatios.size()});
-  if (rounds == 0)
+  const size_t rounds = std::min(own.finished, other.finished);
+  const bool inDoubt = own.seen < other.seen ? mayBeLuck(own, other) : mayBeLuck(other, own);
+  if (rounds == 0 || (inDoubt && rounds < mostRounds))
     return;
-  const double ratio = losingRatios[rounds - 1];
+  const double ratio = losingRatios[std::min(rounds, losingRatios.size()) - 1];
   if (other.possible > ratio * own.seen) {
     entrants_[leader_].standing = Standing::Beaten;
     entrants_[leader_].slowness = 1;
@@ -120,7 +134,7 @@ void Contest::judge(size_t rival) {
       if (each.slowness)
         *each.slowness *= other.seen / own.seen;
     leader_ = rival;
-  } else if (own.possible > ratio * other.seen || rounds == losingRatios.size()) {
+  } else if (own.possible > ratio * other.seen || rounds >= losingRatios.size()) {
     entrants_[rival].standing = Standing::Beaten;
     entrants_[rival].slowness = own.seen / other.seen;
   }

@@ -66,11 +66,14 @@ private:
     unsigned taken = 0, finished = 0;
     /// In seconds for each unit of work: the best seen, and the best that it may really be.
     double seen = 0, possible = 0;
+    /// The slowest. The first may be cold, and so counts only until two others show the spread.
+    double worst = 0;
   };
 
   Score scoreOf(size_t candidate, size_t since) const;
   void admit(const Price &price);
   std::optional<size_t> dueForSample() const;
+  static bool mayBeLuck(const Score &faster, const Score &slower);
   void judge(size_t rival);
 
   const double coldSeconds_;
