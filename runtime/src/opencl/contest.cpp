@@ -114,7 +114,7 @@ Contest::Turn Contest::next(double work, const Price &price) {
   return {*due, samples_.size() - 1};
 }
 
-// If the faster one's own times reach past the other's best, that one may have had no quiet turn.
+// If noise brings the faster one near the other's best, that one may have had no quiet turn.
 bool Contest::mayBeLuck(const Score &faster, const Score &slower) {
   return faster.worst > quietSpread * faster.seen && quietSpread * faster.worst > slower.seen;
 }
