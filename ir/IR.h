@@ -66,6 +66,7 @@ enum class Space : uint8_t { Private, Constant, Group, Global };
 
 struct Variable;
 struct Function;
+struct Fusion;
 struct Intrinsic;
 
 /// ir/Operations.def says what each operation takes.
@@ -233,6 +234,8 @@ struct Kernel {
   bool notAssociative = false;
   /// The function with the reports of BRT_CHECK, once addChecks has made it.
   const Function *checked = nullptr;
+  /// The calls that a fused kernel stands for, unless its function simply makes them.
+  const Fusion *fusion = nullptr;
 
   bool isReduction() const { return function->find(Role::Reduce) != nullptr; }
   bool usesPosition() const {

@@ -91,4 +91,17 @@ inline View subView(const View &view, const Shape &start, const Shape &shape) {
   return {countOf(shape) == 0 ? 0 : elementAt(view, start), shape, view.stride};
 }
 
+/// Whether two views of a dense buffer of `shape` share an element.
+inline bool overlap(const View &a, const View &b, const Shape &shape) {
+  if (countOf(a) == 0 || countOf(b) == 0)
+    return false;
+  const Shape startA = positionOf(a.offset, shape);
+  const Shape startB = positionOf(b.offset, shape);
+  for (unsigned axis = 0; axis < 4; ++axis)
+    if (startA[axis] >= startB[axis] + b.extent[axis] ||
+        startB[axis] >= startA[axis] + a.extent[axis])
+      return false;
+  return true;
+}
+
 } // namespace brcc::geometry

@@ -17,6 +17,7 @@ std::vector<Target> targets(bool onGpu) {
   const Names convolutions{"convolve", "convolve-radius"};
   const Names histograms{"histogram", "histogram-skewed"};
   const Target launches{{"launches"}, {OpenCl}, 0.85};
+  const Target filters{{"edges", "sharpen"}, {ByHand}, 0.85};
   Names kernels{"black-scholes", "mandelbrot", "blur", "nbody", "md5", "bitonic"};
   if (onGpu)
     return {{{"matmul"}, {CuBlas}, 0.9},
@@ -34,6 +35,11 @@ std::vector<Target> targets(bool onGpu) {
             {{"sum"}, {Cub}, 0.97},
             {{"argmax"}, {Cub}, 0.85},
             {kernels, {Cuda}, 0.8, 1},
+            {{"dot"}, {CuBlas}, 0.95},
+            {{"chain", "softmax", "small-steps"}, {Xla}, 1},
+            {{"steps"}, {Unfused}, 1.8},
+            filters,
+            {{"conjugate-gradients"}, {Unfused}, 1.3},
             {{"upload", "download"}, {Cuda}, 2},
             launches};
 
@@ -49,6 +55,12 @@ std::vector<Target> targets(bool onGpu) {
           {kernels, {OpenCl}, 0.95, 4},
           {{"triad", "sum"}, {TunedOpenCl}, 0.9},
           {{"scan", "sort", "sort-pairs"}, {BoostCompute}, 2},
+          {{"dot"}, {OpenBlas}, 0.9},
+          {{"chain", "softmax"}, {Numba}, 0.9},
+          {{"small-steps"}, {Unfused}, 1},
+          {{"steps"}, {Unfused}, 1.3},
+          filters,
+          {{"conjugate-gradients"}, {Unfused}, 1.2},
           launches};
 }
 

@@ -13,6 +13,8 @@ std::shared_ptr<void> allocateOnHost(size_t bytes) {
 const char *nameOf(Peer peer) {
   switch (peer) {
   case Peer::Brook: return "Brook";
+  case Peer::Unfused: return "unfused";
+  case Peer::ByHand: return "fused by hand";
   case Peer::CuBlas: return "cuBLAS";
   case Peer::CuSparse: return "cuSPARSE";
   case Peer::Cub: return "CUB";
@@ -63,7 +65,7 @@ std::map<Peer, double> Trial::sampleInTurn() const {
   const double shortestSample = onGpu ? 0.01 : 0.03;
   std::map<Peer, double> estimates;
   for (const Contender &contender : contenders) {
-    if (contender.peer == Peer::Brook)
+    if (contender.peer <= Peer::ByHand) // these run in Brook
       runUntilSettled(contender.work);
     else
       secondsPerRun(contender.work, 1); // builds kernels and touches memory

@@ -13,6 +13,8 @@ namespace bench {
 
 enum class Peer {
   Brook,
+  Unfused,
+  ByHand,
   CuBlas,
   CuSparse,
   Cub,

@@ -40,6 +40,24 @@ inline void addBrook(Trial &trial, std::function<void()> start, const brook::str
   addBrook(trial, std::move(start), [output](void *to) { streamWrite(output, to); });
 }
 
+/// A peer that is Brook too. Such peers share their output, so each runs again before it is read.
+inline void addBrookPeer(Trial &trial, Peer peer, const std::function<void()> &start,
+                         const brook::stream &output) {
+  trial.add({peer, {start, [] { brook::finish(); }}, [=](void *to) {
+               streamRead(output, to);
+               start();
+               streamWrite(output, to);
+             }});
+}
+
+/// `calls` takes a function to run after each call. Asking for an error there keeps the calls
+/// apart, and waits for nothing.
+template <class Calls>
+void addWithAndWithoutFusion(Trial &trial, Calls calls, const brook::stream &output) {
+  addBrookPeer(trial, Peer::Brook, [=] { calls([] {}); }, output);
+  addBrookPeer(trial, Peer::Unfused, [=] { calls([&] { output.error(); }); }, output);
+}
+
 /// A copy that moves as many bytes as the workload must, reads and writes together.
 inline void addCopy(Trial &trial) {
   if (trial.onGpu)

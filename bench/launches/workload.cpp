@@ -1,4 +1,5 @@
-// The cost of a launch: a chain of tiny kernels, each of which reads the one before.
+// The cost of a launch: a chain of tiny kernels, each of which reverses the one before, so that
+// none can be fused.
 #include "workload.h"
 
 #include "launches.h"
@@ -30,8 +31,8 @@ void run(Trial &trial) {
   auto odd = brook::stream::create<int>(count), even = brook::stream::create<int>(count);
   auto chain = [&] {
     for (int i = 0; i < launches; i += 2) {
-      increment(i ? even : first, odd);
-      increment(odd, even);
+      increment(count - 1, i ? even : first, odd);
+      increment(count - 1, odd, even);
     }
   };
   addBrook(trial, chain, even);

@@ -60,8 +60,7 @@ void runVolume(Trial &trial) {
   trial.measure();
 }
 
-void runSmallSteps(Trial &trial) {
-  constexpr int side = 256, steps = 1000;
+void runSteps(Trial &trial, int side, int steps, std::initializer_list<Peer> peers) {
   const auto grid = smallNumbers(Extents{side, side}, 1);
   trial.describe(std::to_string(steps) + " steps on " + shape(side, side));
   Array<float> expected = grid;
@@ -71,19 +70,22 @@ void runSmallSteps(Trial &trial) {
 
   auto first = streamOf(grid);
   auto odd = newStream<float>(grid.extents), even = newStream<float>(grid.extents);
-  auto start = [&] {
+  auto calls = [&](auto after) {
     for (int step = 0; step < steps; step += 2) {
-      stencil(step ? even : first, odd);
-      stencil(odd, even);
+      stencil(step ? even : first, odd), after();
+      stencil(odd, even), after();
     }
   };
-  addBrook(trial, start, even);
-  python::addPeers(trial, {Peer::Xla, Peer::Numba}, "small_steps", {grid, steps});
+  addWithAndWithoutFusion(trial, calls, even);
+  python::addPeers(trial, peers, "small_steps", {grid, steps});
   trial.measure();
 }
 
 const Workload workloads[] = {
-    {"stencil", runPlane}, {"heat3", runVolume}, {"small-steps", runSmallSteps}};
+    {"stencil", runPlane},
+    {"heat3", runVolume},
+    {"small-steps", [](Trial &trial) { runSteps(trial, 256, 1000, {Peer::Xla, Peer::Numba}); }},
+    {"steps", [](Trial &trial) { runSteps(trial, trial.size(4096, 8192), 32, {}); }}};
 
 } // namespace
 } // namespace bench

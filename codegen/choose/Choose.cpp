@@ -2,6 +2,7 @@
 #include "codegen/choose/Family.h"
 #include "codegen/choose/Folds.h"
 #include "codegen/choose/Maps.h"
+#include "codegen/choose/Staged.h"
 #include "codegen/passes/Passes.h"
 #include "codegen/passes/Pipeline.h"
 #include "codegen/passes/lanes/Lanes.h"
@@ -83,7 +84,7 @@ Prospects::Prospects(const ir::Kernel &kernel) : arena(std::make_shared<ir::Modu
   ir::Module scratch;
   const ir::Function &optimised = *runPipeline(*arena, kernel, {.optimised = true}).element;
   effects = optimised.effects;
-  if (kernel.hasGroups())
+  if (kernel.hasGroups() || (kernel.fusion && !kernel.isReduction()))
     return;
   if (const ir::Function *inLanes = lanes::runInLanes(scratch, optimised)) {
     runsInLanes = true;
@@ -107,6 +108,8 @@ Choice fastSchedules(const ir::Kernel &kernel, const Prospects &prospects,
   Schedule base = plainSchedule(kernel, situation, false);
   base.optimised = true;
   base.light = !prospects.effects.loops;
+  if (kernel.fusion && situation.task == Task::Map)
+    return {stagedSchedules(*kernel.fusion, *situation.work, target, base), {}};
   if (const char *reason = whyOnlyPlainShape(kernel, prospects, target))
     return {{base}, {{kernel.function->range, reason}}};
   base.dense = situation.dense;
@@ -118,6 +121,8 @@ Choice fastSchedules(const ir::Kernel &kernel, const Prospects &prospects,
 
 bool isLegal(const ir::Kernel &kernel, const Prospects &prospects, const Situation &situation,
              const Schedule &s) {
+  if (kernel.fusion && situation.task == Task::Map)
+    return isLegalInStages(*kernel.fusion, *situation.work, s);
   bool hasPlainShape = !s.chunked && s.group == 0 && s.lanes * s.vector * s.columns * s.rows == 1 &&
                        s.task == situation.task;
   bool namesElements = s.checked || prospects.effects.reports;

@@ -206,6 +206,11 @@ void Entry::storeLanes(unsigned operand, const Number &first, const std::vector<
   when(bypassesCache, [&] { emit(bypassing); }, [&] { emit(store); });
 }
 
+void Entry::prefetch(unsigned operand, const Number &first, unsigned count, const Number &bytes) {
+  for (uint64_t byte = 0; byte < count * buffers[operand]->type.size(); byte += cacheLineBytes)
+    emit(statement(Kind::Prefetch, {element(operand, first), bytes + byte}));
+}
+
 Number Entry::bypassesCache() {
   return flag("bypasses_cache", [](const Step &step) { return step.bypassesCache; });
 }

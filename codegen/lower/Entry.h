@@ -61,6 +61,8 @@ public:
                                 unsigned width = ir::laneCount) const;
   void storeLanes(unsigned operand, const Number &first, const std::vector<ir::Expr> &scalars,
                   const Number &bypassesCache);
+  /// Asks for `count` elements that lie so many bytes past this one.
+  void prefetch(unsigned operand, const Number &first, unsigned count, const Number &bytes);
   /// Whether the outputs are too large for the cache.
   Number bypassesCache();
   /// Whether storeLanes may bypass the cache, from this element on.

@@ -242,9 +242,9 @@ private:
     unsigned parts = geometry::divideUp(shape.width, padded / (2 * room));
     if (parts % 2 == 0)
       return total;
-    return op.saved("total", op.shuffled(total, op.everyOther(a, b, 0), [&](unsigned lane) {
-      return lane % room == parts / 2 ? laneCount + lane : lane;
-    }));
+    return op.saved("total", shuffled(total, everyOther(a, b, 0), [&](unsigned lane) {
+                      return lane % room == parts / 2 ? laneCount + lane : lane;
+                    }));
   }
 
   /// Gives each row `room` lanes. The load stays within the 16 rows.
@@ -254,9 +254,10 @@ private:
     Value loaded = input.lanes(first + start, ahead);
     if (room == width)
       return loaded;
-    return op.saved("spread", op.shuffled(loaded, loaded, [&](unsigned lane) {
-      return std::min(wanted - start + lane / room * width + lane % room, laneCount - 1);
-    }));
+    return op.saved("spread", shuffled(loaded, loaded, [&](unsigned lane) {
+                      return std::min(wanted - start + lane / room * width + lane % room,
+                                      laneCount - 1);
+                    }));
   }
 
   const LookAhead lookAhead = lookAheadInLines();

@@ -148,9 +148,9 @@ private:
     unsigned half = rows / 2;
     Value a = foldVectors(first, half, present);
     Value b = foldVectors(first + cut.length() * half, half, present);
-    Value left = op.saved("left", op.everyOther(a, b, 0));
+    Value left = op.saved("left", everyOther(a, b, 0));
     return op.blended([=](unsigned lane) { return lane * rows % laneCount + half; }, present,
-                      op.combine(left, op.everyOther(a, b, 1)), left);
+                      op.combine(left, everyOther(a, b, 1)), left);
   }
 
   Entry &entry;

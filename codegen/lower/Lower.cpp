@@ -13,6 +13,8 @@ void lowerTask(Entry &entry) {
   const Schedule &schedule = entry.schedule;
   if (withSharing(schedule.sharing, [&](const auto &way) { mapWith(entry, way); }))
     return;
+  if (entry.kernel.fusion && schedule.task == Task::Map)
+    throw LoweringFailure("calls in stages have no plain form");
   switch (schedule.task) {
   case Task::Map: return schedule.chunked ? mapInChunks(entry) : mapInTiles(entry);
   case Task::Fold:

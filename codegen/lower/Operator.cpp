@@ -35,9 +35,12 @@ Value partOf(const Value &value, size_t part, size_t count) {
 Operator::Operator(Entry &entry)
     : entry(entry), input(numberOf(entry, Role::Input)), result(numberOf(entry, Role::Reduce)),
       tuple(entry.schedule.tuple), tupleBytes(tuple * entry.parameters[input]->type.size()),
-      oneElement(element(input, 0)),
+      oneElement(tuple, entry.element(input, 0)),
       oneVector(entry.schedule.lanes > 1 ? joined({tuple, entry.lanesAt(input, Number(0))})
-                                         : Value()) {}
+                                         : Value()) {
+  if (entry.schedule.computesInput)
+    producer.emplace(entry);
+}
 
 Value Operator::saved(const std::string &name, Value value) {
   for (Expr &part : value)
@@ -163,10 +166,11 @@ std::vector<Value> Operator::sweepDown(const std::vector<Value> &swept, const Va
   return before;
 }
 
-Value Operator::element(unsigned operand, const Number &offset) const {
+Value Operator::element(unsigned operand, const Number &offset) {
   Value value;
   for (unsigned i = 0; i < tuple; ++i)
-    value.push_back(entry.element(operand, offset * tuple + i));
+    value.push_back(producer && operand == input ? producer->element(offset * tuple + i)
+                                                 : entry.element(operand, offset * tuple + i));
   return value;
 }
 
@@ -183,8 +187,11 @@ Value Operator::picked(const std::vector<Value> &vectors,
 
 Value Operator::lanesAt(const Number &first) {
   std::vector<Value> loaded, columns;
-  for (unsigned i = 0; i < tuple; ++i)
-    loaded.push_back(saved("loaded", entry.lanesAt(input, first * tuple + i * laneCount)));
+  for (unsigned i = 0; i < tuple; ++i) {
+    Number start = first * tuple + i * laneCount;
+    loaded.push_back(
+        saved("loaded", producer ? producer->lanes(start) : entry.lanesAt(input, start)));
+  }
   if (tuple == 1)
     return loaded[0];
   for (unsigned i = 0; i < tuple; ++i)
@@ -208,9 +215,10 @@ void Operator::storeLanes(const Number &first, const Value &lanes, const Number 
 }
 
 void Operator::prefetch(const Number &first, unsigned count, const Number &bytes) {
-  if (entry.schedule.lookAhead > 0)
-    for (uint64_t byte = 0; byte < count * tupleBytes; byte += cacheLineBytes)
-      entry.emit(statement(Stmt::Kind::Prefetch, {element(input, first)[0], bytes + byte}));
+  if (entry.schedule.lookAhead == 0)
+    return;
+  for (unsigned operand : producer ? producer->streams() : std::vector{input})
+    entry.prefetch(operand, first * tuple, count * tuple, bytes);
 }
 
 Value Operator::loadLanes(const Number &first) {
@@ -224,6 +232,8 @@ bool Operator::movesWiderWords(size_t elements) const {
 }
 
 Value Operator::loadRun(const Number &first, unsigned count) {
+  if (producer)
+    return producer->run(first * tuple, count * tuple);
   Value value;
   if (!movesWiderWords(count * tuple)) {
     for (unsigned i = 0; i < count * tuple; ++i)
@@ -264,8 +274,7 @@ Value Operator::inAllLanes(const Value &one) {
   return saved("spread", std::move(lanes));
 }
 
-Value Operator::shuffled(const Value &a, const Value &b,
-                         const std::function<unsigned(unsigned)> &source) {
+Value shuffled(const Value &a, const Value &b, const std::function<unsigned(unsigned)> &source) {
   Components sources{};
   for (unsigned lane = 0; lane < laneCount; ++lane)
     sources[lane] = source(lane);
@@ -277,7 +286,7 @@ Value Operator::shuffled(const Value &a, const Value &b,
   return lanes;
 }
 
-Value Operator::everyOther(const Value &a, const Value &b, unsigned first) {
+Value everyOther(const Value &a, const Value &b, unsigned first) {
   return shuffled(a, b, [=](unsigned lane) { return 2 * lane + first; });
 }
 
@@ -345,11 +354,11 @@ void Subtrees::push(const Number &number, const Number &isLast, const Value &val
   entry.when(!last, [&] { put(level, value, slot); });
 }
 
-GroupElements::GroupElements(Operator &op, const std::string &name, unsigned count) {
+GroupElements::GroupElements(Entry &entry, const std::string &name, const Type &type,
+                             unsigned count) {
   constexpr uint64_t rowBytes = 128, fewestInRow = 4;
-  const Type &type = op.oneElement[0].type;
   perRow = std::bit_floor(std::max(rowBytes / type.sizeOnDevice(), fewestInRow));
-  storage = op.entry.unset(name, type, count + count / perRow, Space::Group);
+  storage = entry.unset(name, type, count + count / perRow, Space::Group);
 }
 
 Value GroupElements::operator[](const Number &number) const {

@@ -1,15 +1,11 @@
 // A reduction's operator, and the trees of codegen/schedule/Trees.h made of it.
 #pragma once
 
-#include "codegen/lower/Entry.h"
+#include "codegen/lower/Producer.h"
 
 #include <span>
 
 namespace brcc::lowering {
-
-/// What is folded as one: one or more elements side by side, or else a vector for each scalar of
-/// the elements in lanes.
-using Value = std::vector<ir::Expr>;
 
 class Operator {
 public:
@@ -49,7 +45,7 @@ public:
                                const Number &isCarried);
 
   // Offsets count the schedule's tuples, each of which is one value.
-  Value element(unsigned operand, const Number &offset) const;
+  Value element(unsigned operand, const Number &offset);
   /// 16 adjacent ones of the input.
   Value lanesAt(const Number &first);
   void storeLanes(const Number &first, const Value &lanes, const Number &bypassesCache);
@@ -62,8 +58,6 @@ public:
   /// The element in one lane, and the reverse: one element in all lanes.
   Value fromLane(const Value &lanes, unsigned lane);
   Value inAllLanes(const Value &one);
-  /// Lanes of two values, where the second's count on from the first's.
-  Value shuffled(const Value &a, const Value &b, const std::function<unsigned(unsigned)> &source);
 
   Entry &entry;
   /// The parameters, which are also the operands.
@@ -72,8 +66,6 @@ public:
   const uint64_t tupleBytes;
   /// One element, and 16 in lanes, as models of their types.
   const Value oneElement, oneVector;
-  /// The even lanes of the two, or the odd ones if `first` is 1.
-  Value everyOther(const Value &a, const Value &b, unsigned first);
   /// Combines each even lane of the two with the one after it.
   Value neighbours(const Value &a, const Value &b);
   /// Takes from `a` the lanes whose `rank` is below `limit`, and the others from `b`.
@@ -86,6 +78,9 @@ private:
   /// Lane k of the result is lane `source(k)` of the vectors, taken end to end.
   Value picked(const std::vector<Value> &vectors, const std::function<unsigned(unsigned)> &source);
   void call(const ir::Function &body, const Value &left, const Value &right);
+
+  /// Stands in for the input's buffer, if the schedule computes the input.
+  std::optional<Producer> producer;
 };
 
 /// The subtrees that wait for their right halves while values arrive in order. Bit n of the count
@@ -111,7 +106,9 @@ private:
 /// Elements in local memory. A gap after each row of banks spreads strided accesses over all banks.
 class GroupElements {
 public:
-  GroupElements(Operator &op, const std::string &name, unsigned count);
+  GroupElements(Entry &entry, const std::string &name, const ir::Type &type, unsigned count);
+  GroupElements(Operator &op, const std::string &name, unsigned count)
+      : GroupElements(op.entry, name, op.oneElement[0].type, count) {}
 
   Value operator[](const Number &number) const;
 
@@ -120,6 +117,10 @@ private:
   ir::Expr storage;
 };
 
+/// Lanes of two values, where the second's count on from the first's.
+Value shuffled(const Value &a, const Value &b, const std::function<unsigned(unsigned)> &source);
+/// The even lanes of the two, or the odd ones if `first` is 1.
+Value everyOther(const Value &a, const Value &b, unsigned first);
 /// One of `count` equal parts of a value.
 Value partOf(const Value &value, size_t part, size_t count);
 

@@ -2,31 +2,9 @@
 #pragma once
 
 #include "codegen/lower/DirectLoads.h"
+#include "codegen/lower/SplitArray.h"
 
 namespace brcc::lowering {
-
-/// Many values of one type.
-class SplitArray {
-public:
-  SplitArray(Entry &entry, const std::string &name, ir::Type type, unsigned count);
-
-  /// New variables: a vector for each scalar of adjacent values.
-  std::vector<ir::Expr> lanesAt(const Number &first) const;
-  void storeLanes(const Number &first, const std::vector<ir::Expr> &vectors) const;
-  /// A new variable.
-  ir::Expr valueAt(const Number &index) const;
-  void store(const Number &index, const ir::Expr &value) const;
-
-  const std::string name;
-  const ir::Type type;
-
-private:
-  Entry &entry;
-  std::vector<ir::Expr> arrays;
-};
-
-/// The part of the kernel in lanes. Throws LoweringFailure if there is none.
-const ir::Function &inLanes(Entry &entry, const ir::Function &part);
 
 class PackedPanel {
 public:

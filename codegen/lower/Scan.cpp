@@ -98,13 +98,12 @@ void scanElements(Operator &op, ScanPiece &piece) {
 Value sweptUp(Operator &op, Value lanes) {
   for (unsigned span = 2; span <= laneCount; span *= 2) {
     auto ends = [=](unsigned lane) { return (lane + 1) % span == 0; };
-    Value sums =
-        op.combine(op.shuffled(lanes, lanes,
-                               [&](unsigned lane) { return ends(lane) ? lane - span / 2 : lane; }),
-                   lanes);
-    lanes = op.saved("swept", op.shuffled(lanes, sums, [&](unsigned lane) {
-      return ends(lane) ? laneCount + lane : lane;
-    }));
+    Value sums = op.combine(
+        shuffled(lanes, lanes, [&](unsigned lane) { return ends(lane) ? lane - span / 2 : lane; }),
+        lanes);
+    lanes = op.saved("swept", shuffled(lanes, sums, [&](unsigned lane) {
+                       return ends(lane) ? laneCount + lane : lane;
+                     }));
   }
   return lanes;
 }
@@ -113,15 +112,15 @@ Value sweptUp(Operator &op, Value lanes) {
 Value sweptDown(Operator &op, const Value &swept, const Value &carry) {
   Value sums = op.combine(carry, swept);
   for (int round = 1; round < std::countr_zero(laneCount); ++round)
-    sums = op.combine(op.shuffled(sums, carry,
-                                  [](unsigned lane) {
-                                    unsigned start = (lane + 1) & lane;
-                                    return start == 0 ? laneCount : start - 1;
-                                  }),
+    sums = op.combine(shuffled(sums, carry,
+                               [](unsigned lane) {
+                                 unsigned start = (lane + 1) & lane;
+                                 return start == 0 ? laneCount : start - 1;
+                               }),
                       swept);
-  return op.saved("before", op.shuffled(sums, carry, [](unsigned lane) {
-    return lane == 0 ? laneCount : lane - 1;
-  }));
+  return op.saved("before", shuffled(sums, carry, [](unsigned lane) {
+                    return lane == 0 ? laneCount : lane - 1;
+                  }));
 }
 
 /// The exclusive scan of adjacent vectors, by way of the scan of their elements' pairs. `scanOne`
@@ -132,17 +131,16 @@ std::vector<Value> scanInPairs(Operator &op, const std::vector<Value> &vectors,
     return {scanOne(vectors[0])};
   std::vector<Value> evens, pairs, before;
   for (size_t i = 0; i < vectors.size(); i += 2) {
-    evens.push_back(op.saved("evens", op.everyOther(vectors[i], vectors[i + 1], 0)));
-    pairs.push_back(op.combine(evens.back(), op.everyOther(vectors[i], vectors[i + 1], 1)));
+    evens.push_back(op.saved("evens", everyOther(vectors[i], vectors[i + 1], 0)));
+    pairs.push_back(op.combine(evens.back(), everyOther(vectors[i], vectors[i + 1], 1)));
   }
   std::vector<Value> beforePairs = scanInPairs(op, pairs, scanOne);
   for (size_t i = 0; i < pairs.size(); ++i) {
     Value beforeOdds = op.combine(beforePairs[i], evens[i]);
     for (unsigned first : {0U, laneCount / 2})
-      before.push_back(
-          op.saved("before", op.shuffled(beforePairs[i], beforeOdds, [=](unsigned lane) {
-            return lane % 2 * laneCount + first + lane / 2;
-          })));
+      before.push_back(op.saved("before", shuffled(beforePairs[i], beforeOdds, [=](unsigned lane) {
+                                  return lane % 2 * laneCount + first + lane / 2;
+                                })));
   }
   return before;
 }
@@ -169,7 +167,7 @@ void scanVectors(Operator &op, ScanPiece &piece) {
     entry.when(!piece.isExclusive(), [&] {
       sums.push_back(op.inAllLanes(scan.sum));
       for (unsigned i = 0; i < columns; ++i)
-        op.set(sums[i], op.shuffled(sums[i], sums[i + 1], [](unsigned lane) { return lane + 1; }));
+        op.set(sums[i], shuffled(sums[i], sums[i + 1], [](unsigned lane) { return lane + 1; }));
     });
     for (unsigned i = 0; i < columns; ++i)
       entry.storeLanes(op.result, first + i * laneCount, sums[i], bypasses);
@@ -268,9 +266,9 @@ private:
   void load(const ScanPiece &from) {
     auto loadWhole = [&] {
       for (unsigned turn = 0; turn < turns; ++turn) {
-        Expr run = entry.loadRun(op.input, from.start + vectorNumber(turn) * vector, vector);
+        Value run = op.loadRun(from.start + vectorNumber(turn) * vector, vector);
         for (unsigned i = 0; i < vector; ++i)
-          op.set(vectors[turn][i], {element(run, Number(i))});
+          op.set(vectors[turn][i], {run[i]});
       }
     };
     // The last element fills the rest, where no result depends on it.

@@ -12,6 +12,8 @@ void mapInChunks(Entry &entry);
 void mapWith(Entry &entry, const Panels &panels);
 void mapWith(Entry &entry, const Neighbourhood &neighbourhood);
 void mapWith(Entry &entry, const Tally &tally);
+void mapWith(Entry &entry, const StagedRows &rows);
+void mapWith(Entry &entry, const StagedTiles &tiles);
 
 /// Each work-item folds a piece of one column, or of a few adjacent ones.
 void foldAlone(Entry &entry);

@@ -107,7 +107,7 @@ public:
     for (const Variable *each : kernel.parameters)
       if (each->isOutput())
         out->push_back(assign(read(*each), *valueOf(each)));
-    return finish();
+    return std::move(result);
   }
 
 private:
@@ -447,36 +447,13 @@ private:
     --nesting;
   }
 
-  void count(const Block &statements, double times) {
-    for (const Stmt &stmt : statements) {
-      if (stmt.kind == Kind::Scope) {
-        count(stmt.body[1].body,
-              times * static_cast<double>(formulas.turns.at(stmt.body[0].variable)));
-        continue;
-      }
-      result.operations += times * static_cast<double>(operationsOf(stmt.operands.back()));
-      result.otherReads += stmt.operands.back().op == Op::Access ? times : 0;
-    }
-  }
-
-  Straight finish() {
-    result.patches = findPatches(reads, formulas);
-    forEachStmt(result.body, [&](Stmt &stmt) {
-      if (result.patches.samples.contains(stmt.variable))
-        stmt.operands[0] = zero(stmt.variable->type);
-    });
-    removeUnused(result.body);
-    count(result.body, 1);
-    return std::move(result);
-  }
-
   Module &module;
   const unsigned unrolled;
   Straight result;
   Formulas &formulas = result.formulas;
   Block *out = &result.body;
   State state;
-  std::vector<GatherRead> reads;
+  std::vector<GatherRead> &reads = result.reads;
   /// Whether the element would have come here.
   Expr active = integer(Scalar::Bool, 1);
   double repeats = 1;
@@ -484,6 +461,18 @@ private:
   unsigned nesting = 0;
   Range where;
 };
+
+void countOperations(Straight &result, const Block &statements, double times) {
+  for (const Stmt &stmt : statements) {
+    if (stmt.kind == Kind::Scope) {
+      countOperations(result, stmt.body[1].body,
+                      times * static_cast<double>(result.formulas.turns.at(stmt.body[0].variable)));
+      continue;
+    }
+    result.operations += times * static_cast<double>(operationsOf(stmt.operands.back()));
+    result.otherReads += stmt.operands.back().op == Op::Access ? times : 0;
+  }
+}
 
 } // namespace
 
@@ -504,6 +493,19 @@ uint64_t operationsOf(const Expr &expr) {
 
 Straight straighten(Module &module, const Function &kernel,
                     const std::map<unsigned, int64_t> &bounds, unsigned unrolled) {
+  Straight result = straightenWithReads(module, kernel, bounds, unrolled);
+  result.patches = findPatches(result.reads, result.formulas);
+  forEachStmt(result.body, [&](Stmt &stmt) {
+    if (result.patches.samples.contains(stmt.variable))
+      stmt.operands[0] = zero(stmt.variable->type);
+  });
+  removeUnused(result.body);
+  countOperations(result, result.body, 1);
+  return result;
+}
+
+Straight straightenWithReads(Module &module, const Function &kernel,
+                             const std::map<unsigned, int64_t> &bounds, unsigned unrolled) {
   Function known = Pass(module, unrollShortLoops)(inlineGatherCalls(module, kernel));
   forEachExpr(known.body, [&](Expr &expr) {
     if (expr.op == Op::Variable && expr.variable->role == Role::Constant)

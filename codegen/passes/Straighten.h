@@ -16,6 +16,8 @@ struct Straight {
   /// Each sample is declared with a zero for its value.
   ir::Block body;
   Formulas formulas;
+  /// Those whose indices are formulas.
+  std::vector<GatherRead> reads;
   Patches patches;
   /// What one element does besides its samples.
   double operations = 0, otherReads = 0;
@@ -34,5 +36,9 @@ uint64_t operationsOf(const ir::Expr &expr);
 /// operations. The kernel must have no scatter. Throws Crooked.
 Straight straighten(ir::Module &module, const ir::Function &kernel,
                     const std::map<unsigned, int64_t> &bounds, unsigned unrolled);
+
+/// The same, but it finds no patches, so that every read stays.
+Straight straightenWithReads(ir::Module &module, const ir::Function &kernel,
+                             const std::map<unsigned, int64_t> &bounds, unsigned unrolled);
 
 } // namespace brcc

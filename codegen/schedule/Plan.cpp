@@ -1,6 +1,7 @@
 #include "codegen/schedule/Plan.h"
 #include "codegen/schedule/FoldSizes.h"
 #include "codegen/schedule/Sizes.h"
+#include "ir/Fusion.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +20,7 @@ public:
 
   Plan run() {
     if (!kernel.isReduction()) {
-      map();
+      kernel.fusion ? stages() : map();
       return std::move(plan);
     }
     input = kernel.function->numberOf(kernel.function->find(Role::Input));
@@ -88,6 +89,26 @@ private:
     plan.steps.push_back(std::move(step));
   }
 
+  /// The streams of a fused kernel's stages are dense.
+  void stages() {
+    Step step = stepFor({Task::Map, true, work.domain.extent, {}, &work});
+    step.domain = work.domain;
+    Word count = countOf(work.domain.extent);
+    step.bypassesCache = count * kernel.fusion->footprint.widestBytes >= sizes::uncachedBytes;
+    if (kernel.fusion->kind == ir::Fusion::Kind::Rows) {
+      step.fold = {countOf(work.blocks), count / countOf(work.blocks), 1};
+      step.piece = kernel.fusion->footprint.piece;
+      step.parts = divideUp(step.fold.length, step.piece);
+    }
+    setMapRange(step);
+    plan.steps.push_back(std::move(step));
+  }
+
+  void setInput(Step &step, const Operand &from) const {
+    step.operands[input] = from;
+    step.schedule.computesInput = kernel.fusion && from.buffer == input;
+  }
+
   void setMapRange(Step &step) const {
     const Schedule &schedule = step.schedule;
     if (withSharing(schedule.sharing, [&](const auto &way) { setRange(step, way, target); }))
@@ -125,7 +146,7 @@ private:
                         .spacing = spacingOf(from.view),
                         .isPartial = longestPiece.has_value()};
     Step step = stepFor(situation);
-    step.operands[input] = from;
+    setInput(step, from);
     situation = inTuples(std::move(situation), step.schedule.tuple);
     folds = situation.later;
     if (step.schedule.task == Task::FoldBlocks) {
@@ -189,7 +210,7 @@ private:
       scan(totalsOf(from, step.piece), carries);
     else if (step.exclusive)
       plan.firstValue = carries.buffer - parameters.size();
-    step.operands[input] = from;
+    setInput(step, from);
     step.operands[result] = to;
     step.operands.push_back(carries);
     if (hasOnePass)

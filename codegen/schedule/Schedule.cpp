@@ -36,7 +36,7 @@ std::string print(const Schedule &schedule) {
   // A new field must be named here, or this does not compile.
   const auto &[task, optimised, checked, wide, dense, light, chunked, jammed, lanes, vector,
                columns, rows, group, piece, lookAhead, block, tuple, polls, backwards, gaps,
-               sharing] = schedule;
+               computesInput, sharing] = schedule;
   std::string shared;
   if (task == Task::FoldBlocks)
     shared = cat("block ", block.width, " by ", block.height, "\nragged ", block.ragged, '\n');
@@ -46,6 +46,8 @@ std::string print(const Schedule &schedule) {
     shared = cat("polls ", polls, "\nbackwards ", backwards, '\n');
   if (gaps)
     shared += cat("gaps ", *gaps, '\n');
+  if (computesInput)
+    shared += "computes its input\n";
   withSharing(sharing, [&](const auto &way) { shared += cat("sharing ", describe(way), '\n'); });
   return cat("task ", nameOf(task), "\noptimised ", optimised, "\nchecked ", checked, "\nwide ",
              wide, "\ndense ", dense, "\nlight ", light, "\nchunked ", chunked, "\njammed ", jammed,

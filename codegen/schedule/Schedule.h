@@ -4,6 +4,7 @@
 
 #include "codegen/schedule/Neighbourhood.h"
 #include "codegen/schedule/Panels.h"
+#include "codegen/schedule/Staged.h"
 #include "codegen/schedule/Tally.h"
 
 #include <cstdint>
@@ -35,7 +36,7 @@ struct BlockShape {
 };
 
 /// How the elements of a map share their work, if they do.
-using Sharing = std::variant<std::monostate, Panels, Neighbourhood, Tally>;
+using Sharing = std::variant<std::monostate, Panels, Neighbourhood, Tally, StagedRows, StagedTiles>;
 
 /// Calls `visit` with the way of sharing, and says whether there is one.
 template <class Visit> bool withSharing(const Sharing &sharing, Visit &&visit) {
@@ -94,6 +95,8 @@ struct Schedule {
   /// If a fold is not dense, its input has at most so many levels of gaps. Without this it may be
   /// any view, and elements are found more slowly.
   std::optional<unsigned> gaps;
+  /// The input of a fold or scan is in no buffer: a fused kernel's calls compute it.
+  bool computesInput = false;
   /// With one, it says what the other fields mean for the shape of the work.
   Sharing sharing;
 

@@ -6,12 +6,16 @@
 
 namespace brook::detail {
 
-Region allocateRegion(Backend &backend, const Shape &shape, unsigned elementSize) {
+Word bytesFor(const Shape &shape, unsigned elementSize) {
   Word bytes = elementSize;
   for (const Word extent : shape)
     if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes >> 62 != 0)
       fail("its size does not fit in memory addresses");
-  return {backend.allocate(std::max<Word>(bytes, elementSize)), denseView(shape), elementSize};
+  return std::max<Word>(bytes, elementSize);
+}
+
+Region allocateRegion(Backend &backend, const Shape &shape, unsigned elementSize) {
+  return {backend.allocate(bytesFor(shape, elementSize)), denseView(shape), elementSize};
 }
 
 Region zeroedRegion(Backend &backend, const Shape &shape, unsigned elementSize) {

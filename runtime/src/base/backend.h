@@ -3,8 +3,10 @@
 
 #include "base/elements.h"
 #include "base/kernel.h"
+#include "base/waiting.h"
 #include "codegen/emit/Log.h"
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <span>
@@ -51,6 +53,12 @@ struct Scan {
   Bytes first;
 };
 
+inline brcc::ScanKind scanKindOf(const std::optional<Scan> &scan) {
+  if (!scan)
+    return brcc::ScanKind::None;
+  return scan->first.empty() ? brcc::ScanKind::Inclusive : brcc::ScanKind::Exclusive;
+}
+
 /// Dense regions of one length, of which the values may be missing.
 struct Pairs {
   Region keys;
@@ -67,6 +75,8 @@ struct Launch {
   /// A reduction's results in each dimension.
   Shape blocks;
   std::optional<Scan> scan;
+  /// The device has accepted some of it.
+  mutable bool isUnderWay = false;
 };
 
 /// When a launch gets a fast form in place of the plain one.
@@ -160,9 +170,31 @@ public:
   virtual Pairs compact(const Pairs &pairs, abi::Scalar keyType) = 0;
 
   virtual std::unique_ptr<Fence> fence() = 0;
+  /// Sends all work so far on its way. Whoever waits for it learns of a failure.
+  virtual void start() noexcept {}
   virtual void finish() = 0;
+
+  /// What calls are fused for; null if each runs as it comes.
+  virtual const brcc::Target *fusionTarget() const { return nullptr; }
+  // These throw what `allocate` and `run` would, as far as that is known without trying.
+  virtual void checkSize(Word /*bytes*/) const {}
+  virtual void checkSupport(const Kernel & /*kernel*/) const {}
+  /// Notes that later processes find in the cache.
+  virtual void leaveNote(const std::string & /*note*/) {}
+  virtual bool findsNote(const std::string & /*note*/) const { return false; }
+
+  /// Runs the calls that wait, as WaitingCalls::flush says.
+  void flush(FlushCause cause, const Storage *subject = nullptr) const {
+    if (WaitingCalls *calls = waiting.load(std::memory_order_acquire))
+      calls->flush(cause, subject);
+  }
+
+  /// Null until the first call.
+  std::atomic<WaitingCalls *> waiting = nullptr;
 };
 
+/// Throws if that does not fit in memory addresses.
+Word bytesFor(const Shape &shape, unsigned elementSize);
 Region allocateRegion(Backend &backend, const Shape &shape, unsigned elementSize);
 Region zeroedRegion(Backend &backend, const Shape &shape, unsigned elementSize);
 Region uploadedRegion(Backend &backend, const Shape &shape, unsigned elementSize, const void *data);

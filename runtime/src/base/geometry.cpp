@@ -6,18 +6,6 @@
 
 namespace brook::detail {
 
-bool overlap(const View &a, const View &b, const Shape &shape) {
-  if (countOf(a) == 0 || countOf(b) == 0)
-    return false;
-  const Shape startA = positionOf(a.offset, shape);
-  const Shape startB = positionOf(b.offset, shape);
-  for (unsigned axis = 0; axis < 4; ++axis)
-    if (startA[axis] >= startB[axis] + b.extent[axis] ||
-        startB[axis] >= startA[axis] + a.extent[axis])
-      return false;
-  return true;
-}
-
 Word resized(Word position, Word inputExtent, Word launchExtent) {
   if (inputExtent == launchExtent)
     return position;

@@ -11,8 +11,6 @@ namespace brook::detail {
 
 using namespace brcc::geometry;
 
-/// Whether two views of a dense buffer of `shape` share an element.
-bool overlap(const View &a, const View &b, const Shape &shape);
 /// The position of an input that a position of the launch reads.
 Word resized(Word position, Word inputExtent, Word launchExtent);
 /// The dimensions up to the last whose extent is not 1; at least one.

@@ -41,6 +41,8 @@ struct Site {
 struct Module {
   /// Throws if the bytes are damaged or from another version.
   explicit Module(std::string_view bytes);
+  /// For kernels that the runtime makes.
+  Module() = default;
 
   ir::Module code;
   /// Those of the checks are here only under BRT_CHECK or BRT_VERIFY.
@@ -69,6 +71,8 @@ public:
 
   Kernel(const Module &module, const ir::Kernel &code, Reference reference);
 
+  /// The runtime made it from several calls, so it runs only on a device, and only in fast forms.
+  bool isFused() const { return reference == nullptr; }
   /// Runs the passes when it is first called.
   const brcc::Prospects &prospects() const;
 

@@ -50,6 +50,8 @@ Settings readSettings() {
   readNumber("BRT_OPT", result.optimisation, 0U, 2U);
   result.lanes = flag("BRT_LANES");
   result.tunes = flag("BRT_TUNE").value_or(true);
+  // A check's report belongs to one call, and BRT_OPT=0 asks for the kernels as they are written.
+  result.fuses = flag("BRT_FUSE").value_or(true) && !result.check && result.optimisation != 0;
   result.choosesCandidate = !variable("BRT_CANDIDATE").empty();
   if (variable("BRT_CANDIDATE") != "each")
     readNumber("BRT_CANDIDATE", result.candidate, 1U, 99U);

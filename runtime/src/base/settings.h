@@ -18,6 +18,7 @@ struct Settings {
   unsigned optimisation = 1;
   std::optional<bool> lanes;
   bool tunes = true;
+  bool fuses = true;
   /// BRT_CANDIDATE is set: to a number from 1, or else to ask for each in turn.
   bool choosesCandidate = false;
   unsigned candidate = 0;

@@ -258,6 +258,18 @@ void recordVerdict(const char *operation, const Backend &device, bool agreed) {
            "\n  work-around: another BRT_DEVICE, or BRT_RUNTIME=cpu"));
 }
 
+void recordFusedVerdict(const std::string &calls, const Backend &device,
+                        const std::string &difference) {
+  const std::lock_guard lock(tally().mutex);
+  ++tally().compared;
+  if (difference.empty())
+    return;
+  ++tally().differed;
+  failAtExit();
+  say(text("verify: error: one launch for ", calls, " on ", device.name(),
+           " differs from the calls one by one\n  ", difference, "\n  work-around: BRT_FUSE=0"));
+}
+
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
   if (&backend == &referenceBackend())
     return backend.run(launch, mode);

@@ -14,4 +14,9 @@ Log runVerified(Backend &backend, const Launch &launch, const Mode &mode);
 /// Counts a sort or a compaction that the caller has compared, and reports it if it differed.
 void recordVerdict(const char *operation, const Backend &device, bool agreed);
 
+/// Counts a fused launch that the caller has compared with its calls. `difference` is empty if
+/// they agreed.
+void recordFusedVerdict(const std::string &calls, const Backend &device,
+                        const std::string &difference);
+
 } // namespace brook::detail

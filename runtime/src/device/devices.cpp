@@ -184,7 +184,10 @@ Device *useDevices(Device *devices, unsigned count, unsigned *oldCount) {
 }
 
 void finish() {
-  orExit("brook::finish", [] { currentBackend().finish(); });
+  orExit("brook::finish", [] {
+    currentBackend().flush(FlushCause::Wait);
+    currentBackend().finish();
+  });
 }
 
 int64 microseconds() {

@@ -5,10 +5,41 @@
 namespace brook::detail {
 
 Call::Call(const Kernel &kernel, const abi::Argument *arguments)
-    : kernel(kernel), arguments_(arguments), streams_(kernel.parameters.size()) {
-  for (unsigned i = 0; i < size() && isPassedByCaller(role(i)); ++i)
+    : kernel(kernel), arguments_(kernel.parameters.size()) {
+  for (unsigned i = 0; arguments && i < size() && isPassedByCaller(role(i)); ++i)
     if (arguments[i].handle)
-      streams_[i] = stateOrNull(*arguments[i].handle);
+      pass(i, stateOrNull(*arguments[i].handle));
+    else
+      arguments_[i].data = arguments[i].data;
+}
+
+Call::~Call() {
+  for (const Argument &argument : arguments_)
+    if (holdsStreams_ && argument.stream)
+      argument.stream->releaseReference();
+}
+
+void Call::keepArguments() {
+  size_t bytes = 0;
+  for (unsigned i = 0; i < size(); ++i)
+    bytes += role(i) == Role::Constant ? kernel.parameters[i].type.size : 0;
+  constants_.resize(bytes);
+  std::byte *next = constants_.data();
+  for (unsigned i = 0; i < size(); ++i)
+    if (stream(i)) {
+      stream(i)->acquireReference();
+    } else if (role(i) == Role::Constant) {
+      arguments_[i].data = std::memcpy(next, data(i), kernel.parameters[i].type.size);
+      next += kernel.parameters[i].type.size;
+    }
+  holdsStreams_ = true;
+}
+
+bool CheckedCall::isAwaited() const {
+  for (unsigned i = 0; i < call.size(); ++i)
+    if (call.role(i) == Role::Vout || (call.role(i) == Role::Reduce && !call.stream(i)))
+      return true;
+  return false;
 }
 
 std::string Call::describe(unsigned parameter) const {
@@ -27,7 +58,7 @@ void Call::checkArgument(unsigned index) const {
   const Parameter &parameter = kernel.parameters[index];
   const StreamState *state = stream(index);
   if (!state) {
-    if (arguments_[index].handle)
+    if (arguments_[index].isHandle)
       fail(describe(index), " is a handle that no stream was assigned to");
     if (!data(index))
       fail(describe(index), " is a null pointer");

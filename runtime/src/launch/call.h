@@ -8,21 +8,28 @@ namespace brook::detail {
 
 class Call {
 public:
-  Call(const Kernel &kernel, const abi::Argument *arguments);
+  /// Without arguments, each is missing until `pass` gives it.
+  explicit Call(const Kernel &kernel, const abi::Argument *arguments = nullptr);
+  Call(Call &&) = default;
+  ~Call();
+
+  void pass(unsigned parameter, StreamState *stream) {
+    arguments_[parameter] = {stream, nullptr, true};
+  }
+  /// Lets the call outlast its caller's arguments: it holds its streams, and copies its constants.
+  void keepArguments();
 
   /// The stream passed for a parameter, or null.
-  StreamState *stream(unsigned parameter) const { return streams_[parameter]; }
+  StreamState *stream(unsigned parameter) const { return arguments_[parameter].stream; }
   /// The constant, host array or host variable passed for a parameter, or null.
-  const void *data(unsigned parameter) const {
-    return isPassedByCaller(role(parameter)) ? arguments_[parameter].data : nullptr;
-  }
+  const void *data(unsigned parameter) const { return arguments_[parameter].data; }
   Role role(unsigned parameter) const { return kernel.parameters[parameter].role; }
   unsigned size() const { return kernel.parameters.size(); }
 
   /// The first parameter that has a stream and whose role passes a test.
   template <class Test> std::optional<unsigned> firstStream(Test test) const {
     for (unsigned i = 0; i < size(); ++i)
-      if (streams_[i] && test(role(i)))
+      if (stream(i) && test(role(i)))
         return i;
     return std::nullopt;
   }
@@ -42,8 +49,27 @@ public:
 private:
   void checkArgument(unsigned index) const;
 
-  const abi::Argument *arguments_;
-  std::vector<StreamState *> streams_;
+  struct Argument {
+    StreamState *stream = nullptr;
+    const void *data = nullptr;
+    bool isHandle = false;
+  };
+
+  std::vector<Argument> arguments_;
+  Bytes constants_;
+  bool holdsStreams_ = false;
+};
+
+/// A call whose arguments are right, with the positions that it covers.
+struct CheckedCall {
+  /// Its caller needs a result, or a stream's new shape, before it goes on.
+  bool isAwaited() const;
+
+  Call call;
+  Domain domain;
+  /// As in Launch.
+  Shape blocks{};
+  std::optional<Scan> scan;
 };
 
 /// Throws unless the kernel is a reduction of that type with no other parameter.

@@ -45,7 +45,8 @@ Log perform(Backend &backend, const Launch &launch) {
   const Mode mode = configuredMode();
   if (options.profile)
     profile::count({profile::Activity::Kernel, launch.kernel.name}, bytesMoved(launch));
-  return options.verify ? runVerified(backend, launch, mode) : backend.run(launch, mode);
+  return options.verify && !launch.kernel.isFused() ? runVerified(backend, launch, mode)
+                                                    : backend.run(launch, mode);
 }
 
 void publish(const Launch &launch, const Log &log) {

@@ -48,7 +48,7 @@ void requireCountable(const StreamState &state) {
 }
 
 void adopt(const StreamState &state, const Region &elements) {
-  if (!state.storage->isWhole(state.view))
+  if (!state.elements().isWhole(state.view))
     return state.copyFrom({elements.buffer, denseView(state.shape()), elements.elementSize});
   state.storage->replace(elements.buffer);
   state.storage->markWritten();

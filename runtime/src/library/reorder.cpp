@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "debug/verify.h"
 #include "library/operation.h"
+#include "queue/submit.h"
 #include "reference/backend.h"
 
 #include <brook/Algorithms.h>
@@ -13,6 +14,12 @@ namespace {
 
 using Reordering = Pairs (Backend::*)(const Pairs &, abi::Scalar);
 
+/// A call that fails leaves an error, which the operation must find.
+void settle(Streams inputs) {
+  for (const stream *input : inputs)
+    stateOf(*input).settle(FlushCause::HostAccess);
+}
+
 Pairs pairsOn(Backend &backend, const Pairs &pairs) {
   return {denseOn(backend, pairs.keys),
           pairs.values.buffer ? denseOn(backend, pairs.values) : Region{}};
@@ -22,15 +29,15 @@ bool holdSameBytes(const Region &a, const Region &b) {
   return !a.buffer || downloaded(a) == downloaded(b);
 }
 
-Pairs reorder(const char *name, Reordering reordering, Backend &backend, const StreamState &keys,
-              const StreamState *values) {
-  const Pairs pairs = pairsOn(backend, {keys.contents(), values ? values->contents() : Region{}});
+Pairs reorder(const char *name, Reordering reordering, Backend &backend, const Pairs &given,
+              abi::Scalar keyType) {
+  const Pairs pairs = pairsOn(backend, given);
   if (settings().profile)
     profile::count({profile::Activity::Kernel, name},
                    2 * (pairs.keys.bytes() + pairs.values.bytes()));
-  Pairs result = (backend.*reordering)(pairs, keys.type.scalar);
+  Pairs result = (backend.*reordering)(pairs, keyType);
   if (Backend &host = referenceBackend(); settings().verify && &host != &backend) {
-    const Pairs expected = (host.*reordering)(pairsOn(host, pairs), keys.type.scalar);
+    const Pairs expected = (host.*reordering)(pairsOn(host, pairs), keyType);
     recordVerdict(name, backend,
                   holdSameBytes(expected.keys, result.keys) &&
                       holdSameBytes(expected.values, result.values));
@@ -46,7 +53,9 @@ void sortInto(const StreamState &keys, const StreamState *values, const StreamSt
   requireCountable(keys);
   if (countOf(keys.view) == 0)
     return;
-  const Pairs sorted = reorder("sort", &Backend::sort, sortedKeys.storage->backend(), keys, values);
+  const Pairs sorted =
+      reorder("sort", &Backend::sort, sortedKeys.storage->backend(),
+              {keys.contents(), values ? values->contents() : Region{}}, keys.type.scalar);
   adopt(sortedKeys, sorted.keys);
   if (values)
     adopt(*sortedValues, sorted.values);
@@ -57,6 +66,7 @@ void sortInto(const StreamState &keys, const StreamState *values, const StreamSt
 
 void sort(const stream &keys, const stream &sorted) {
   using namespace detail;
+  settle({&keys});
   runOperation("sort", {&keys}, {&sorted},
                [&] { sortInto(stateOf(keys), nullptr, stateOf(sorted), nullptr); });
 }
@@ -64,6 +74,7 @@ void sort(const stream &keys, const stream &sorted) {
 void sortByKey(const stream &keys, const stream &values, const stream &sortedKeys,
                const stream &sortedValues) {
   using namespace detail;
+  settle({&keys, &values});
   runOperation("sortByKey", {&keys, &values}, {&sortedKeys, &sortedValues}, [&] {
     requireSameShape(stateOf(values), "the values", stateOf(keys), "the keys");
     requireLike(stateOf(sortedValues), "the sorted values", stateOf(values), "the values");
@@ -74,6 +85,9 @@ void sortByKey(const stream &keys, const stream &values, const stream &sortedKey
 unsigned long long compact(const stream &values, const stream &flags, const stream &kept) {
   using namespace detail;
   Word count = 0;
+  const std::optional<Pairs> narrowed = narrowFlags(flags, values);
+  if (!narrowed)
+    settle({&values, &flags});
   runOperation("compact", {&values, &flags}, {&kept}, [&] {
     const StreamState &source = stateOf(values);
     StreamState &result = stateOf(kept);
@@ -87,9 +101,12 @@ unsigned long long compact(const stream &values, const stream &flags, const stre
       fail("the result is a domain() of a stream, which cannot be resized");
     Backend &backend = result.storage->backend();
     Region items =
-        countOf(source.view) == 0
-            ? allocateRegion(backend, rowOf(0), source.type.size)
-            : reorder("compact", &Backend::compact, backend, stateOf(flags), &source).values;
+        countOf(source.view) == 0 ? allocateRegion(backend, rowOf(0), source.type.size)
+        : narrowed
+            ? reorder("compact", &Backend::compact, backend, *narrowed, abi::Scalar::UChar).values
+            : reorder("compact", &Backend::compact, backend,
+                      {stateOf(flags).contents(), source.contents()}, stateOf(flags).type.scalar)
+                  .values;
     count = countOf(items.view);
     result.rank = 1;
     result.view = items.view;

@@ -1,7 +1,6 @@
 // A scan is a launch of its reduce kernel, so that checking, verifying and profiling cover it.
-#include "launch/binding.h"
-#include "launch/execute.h"
 #include "library/operation.h"
+#include "queue/submit.h"
 
 #include <brook/Algorithms.h>
 
@@ -48,22 +47,10 @@ void launchScan(const stream &input, const stream &output, const Kernel &kernel,
     abi::Argument arguments[2] = {};
     arguments[1 - result].handle = &input;
     arguments[result].handle = &output;
-    const Call call(kernel, arguments);
 
     const Shape shape = stateOf(input).shape();
-    Launch launch{kernel, {}, std::vector<Binding>(2), shape, Scan{}};
-    if (first)
-      launch.scan->first = firstElement(*first, stateOf(input).type);
-    if (countOf(shape) == 0)
-      return;
-    launch.domain.extent = shape;
-    launch.domain.shape = shape;
-    Backend &backend = call.backend();
-    bindArguments(call, backend, launch);
-    Region &source = launch.bindings[1 - result].region;
-    source = denseOn(backend, source);
-    execute(backend, launch);
-    commitResults(call, launch);
+    Scan scan{first ? firstElement(*first, stateOf(input).type) : Bytes()};
+    submit({Call(kernel, arguments), {shape, {}, shape}, shape, std::move(scan)});
   });
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/kernel.h"
 #include "base/shutdown.h"
+#include "opencl/binary_cache.h"
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
@@ -36,7 +37,7 @@ public:
   }
 
   /// Finds what the driver does not say of itself.
-  void start() {
+  void open() {
     brcc::Target &target = queue_.device.target;
     target.prefersLanes = queue_.device.isTested && settings().lanes.value_or(target.isCpu);
     if (!queue_.device.isTested)
@@ -107,13 +108,35 @@ public:
     refuseInForkedChild();
     return std::make_unique<EventFence>(queue_.marker());
   }
+  void start() noexcept override { clFlush(queue_.get()); }
   void finish() override {
     refuseInForkedChild();
     queue_.finish();
   }
 
+  const brcc::Target *fusionTarget() const override {
+    return settings().fuses ? &queue_.device.target : nullptr;
+  }
+  void checkSize(Word bytes) const override {
+    refuseInForkedChild();
+    pool_.checkSize(bytes);
+  }
+  void checkSupport(const Kernel &kernel) const override {
+    requireSupport(queue_.device, kernel, false);
+  }
+  void leaveNote(const std::string &note) override {
+    if (const CacheEntry entry(queue_.device, note, noteFormat); entry.enabled())
+      entry.save(noteFormat);
+  }
+  bool findsNote(const std::string &note) const override {
+    return CacheEntry(queue_.device, note, noteFormat).load().has_value();
+  }
+
 private:
+  static constexpr const char *noteFormat = "note";
+
   void drain() {
+    flush(FlushCause::Exit);
     try {
       finish();
     } catch (const Error &error) {
@@ -141,7 +164,7 @@ std::unique_ptr<Backend> makeOpenclBackend(const DeviceInfo &device) {
   if (!device.shortcoming.empty())
     fail(device.name, " cannot be used: ", device.shortcoming);
   auto backend = std::make_unique<OpenclBackend>(device);
-  backend->start();
+  backend->open();
   return backend;
 }
 

@@ -78,7 +78,7 @@ public:
       record(*mode_.recording, program, arguments, range);
     if (!form.dumpName().empty())
       dumpDispatch(launch_, form.dumpName(), range);
-    program.enqueue(arguments, range, launch_.kernel.name, stopwatch);
+    program.enqueue(arguments, range, launch_.kernel.name, stopwatch, &launch_.isUnderWay);
   }
 
   bool wasCutShort() const {

@@ -33,12 +33,16 @@ OwnedMemory createInHugePages(const Queue &queue, Word bytes, Word serial) {
 
 } // namespace
 
-std::shared_ptr<Buffer> BufferPool::allocate(Word bytes) {
+void BufferPool::checkSize(Word bytes) const {
   const DeviceInfo &device = queue_.device;
   if (bytes > device.largestBuffer)
     fail("it needs ", formatBytes(bytes), ", but the largest buffer on ", device.name, " is ",
          formatBytes(device.largestBuffer));
-  bytes = std::min<Word>(sizeClass(bytes), device.largestBuffer);
+}
+
+std::shared_ptr<Buffer> BufferPool::allocate(Word bytes) {
+  checkSize(bytes);
+  bytes = std::min<Word>(sizeClass(bytes), queue_.device.largestBuffer);
 
   std::unique_lock lock(mutex_);
   std::unique_ptr<DeviceBuffer> buffer = reuse(bytes);

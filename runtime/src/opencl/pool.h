@@ -27,6 +27,8 @@ public:
   BufferPool(Backend &backend, Queue &queue) : backend_(backend), queue_(queue) {}
 
   std::shared_ptr<Buffer> allocate(Word bytes);
+  /// Throws if no buffer can be so large.
+  void checkSize(Word bytes) const;
   void releaseIdle();
 
 private:

@@ -120,7 +120,7 @@ cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
 }
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
-                      const char *label, Stopwatch *stopwatch) {
+                      const char *label, Stopwatch *stopwatch, bool *accepted) {
   // NVIDIA's limits on a grid. No stream reaches the one in x.
   const Size3 most{SIZE_MAX, 65535 * range.group[1], 65535 * range.group[2]};
   const Size3 &items = range.items;
@@ -141,6 +141,8 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
                                    range.group.data(), 0, nullptr, event);
         dispatched_ ? require(status, "clEnqueueNDRangeKernel") : requireAccepted(status);
         dispatched_ = true;
+        if (accepted)
+          *accepted = true;
       };
       queue_.submit({profile::Activity::Kernel, label}, send, stopwatch);
     }

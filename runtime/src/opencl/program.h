@@ -32,8 +32,9 @@ public:
   size_t groupLimit() const { return groupLimit_; }
   /// What a group takes of local memory.
   Word localBytes() const { return localBytes_; }
+  /// Sets `accepted` once the driver has taken any of it, even if something fails after that.
   void enqueue(std::span<const KernelArgument> arguments, const Range &range, const char *label,
-               Stopwatch *stopwatch = nullptr);
+               Stopwatch *stopwatch = nullptr, bool *accepted = nullptr);
   /// After a refusal, frees what the driver holds for it. Any later dispatch is refused too.
   void retire();
 

@@ -9,12 +9,6 @@ namespace {
 /// Enough for the levels of a multigrid, and few enough to search one by one.
 constexpr size_t launchesOfOneKernel = 32;
 
-brcc::ScanKind scanKindOf(const Launch &launch) {
-  if (!launch.scan)
-    return brcc::ScanKind::None;
-  return launch.scan->first.empty() ? brcc::ScanKind::Inclusive : brcc::ScanKind::Exclusive;
-}
-
 const View &viewOf(const Binding &binding) { return binding.region.view; }
 
 /// Only the schedules of kernels with atomics ask.
@@ -46,7 +40,7 @@ bool hasSimilarBounds(const Launch &launch, const std::map<unsigned, int64_t> &b
 
 KnownLaunch::KnownLaunch(const Launch &launch, const Mode &mode)
     : work{launch.domain, std::vector<View>(launch.bindings.size()), launch.blocks,
-           scanKindOf(launch)},
+           scanKindOf(launch.scan)},
       mode(mode) {
   std::ranges::transform(launch.bindings, work.views.begin(), viewOf);
   work.loopBounds =
@@ -56,7 +50,7 @@ KnownLaunch::KnownLaunch(const Launch &launch, const Mode &mode)
 
 bool KnownLaunch::standsFor(const Launch &launch, const Mode &asked) const {
   return work.domain == launch.domain && work.blocks == launch.blocks &&
-         hasSimilarBounds(launch, work.loopBounds) && work.scan == scanKindOf(launch) &&
+         hasSimilarBounds(launch, work.loopBounds) && work.scan == scanKindOf(launch.scan) &&
          std::ranges::equal(work.views, launch.bindings, {}, {}, viewOf) &&
          work.aliased == aliasedIn(launch) && mode.optimiser == asked.optimiser &&
          mode.check == asked.check;

@@ -102,7 +102,7 @@ Specialiser::Pick Specialiser::pick(const Launch &launch, const Mode &mode) {
 
   const double seconds = meter_.corrected(known.estimate);
   if (mode.specialising == Specialising::WhenItPays && isSmall(seconds) && !known.runsFast &&
-      (known.plain->isBuilt() || !hasFastForm_))
+      !kernel_.isFused() && (known.plain->isBuilt() || !hasFastForm_))
     return pickPlain(known, PlainReason::Small);
   PlainReason reason = PlainReason::Failed;
   try {
@@ -113,6 +113,8 @@ Specialiser::Pick Specialiser::pick(const Launch &launch, const Mode &mode) {
   } catch (const std::exception &error) {
     failure_ = error.what();
   }
+  if (kernel_.isFused())
+    fail(failure_);
   // If the plain form fails too, the fault is not the fast one's.
   Pick picked = pickPlain(known, reason);
   if (reason == PlainReason::Failed && !std::exchange(warned_, true))
@@ -219,7 +221,8 @@ std::optional<Contest::Turn> Specialiser::turnFor(KnownLaunch &known, const Mode
                         : mode.tuning == Tuning::InTurn ? shapeClass.launches++
                                                         : mode.candidate;
   const size_t first = contest.firstFrom(wanted).value();
-  if (!atOnce && !plans[first]->isBuilt() && !repays(seconds, *known.plain, *plans[first])) {
+  if (!atOnce && !kernel_.isFused() && !plans[first]->isBuilt() &&
+      !repays(seconds, *known.plain, *plans[first])) {
     // Another class of shapes may have paid for a rival.
     for (size_t i = 0; i < plans.size(); ++i)
       if (plans[i]->isBuilt() && !plans[i]->hasFailed())

@@ -4,14 +4,19 @@ namespace brook::detail {
 
 std::string StreamState::describe() const { return type.name + formatShape(shape(), rank); }
 
-Storage &StreamState::elements() const {
+Storage &StreamState::elements(FlushCause cause) const {
   if (!storage)
     fail("the stream could not be created");
+  settle(cause);
   return *storage;
 }
 
 void StreamState::upload(const void *source) const {
-  const Region destination = elements().destination(view);
+  // Waiting calls keep their streams alive, so they must not pile up behind large uploads.
+  constexpr Word smallBytes = 64 << 10;
+  const bool isSmall = storage && countOf(storage->shape()) * type.size <= smallBytes;
+  const Region destination =
+      elements(isSmall ? FlushCause::SmallUpload : FlushCause::HostAccess).destination(view);
   if (destination.bytes() == 0)
     return;
   destination.backend().upload(destination, source);
@@ -24,6 +29,7 @@ void StreamState::copyFrom(const Region &source) const {
 }
 
 void StreamState::raise(BRerror code, const std::shared_ptr<Failure> &failure) const {
+  settle(FlushCause::Error);
   if (errors)
     return errors->add(code, failure);
   failure->seen = true;

@@ -28,8 +28,13 @@ struct StreamState final : StreamInterface, StreamDescription {
   Shape shape() const { return view.extent; }
   /// "float<4, 6>"
   std::string describe() const;
-  /// Throws if the stream could not be made.
-  Storage &elements() const;
+  /// Runs the calls that wait for its device.
+  void settle(FlushCause cause) const {
+    if (storage)
+      storage->backend().flush(cause, storage.get());
+  }
+  /// Its storage, with the results of all calls so far. Throws if the stream could not be made.
+  Storage &elements(FlushCause cause = FlushCause::HostAccess) const;
   Region contents() const { return elements().contents(view); }
   /// Overwrites all elements from the host.
   void upload(const void *source) const;

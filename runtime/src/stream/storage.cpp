@@ -7,11 +7,16 @@
 namespace brook::detail {
 
 Storage::Storage(Backend &backend, const Shape &shape, unsigned elementSize)
-    : whole_(allocateRegion(backend, shape, elementSize)),
-      owesZeros_(!whole_.buffer->startedZeroed && whole_.bytes() != 0), written_(false) {}
+    : backend_(&backend), whole_{nullptr, denseView(shape), elementSize}, hasBuffer_(false),
+      owesZeros_(countOf(shape) != 0), written_(false) {
+  backend.checkSize(bytesFor(shape, elementSize));
+  if (!backend.fusionTarget())
+    allocate();
+}
 
 Storage::Storage(Region contents)
-    : whole_(std::move(contents)), owesZeros_(false), written_(true), usedSinceFence_(true) {}
+    : backend_(&contents.backend()), whole_(std::move(contents)), hasBuffer_(true),
+      owesZeros_(false), written_(true), usedSinceFence_(true) {}
 
 Storage::~Storage() {
   try {
@@ -22,12 +27,26 @@ Storage::~Storage() {
   }
 }
 
+void Storage::allocate() {
+  if (hasBuffer_)
+    return;
+  const std::lock_guard lock(mutex_);
+  if (hasBuffer_)
+    return;
+  whole_.buffer = allocateRegion(backend(), shape(), whole_.elementSize).buffer;
+  if (whole_.buffer->startedZeroed)
+    owesZeros_ = false;
+  hasBuffer_ = true;
+}
+
 Region Storage::use(const View &view) {
+  allocate();
   usedSinceFence_.store(true, std::memory_order_relaxed);
   return {whole_.buffer, view, whole_.elementSize};
 }
 
 Region Storage::contents(const View &view) {
+  allocate();
   if (owesZeros_) {
     const std::lock_guard lock(mutex_);
     if (owesZeros_)
@@ -46,6 +65,8 @@ void Storage::markWritten() {
 
 void Storage::replace(const std::shared_ptr<Buffer> &buffer) {
   whole_.buffer = buffer;
+  backend_.store(&buffer->owner, std::memory_order_release);
+  hasBuffer_.store(true, std::memory_order_release);
   usedSinceFence_.store(true, std::memory_order_relaxed);
 }
 

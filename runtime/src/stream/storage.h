@@ -10,17 +10,20 @@ namespace brook::detail {
 
 class Storage {
 public:
-  /// Holds zeros, which are written only if something could see them.
+  /// Holds zeros, which are written only if something could see them. Where calls are fused, it has
+  /// no buffer until one is needed.
   Storage(Backend &backend, const Shape &shape, unsigned elementSize);
   /// Takes over a dense region that already holds its elements.
   explicit Storage(Region contents);
   ~Storage();
 
-  Backend &backend() const { return whole_.backend(); }
+  Backend &backend() const { return *backend_; }
   Shape shape() const { return whole_.view.extent; }
   bool isWhole(const View &view) const { return countOf(view) == countOf(whole_.view); }
   bool everWritten() const { return written_.load(std::memory_order_relaxed); }
 
+  /// Throws if it has no buffer yet, and there is no room for one.
+  void allocate();
   /// A view's elements, with their values.
   Region contents(const View &view);
   /// A view's elements, for a caller that will overwrite them all.
@@ -38,7 +41,9 @@ public:
 private:
   Region use(const View &view);
 
+  std::atomic<Backend *> backend_;
   Region whole_;
+  std::atomic<bool> hasBuffer_;
   std::atomic<bool> owesZeros_;
   std::atomic<bool> written_;
   std::atomic<bool> usedSinceFence_ = false;

@@ -1,5 +1,6 @@
 // The operations of a stream handle.
 #include "base/settings.h"
+#include "base/shutdown.h"
 #include "debug/check.h"
 #include "device/devices.h"
 #include "stream/state.h"
@@ -46,13 +47,25 @@ template <class Narrow>
 stream derive(const StreamState &parent, BRerror code, const char *operation, Narrow narrow) {
   stream handle = makeHandle(parent);
   StreamState &state = stateOf(handle);
-  state.storage = nullptr;
+  bool isMade = false;
   state.attempt(code, operation, [&] {
-    parent.elements();
+    if (!state.storage)
+      fail("the stream could not be created");
     narrow(state);
-    state.storage = parent.storage;
+    isMade = true;
   });
+  if (!isMade)
+    state.storage = nullptr;
   return handle;
+}
+
+/// Null if it keeps none. A program that asks also learns whether the device has room for it.
+ErrorState *errorsSoFar(const StreamState &state) {
+  state.settle(FlushCause::Error);
+  if (state.errors && state.storage && !state.hasPendingError() && !isForkedChild())
+    state.attempt(BR_ERROR_DECLARATION, "cannot create the stream",
+                  [&] { state.storage->allocate(); });
+  return state.errors.get();
 }
 
 template <class Index> std::array<long long, 4> widen(const Index *indices, unsigned count) {
@@ -112,6 +125,7 @@ void stream::write(void *destination, const char *flags) const {
 void stream::assign(const stream &source) const {
   const StreamState &to = stateOf(*this);
   const StreamState &from = stateOf(source);
+  from.settle(FlushCause::HostAccess);
   if (from.hasPendingError()) {
     for (const auto &failure : from.errors->pendingFailures())
       to.raise(BR_ERROR_ASSIGN, failure);
@@ -130,7 +144,7 @@ bool stream::isSync() const {
   const StreamState &state = stateOf(*this);
   bool idle = true;
   state.attempt(BR_ERROR_KERNEL, "cannot wait for the stream",
-                [&] { idle = !state.storage || state.storage->isIdle(); });
+                [&] { idle = !state.storage || state.elements(FlushCause::Wait).isIdle(); });
   return idle;
 }
 
@@ -138,7 +152,7 @@ void stream::finish() const {
   const StreamState &state = stateOf(*this);
   if (state.storage)
     state.attempt(BR_ERROR_KERNEL, "cannot wait for the stream",
-                  [&] { state.storage->backend().finish(); });
+                  [&] { state.elements(FlushCause::Wait).backend().finish(); });
 }
 
 stream stream::part(unsigned rank, const long long *start, const long long *end) const {
@@ -191,13 +205,13 @@ stream stream::execDomain(long long count) const {
 }
 
 BRerror stream::error() const {
-  const StreamState &state = stateOf(*this);
-  return state.errors ? state.errors->take() : BR_NO_ERROR;
+  ErrorState *errors = errorsSoFar(stateOf(*this));
+  return errors ? errors->take() : BR_NO_ERROR;
 }
 
 const char *stream::errorLog() const {
-  const StreamState &state = stateOf(*this);
-  return state.errors ? state.errors->log() : "";
+  ErrorState *errors = errorsSoFar(stateOf(*this));
+  return errors ? errors->log() : "";
 }
 
 unsigned stream::rank() const { return stateOf(*this).rank; }

@@ -1,0 +1,63 @@
+#include "queue/idle_watch.h"
+
+#include <csignal>
+
+namespace brook::detail {
+namespace {
+
+/// In ticks: how long calls may wait although more keep coming, and how long any wait if they need
+/// builds.
+constexpr unsigned oldestCalls = 8, patience = 64;
+
+} // namespace
+
+IdleWatch::~IdleWatch() {
+  isEnding_ = true;
+  isParked_ = false;
+  isParked_.notify_one();
+  if (thread_.joinable())
+    thread_.join();
+}
+
+// Waking a thread costs as much as a launch, so it keeps ticking for as long as calls come.
+void IdleWatch::noteCall(bool isPatient) {
+  if (!thread_.joinable())
+    thread_ = std::thread([this] { watch(); });
+  isPatient_.store(isPatient, std::memory_order_relaxed);
+  isArmed_.store(true, std::memory_order_release);
+  ++calls_;
+  if (isParked_ && isParked_.exchange(false))
+    isParked_.notify_one();
+}
+
+void IdleWatch::noteFlush(bool isEmpty) {
+  flushes_.store(flushes_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (isEmpty)
+    isArmed_.store(false, std::memory_order_release);
+}
+
+void IdleWatch::watch() {
+  // The program's signals are for its own threads.
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  for (unsigned quiet = 0, age = 0; !isEnding_;) {
+    const unsigned calls = calls_, flushes = flushes_;
+    std::this_thread::sleep_for(tick);
+    quiet = calls == calls_ ? quiet + 1 : 0;
+    age = isArmed_ && flushes == flushes_ ? age + 1 : 0;
+    if (isArmed_) {
+      if (quiet >= (isPatient_ ? patience : 1))
+        flush_(FlushCause::Idle);
+      else if (age >= (isPatient_ ? oldestCalls * patience : oldestCalls))
+        flush_(FlushCause::Old);
+    } else if (quiet > 0) {
+      isParked_ = true;
+      if (calls == calls_ && !isEnding_)
+        isParked_.wait(true);
+      isParked_ = false;
+    }
+  }
+}
+
+} // namespace brook::detail
