@@ -4,6 +4,9 @@
 
 #include "ir/IR.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace brcc::ir {
 
 struct Fusion {
@@ -33,6 +36,8 @@ struct Fusion {
     bool perRow = false;
     /// The operand that it comes from, and the one that it goes to.
     unsigned loaded = none, stored = none;
+    /// It is stored where its element has just loaded, so that bypassing the cache would only cost.
+    bool isStoredInPlace = false;
 
     auto operator<=>(const Value &) const = default;
   };
@@ -71,11 +76,22 @@ struct Fusion {
     std::array<bool, 2> wraps{};
     /// The most that lasts from one stage into another, and that elements hand to each other.
     unsigned heldBytes = 0, sharedBytes = 0;
+    /// Tiles: the same for a column of those rows.
+    unsigned columnBytes = 0;
     /// Of the operands, and of the widest among them.
     unsigned movedBytes = 0, widestBytes = 0;
     /// Of all stages: the size of the code, its work, and its reads of neighbours.
     unsigned size = 0, operations = 0, samples = 0;
     bool usesPosition = false;
+
+    /// Tiles: the rows of a value that must be at hand, if each stage runs a row as soon as it can.
+    /// It is a power of two.
+    unsigned rowsOf(const Value &value) const {
+      int back = 0;
+      for (unsigned stage = value.stage + 1; stage <= value.lastStage; ++stage)
+        back = std::max(back, rims[value.stage][1] + rims[stage - 1][1] - 2 * rims[stage][1]);
+      return std::bit_ceil(static_cast<unsigned>(back) + 1);
+    }
 
     auto operator<=>(const Footprint &) const = default;
   };

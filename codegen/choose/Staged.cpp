@@ -58,25 +58,25 @@ public:
 
 private:
   void offerInLanes() {
-    constexpr unsigned widest = 512, longestRow = 8192, tallest = 128;
+    // The arrays have margins for the rim, a vector that wraps round, and the rest of a row.
+    constexpr Word margins = 5 * laneCount, firstCacheBytes = 32 << 10, tallest = 256;
     if (shape[0] < laneCount || rim[0] > static_cast<int>(laneCount))
       return;
     base.lanes = laneCount;
-    const Word most = shape[1] == 1 ? longestRow : widest;
-    for (Word width : {most, most / 2}) {
+    for (Word width : {256, 1024, 4096}) {
       width = std::min(width, std::bit_ceil(shape[0]));
-      // Its margins hold the rim, a vector that wraps round, and the rest of a row.
-      const Word rows = mostArrayBytes / ((width + 5 * laneCount) * footprint.heldBytes);
-      if (rows <= Word{2} * rim[1])
-        continue;
-      Word height = std::min({(rows - 2 * rim[1]), Word{tallest}, std::bit_ceil(shape[1])});
-      height = height > 8 ? height / 8 * 8 : height;
+      const Word bytes = (width + margins) * footprint.columnBytes;
+      if (bytes > mostArrayBytes)
+        break;
       // Every thread needs a tile.
+      Word height = std::min(tallest, std::bit_ceil(shape[1]));
       while (height > 1 && tilesOf(width, height) < target.computeUnits)
         height /= 2;
-      const Word vectors = divideUp(std::min(width + rim[0], shape[0]), laneCount);
+      // The start of a row costs about as much as two vectors.
+      const Word vectors = divideUp(std::min(width + rim[0], shape[0]), laneCount) + 2;
       offer({static_cast<unsigned>(width), static_cast<unsigned>(height)},
-            vectors * laneCount * std::min(height + rim[1], shape[1]), 1.5);
+            vectors * laneCount * std::min(height + rim[1], shape[1]),
+            bytes <= firstCacheBytes ? 1.5 : 2);
     }
   }
 
@@ -92,6 +92,7 @@ private:
     offerFrame(wide, group / wide, 2, 16);
     offerFrame(wide, group / wide, 1, 8);
     offerFrame(narrow, group / narrow, 1, 4);
+    offerFrame(narrow, group / narrow, 1, 2);
   }
 
   void offerFrame(unsigned across, unsigned down, unsigned columns, unsigned rows) {
@@ -121,8 +122,13 @@ private:
     const double each = footprint.operations + footprint.samples * operationsOfSample +
                         static_cast<double>(footprint.rims.size()) * operationsOfCell;
     const auto bytes = static_cast<double>(countOf(shape) * footprint.movedBytes);
+    double seconds = Throughput(target, bytes).secondsFor(bytes, computed * each);
+    // A work-item runs each of its instructions once, so it waits for every one to be fetched.
+    constexpr double secondsToFetch = 6e-9;
+    if (!target.isCpu)
+      seconds += tiles.columns * tiles.rows * each * secondsToFetch;
     if (std::ranges::count(offered, base, &Candidate::schedule) == 0)
-      offered.push_back({base, Throughput(target, bytes).secondsFor(bytes, computed * each)});
+      offered.push_back({base, seconds});
   }
 
   const Footprint &footprint;
@@ -157,8 +163,8 @@ std::vector<Schedule> rowSchedules(const Footprint &footprint, const Shape &shap
     constexpr Word shortest = 4 * laneCount;
     schedule.lanes = laneCount;
     schedule.sharing = StagedRows{};
-    const Word bytes = Word{piece} * (footprint.heldBytes + footprint.sharedBytes);
-    return countOf(shape) / countOf(blocks) >= shortest && bytes <= 2 * mostArrayBytes
+    const Word bytes = Word{piece} * (2 * footprint.heldBytes + footprint.sharedBytes);
+    return countOf(shape) / countOf(blocks) >= shortest && bytes <= 4 * mostArrayBytes
                ? std::vector{schedule}
                : std::vector<Schedule>();
   }

@@ -381,12 +381,16 @@ private:
   void findHazards() {
     for (const Access &write : writes) {
       const unsigned operand = recipe.values[write.value].stored;
-      if (operand == none || std::ranges::none_of(reads, [&](const Access &read) {
-            // A gather's buffer is promised to be nobody else's.
-            return read.value == none
-                       ? read.stream == write.stream
-                       : overlap(read, write) && !(read.isInPlace && *read.view == *write.view);
-          }))
+      if (operand == none)
+        continue;
+      bool isInPlace = false, isRead = false;
+      for (const Access &read : reads)
+        if (read.isInPlace && read.stream == write.stream && *read.view == *write.view)
+          isInPlace = true;
+        else // a gather's buffer is promised to be nobody else's
+          isRead |= read.value == none ? read.stream == write.stream : overlap(read, write);
+      recipe.values[write.value].isStoredInPlace = isInPlace && !isRead;
+      if (!isRead)
         continue;
       require(coversStream(sequence, callOf(write.member), write.parameter), otherView);
       group.fresh.insert(operand);

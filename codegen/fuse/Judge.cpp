@@ -168,6 +168,12 @@ Judge::Facts Judge::factsOf(size_t number) const {
       traffic.read(call, i, passesOf(work, target));
   }
   Facts found{callee.cost.operations.in(work.domain, work.loopBounds)};
+  // Fast forms spend little on a stencil's indices.
+  if (call.stencil) {
+    found.operations = call.stencil->operations;
+    for (const auto &[parameter, gather] : call.stencil->gathers)
+      found.operations += 2 * static_cast<double>(gather.offsets.size());
+  }
   found.seconds =
       dispatchSeconds * (callee.kernel.isReduction() ? dispatchesOf(work) : 1) +
       Throughput(target, traffic.bytes)
@@ -248,13 +254,15 @@ void Judge::measure(Group &group) const {
   const auto shared = findShared(recipe);
   auto isShared = [&](unsigned value, unsigned stage) { return shared.contains({value, stage}); };
   footprint.sharedBytes = peakBytes(recipe, isShared);
-  // In registers, what a stage makes can take the place of what it has used up.
+  // What a stage makes can take the place of what it has used up.
   footprint.heldBytes = peakBytes(recipe, [&](unsigned i, unsigned stage) {
     const Value &value = recipe.values[i];
     return !value.perRow && value.stage <= stage &&
-           (stage < value.lastStage || (recipe.kind == Kind::Rows && isShared(i, stage)) ||
-            (target.prefersLanes && value.stage < value.lastStage && stage == value.lastStage));
+           (stage < value.lastStage || (recipe.kind == Kind::Rows && isShared(i, stage)));
   });
+  for (const Value &value : recipe.values)
+    if (recipe.kind == Kind::Tiles && value.lastStage > value.stage)
+      footprint.columnBytes += footprint.rowsOf(value) * value.model->type.size();
   for (const Value &value : recipe.values)
     if (!value.perRow && (value.loaded != none || value.stored != none)) {
       footprint.movedBytes += value.model->type.size();

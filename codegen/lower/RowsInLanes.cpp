@@ -4,6 +4,7 @@
 #include "codegen/lower/Stages.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace brcc::lowering {
 namespace {
@@ -13,11 +14,49 @@ using namespace ir;
 /// How far ahead a load asks for its stream. Nothing else reads it while a row is folded.
 constexpr unsigned lookAhead = 4096;
 
+/// An array for each value of an element that a fold or a later stage needs. Values whose stages do
+/// not overlap share one.
+class StageArrays {
+public:
+  explicit StageArrays(Entry &entry) : fusion(*entry.kernel.fusion) {
+    std::vector<unsigned> busyUntil;
+    for (unsigned stage = 0; stage < fusion.stages(); ++stage)
+      for (unsigned i = 0; i < fusion.values.size(); ++i) {
+        const Fusion::Value &value = fusion.values[i];
+        if (value.perRow || value.stage != stage || !isKept(i))
+          continue;
+        size_t place = 0;
+        while (place < arrays.size() &&
+               (busyUntil[place] >= stage || arrays[place].type != value.model->type))
+          ++place;
+        if (place == arrays.size())
+          arrays.emplace_back(entry, value.model->name + "_kept", value.model->type,
+                              fusion.footprint.piece);
+        busyUntil.resize(arrays.size());
+        busyUntil[places[i] = place] = value.lastStage;
+      }
+  }
+
+  bool holds(unsigned value) const { return places.contains(value); }
+  const SplitArray &operator[](unsigned value) const { return arrays[places.at(value)]; }
+
+private:
+  bool isKept(unsigned value) const {
+    return fusion.values[value].lastStage > fusion.values[value].stage ||
+           std::ranges::any_of(fusion.calls, [&](const Fusion::Call &call) {
+             return call.folds() && call.linkOf(Role::Input).from == value;
+           });
+  }
+
+  const Fusion &fusion;
+  std::deque<SplitArray> arrays;
+  std::map<unsigned, size_t> places;
+};
+
 class RowRunner {
 public:
   explicit RowRunner(Entry &entry)
-      : entry(entry), calls(entry), fusion(calls.fusion),
-        arrays(entry, fusion.footprint.piece, [&](unsigned value) { return isKept(value); }) {
+      : entry(entry), calls(entry), fusion(calls.fusion), arrays(entry) {
     for (const Fusion::Call &call : fusion.calls)
       if (call.folds() && !scratchFor(call))
         scratch.emplace_back(entry, "pairs", call.function->find(Role::Reduce)->type,
@@ -37,13 +76,6 @@ public:
   }
 
 private:
-  bool isKept(unsigned value) const {
-    return fusion.values[value].lastStage > fusion.values[value].stage ||
-           std::ranges::any_of(fusion.calls, [&](const Fusion::Call &call) {
-             return call.folds() && call.linkOf(Role::Input).from == value;
-           });
-  }
-
   const SplitArray *scratchFor(const Fusion::Call &fold) const {
     auto found =
         std::ranges::find(scratch, fold.function->find(Role::Reduce)->type, &SplitArray::type);
@@ -82,7 +114,9 @@ private:
       std::map<unsigned, Number> bypasses;
       for (unsigned value : made)
         if (unsigned operand = fusion.values[value].stored; operand != Fusion::none)
-          bypasses.emplace(value, entry.mayBypassCache(operand, piece.start + from));
+          bypasses.emplace(value, fusion.values[value].isStoredInPlace
+                                      ? truth(false)
+                                      : entry.mayBypassCache(operand, piece.start + from));
       for (unsigned count : {laneCount, 1U})
         entry.loopWhile(done + count <= end, [&] {
           Cell cell{count > 1, {at[0] + (done - from), at[1], at[2], at[3]}};

@@ -48,24 +48,4 @@ Number Plane::inside(unsigned axis, const Number &cell) const {
   return wraps[axis] ? (cell % size + size) % size : Number(clamp(cell, size));
 }
 
-StageArrays::StageArrays(Entry &entry, unsigned count,
-                         const std::function<bool(unsigned)> &needsArray) {
-  const Fusion &fusion = *entry.kernel.fusion;
-  std::vector<unsigned> busyUntil;
-  for (unsigned stage = 0; stage < fusion.stages(); ++stage)
-    for (unsigned i = 0; i < fusion.values.size(); ++i) {
-      const Fusion::Value &value = fusion.values[i];
-      if (value.perRow || value.stage != stage || !needsArray(i))
-        continue;
-      size_t place = 0;
-      while (place < arrays.size() &&
-             (busyUntil[place] >= stage || arrays[place].type != value.model->type))
-        ++place;
-      if (place == arrays.size())
-        arrays.emplace_back(entry, value.model->name + "_kept", value.model->type, count);
-      busyUntil.resize(arrays.size());
-      busyUntil[places[i] = place] = value.lastStage;
-    }
-}
-
 } // namespace brcc::lowering

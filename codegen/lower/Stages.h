@@ -4,8 +4,6 @@
 #include "codegen/lower/FusedCalls.h"
 #include "codegen/lower/SplitArray.h"
 
-#include <deque>
-
 namespace brcc::lowering {
 
 void runRowsInGroups(Entry &entry, const StagedRows &way);
@@ -30,20 +28,6 @@ struct Plane {
   std::array<Number, 2> extent;
   std::array<bool, 2> wraps;
   Number number, w, z;
-};
-
-/// An array for each value of an element that a test picks. Values whose stages do not overlap
-/// share one.
-class StageArrays {
-public:
-  StageArrays(Entry &entry, unsigned count, const std::function<bool(unsigned value)> &needsArray);
-
-  bool holds(unsigned value) const { return places.contains(value); }
-  const SplitArray &operator[](unsigned value) const { return arrays[places.at(value)]; }
-
-private:
-  std::deque<SplitArray> arrays;
-  std::map<unsigned, size_t> places;
 };
 
 } // namespace brcc::lowering

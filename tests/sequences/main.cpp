@@ -3,10 +3,13 @@
 #include "reference/backend.h"
 #include "tests/sequences/Player.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
-#include <utility>
+#include <fstream>
 
 namespace {
 
@@ -56,18 +59,18 @@ Sabotage randomSabotage(fuzz::Dice &dice) {
 /// What the runtime says while it lasts.
 class Messages {
 public:
-  Messages() : real_(std::exchange(stderr, open_memstream(&text_, &size_))) {}
+  Messages() { dup2(file_, STDERR_FILENO); }
   Messages(const Messages &) = delete;
   Messages &operator=(const Messages &) = delete;
   ~Messages() {
-    std::fclose(std::exchange(stderr, real_));
-    std::free(text_);
+    dup2(real_, STDERR_FILENO);
+    close(real_);
+    close(file_);
   }
 
   /// The first of a failure that nobody injected; empty if there is none.
   std::string unexpected() const {
-    std::fflush(stderr);
-    std::istringstream lines(text_);
+    std::ifstream lines(text("/proc/self/fd/", file_));
     for (std::string line; std::getline(lines, line);)
       if (line.find("fused form failed") != std::string::npos &&
           line.find(injected) == std::string::npos)
@@ -76,9 +79,7 @@ public:
   }
 
 private:
-  char *text_ = nullptr;
-  size_t size_ = 0;
-  FILE *real_;
+  const int real_ = dup(STDERR_FILENO), file_ = memfd_create("messages", 0);
 };
 
 /// Empty if they agree.

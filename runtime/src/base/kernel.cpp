@@ -73,6 +73,9 @@ struct Loaded {
   std::vector<std::atomic<const Kernel *>> kernels;
 };
 
+using Clock = std::chrono::steady_clock;
+std::atomic<Clock::time_point> loadedAt;
+
 const Kernel &loadKernel(const abi::Kernel &descriptor) {
   static auto &mutex = *new std::mutex;
   const std::lock_guard lock(mutex);
@@ -150,7 +153,9 @@ const Kernel &kernelOf(const abi::Kernel &descriptor) {
   const Kernel *kernel = nullptr;
   std::string cause;
   try {
+    loadedAt = Clock::time_point::max();
     onLargeStack([&] { kernel = &loadKernel(descriptor); });
+    loadedAt = Clock::now();
     return *kernel;
   } catch (const ir::BadModule &fault) {
     cause = text("its module cannot be used, because ", fault.what(), "; run brcc again");
@@ -159,6 +164,8 @@ const Kernel &kernelOf(const abi::Kernel &descriptor) {
   }
   fatal(text("cannot load the kernels of ", descriptor.module->source, ": ", cause));
 }
+
+Clock::time_point lastLoading() { return loadedAt; }
 
 std::string formatKernel(const Kernel &kernel) {
   return text("kernel '", kernel.name, "' (", kernel.file, ':', kernel.line, ')');

@@ -5,6 +5,7 @@
 #include "codegen/choose/Choose.h"
 #include "codegen/choose/Cost.h"
 
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -104,6 +105,9 @@ private:
 /// Reads the kernel's module when it is first needed, and keeps it for good. Exits with a message
 /// if it cannot be read.
 const Kernel &kernelOf(const abi::Kernel &descriptor);
+
+/// When a thread was last seen reading a module, which takes as long as many calls.
+std::chrono::steady_clock::time_point lastLoading();
 
 inline std::optional<unsigned> findParameter(const Kernel &kernel, Role role) {
   for (unsigned i = 0; i < kernel.parameters.size(); ++i)

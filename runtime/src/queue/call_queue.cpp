@@ -24,11 +24,11 @@ constexpr unsigned idleTimesToHurry = 2;
 /// This thread is running a queue's calls, whose use of their streams must not flush again.
 thread_local bool isFlushing;
 
-struct Flushing {
-  Flushing() { isFlushing = true; }
-  Flushing(const Flushing &) = delete;
-  Flushing &operator=(const Flushing &) = delete;
-  ~Flushing() { isFlushing = false; }
+struct InsideFlush {
+  InsideFlush() { isFlushing = true; }
+  InsideFlush(const InsideFlush &) = delete;
+  InsideFlush &operator=(const InsideFlush &) = delete;
+  ~InsideFlush() { isFlushing = false; }
 };
 
 } // namespace
@@ -40,7 +40,7 @@ CallQueue::CallQueue(Backend &backend)
 template <class Action> void CallQueue::locked(Action action) {
   std::unique_lock lock(mutex_);
   try {
-    const Flushing flushing;
+    const InsideFlush inside;
     if (!unhandled_)
       action();
   } catch (Unhandled &unhandled) {
@@ -63,7 +63,7 @@ void CallQueue::flushFromWatch(FlushCause cause) {
   if (!lock)
     return;
   try {
-    const Flushing flushing;
+    const InsideFlush inside;
     if (hasNewCalls() && !unhandled_) {
       KernelHistory &last = *window_.calls.back().history;
       run(cause);

@@ -1,5 +1,7 @@
 #include "queue/idle_watch.h"
 
+#include "base/kernel.h"
+
 #include <csignal>
 
 namespace brook::detail {
@@ -43,7 +45,11 @@ void IdleWatch::watch() {
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
   for (unsigned quiet = 0, age = 0; !isEnding_;) {
     const unsigned calls = calls_, flushes = flushes_;
+    const auto start = std::chrono::steady_clock::now();
     std::this_thread::sleep_for(tick);
+    // A kernel's first call is on its way.
+    if (lastLoading() >= start)
+      continue;
     quiet = calls == calls_ ? quiet + 1 : 0;
     age = isArmed_ && flushes == flushes_ ? age + 1 : 0;
     if (isArmed_) {
