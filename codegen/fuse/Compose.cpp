@@ -163,7 +163,8 @@ private:
     return addHelper(member, std::move(helper), std::move(links));
   }
 
-  // A driver that saw a constant reach exp() might work it out in another way than its device.
+  // A driver must know no more of an input than if it came from memory. Seeing a constant reach
+  // exp(), it might work that out in another way than its device, and some have worse faults.
   unsigned hide(const Member &member, unsigned value) {
     const Variable &model = *fusion.values[value].model;
     const Variable &zero = add({.name = "zero", .type = Scalar::UInt}, Role::Constant),
@@ -206,15 +207,15 @@ private:
         member.stencil ? sampledCall(member, kernel) : Fusion::Call{&kernel, member.links};
     call.stage = member.stage;
     call.perRow = member.perRow;
-    const bool mayDiffer =
-        kernel.effects.approximate || kernel.effects.looselyRounded || module.fastMath;
+    // A plain operator meets its input only in a tree, where a second copy would take room.
+    const bool hides = !call.folds() || kernel.effects.approximate || module.fastMath;
     for (size_t i = 0; i < call.links.size(); ++i) {
       Link &link = call.links[i];
       if (const Variable &parameter = *call.function->parameters[i]; isPosition(parameter.role))
         link = positionLink(parameter, link.operand);
       else if (link.operand != none && recipe.operands[link.operand].use == Use::Spread)
         link = {.from = spread(member, link.operand), .to = link.to};
-      else if (mayDiffer && link.from != none && link.offset == Offset{} &&
+      else if (hides && link.from != none && link.offset == Offset{} &&
                fusion.values[link.from].loaded == none)
         link.from = hide(member, link.from);
     }

@@ -1,5 +1,6 @@
 # runtime-api calls the runtime in one process. runtime-process-tests runs runtime-scenarios and
-# looks at its messages and exit statuses. runtime-units needs no device.
+# fusion-scenarios, and looks at their messages and exit statuses.
+# runtime-units needs no device.
 
 find_package(Threads REQUIRED)
 add_library(runtime-test-layer MODULE layer.cpp)
@@ -14,16 +15,21 @@ target_link_libraries(runtime-api-cases PRIVATE runtime-test-kernels)
 add_dependencies(runtime-api-cases runtime-test-kernels)
 add_library(runtime-scenario-cases OBJECT)
 brook_add_sources(runtime-scenario-cases scenarios.br OPTIONS -w)
+add_library(fusion-scenario-cases OBJECT)
+brook_add_sources(fusion-scenario-cases fusion.br fusion_blas.br OPTIONS -w)
 foreach(target runtime-test-main runtime-api-cases)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 
+# The runtime comes first, so that its copies of inline functions, which a sanitizer sees into, win.
 function(add_runtime_programs suffix runtime)
   add_executable(runtime-api${suffix})
   target_link_libraries(runtime-api${suffix}
-    PRIVATE runtime-test-main runtime-api-cases runtime-test-kernels ${runtime})
+    PRIVATE ${runtime} runtime-test-main runtime-api-cases runtime-test-kernels)
   add_executable(runtime-scenarios${suffix})
-  target_link_libraries(runtime-scenarios${suffix} PRIVATE runtime-scenario-cases ${runtime})
+  target_link_libraries(runtime-scenarios${suffix} PRIVATE ${runtime} runtime-scenario-cases)
+  add_executable(fusion-scenarios${suffix})
+  target_link_libraries(fusion-scenarios${suffix} PRIVATE ${runtime} fusion-scenario-cases)
 endfunction()
 
 # Its objects come before libbrook on the link line, so only the code generator is taken from there.
@@ -48,20 +54,24 @@ add_sanitized_runtime(asan address,undefined)
 add_sanitized_runtime(tsan thread)
 
 add_executable(runtime-process-tests
-  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp process.cpp tuning_test.cpp
-  verify_test.cpp)
+  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp fusion_test.cpp process.cpp
+  tuning_test.cpp verify_test.cpp)
 target_link_libraries(runtime-process-tests PRIVATE runtime-test-main Threads::Threads)
 target_compile_options(runtime-process-tests PRIVATE -O0)
 target_compile_definitions(runtime-process-tests PRIVATE
   SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios-asan>"
   PLAIN_SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios>"
   TSAN_SCENARIOS_PATH="$<TARGET_FILE:runtime-scenarios-tsan>"
+  FUSION_PATH="$<TARGET_FILE:fusion-scenarios-asan>"
+  PLAIN_FUSION_PATH="$<TARGET_FILE:fusion-scenarios>"
+  TSAN_FUSION_PATH="$<TARGET_FILE:fusion-scenarios-tsan>"
   DEVICES_PATH="$<TARGET_FILE:brook-devices>"
   LAYER_PATH="$<TARGET_FILE:runtime-test-layer>"
   C_COMPILER="${CMAKE_C_COMPILER}"
   WORK_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/work")
 add_dependencies(runtime-process-tests
-  runtime-scenarios runtime-scenarios-asan runtime-scenarios-tsan brook-devices runtime-test-layer)
+  runtime-scenarios runtime-scenarios-asan runtime-scenarios-tsan
+  fusion-scenarios fusion-scenarios-asan fusion-scenarios-tsan brook-devices runtime-test-layer)
 
 add_executable(runtime-units contest_test.cpp)
 target_link_libraries(runtime-units PRIVATE runtime-test-main brook)
@@ -99,6 +109,6 @@ set_property(TEST runtime/api/opencl runtime/api/specialised runtime/api/two-gpu
   PROPERTY FAIL_REGULAR_EXPRESSION "runs in its plain form")
 add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
                  WITH ${as_gpus})
-foreach(suite check environment faults forms tuning verify)
+foreach(suite check environment faults forms fusion tuning verify)
   add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
 endforeach()

@@ -3,6 +3,7 @@
 //
 //   LAYER_MISCOMPILE=optimised|always|tuned  two vendors' bugs, unless the optimiser is off; or
 //                                            always; or only in brcc's tuned entry points
+//   LAYER_MISCOMPILE=fused                   a value between fused calls has its sign flipped
 //   LAYER_FAIL_CALL=n|name:n                 the nth call fails; or the nth of that function
 //   LAYER_LOSE_DEVICE=name                   every call fails from the first of that function
 //   LAYER_STATUS=n                           what those calls return
@@ -86,6 +87,8 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
     source = "#ifdef LAYER_OPTIMISED\n" + miscompiled(source) + "\n#else\n" + source + "\n#endif\n";
   else if (when == "always" || (when == "tuned" && std::regex_search(source, tunedEntry)))
     source = miscompiled(source);
+  else if (when == "fused")
+    source = std::regex_replace(source, std::regex(R"( \^ (args\.)?zero\b)"), " ^ 0x80000000u");
   static std::atomic<int> sources;
   if (const std::string broken = setting("LAYER_BREAK_BUILD");
       broken == "1" || (broken == "first" && sources++ == 0) ||
