@@ -42,7 +42,8 @@ TEST_CASE("each kind of sequence becomes one launch, with the values of plain C+
         fused("as one map", ".*negate@, odd_ones@")}},
       {"rows", {fused("along rows", "most@, subtract@, power@, plus@, negate@, add@")}},
       {"tiles", {fused("in tiles", "4 times grow@"), fused("in tiles", "2 times roll@")}},
-      {"epilogue", {fused("as one map", "product@, negate@", "[1-5]"), "launch.*: tiles.* share panels"}}};
+      {"epilogue",
+       {fused("as one map", "product@, negate@", "[1-5]"), "launch.*: tiles.* share panels"}}};
   for (const auto &[scenario, lines] : launches) {
     for (const Environment &device : {inLanes, inGroups}) {
       FUSING(run, scenario, device);

@@ -20,6 +20,9 @@ Region withElementSize(Backend &backend, const Region &source, unsigned size) {
   return to;
 }
 
+/// The calls before this one have run.
+Region contentsOf(const StreamState &state) { return state.storage->contents(state.view); }
+
 class Binder {
 public:
   Binder(const Call &call, Backend &backend, Launch &launch)
@@ -91,9 +94,9 @@ private:
       return {zeroedRegion(backend_, oneElement, state.type.size).buffer, View{}, state.type.size};
     state.storage->moveTo(backend_);
     if (isSharedWith(index, isWritten))
-      return isSuperseded(index) ? cloneRegion(backend_, state.contents()) : state.contents();
+      return isSuperseded(index) ? cloneRegion(backend_, contentsOf(state)) : contentsOf(state);
     if (!overwritesAll(index))
-      return state.contents();
+      return contentsOf(state);
     // The reads keep the old buffer, and nothing is copied.
     if (isReadElsewhere(index))
       return allocateRegion(backend_, state.shape(), state.type.size);
@@ -116,7 +119,7 @@ private:
       return zeroedRegion(backend_, oneElement, size);
     if (!state.storage->everWritten())
       reportUnwritten(call_.kernel, index, state.describe());
-    Region region = state.contents();
+    Region region = contentsOf(state);
     if (call_.changesWidth(index))
       return withElementSize(backend_, region, size);
     bool needsCopy = &region.backend() != &backend_;

@@ -18,8 +18,6 @@ constexpr size_t longestWindow = 4 * fusion::largestGroup;
 constexpr Word fewestWorthStarting = 1 << 14;
 /// A kernel's first call that moves so much may be fused at once, which spares the kernel's build.
 constexpr Word largeCallBytes = 16 << 20;
-/// After the program has turned away from a kernel so often, its calls no longer wait.
-constexpr unsigned idleTimesToHurry = 2;
 
 /// This thread is running a queue's calls, whose use of their streams must not flush again.
 thread_local bool isFlushing;
@@ -67,7 +65,8 @@ void CallQueue::flushFromWatch(FlushCause cause) {
     if (hasNewCalls() && !unhandled_) {
       KernelHistory &last = *window_.calls.back().history;
       run(cause);
-      last.idleAfter += cause == FlushCause::Idle && !fuser_.endedFused();
+      if (cause == FlushCause::Idle && !fuser_.endedFused())
+        last.habit.noteIdle();
       backend_.start();
     }
   } catch (Unhandled &unhandled) {
@@ -86,53 +85,64 @@ KernelHistory &CallQueue::historyOf(const Kernel &kernel) {
   return known->second;
 }
 
-// A first call builds its kernel. A program that warms up before it starts a clock expects that.
-bool CallQueue::isWorthQueueing(const CheckedCall &checked, const KernelHistory &history) const {
+const char *CallQueue::reasonToRunAtOnce(const CheckedCall &checked, KernelHistory &history) const {
   const Kernel &kernel = history.kernel;
-  if (checked.isAwaited() || kernel.code.hasGroups() || history.idleAfter >= idleTimesToHurry) {
-    // BRT_VERIFY could not compare the pushes of a fused launch.
-    if (!hasNewCalls() || (settings().verify && findParameter(kernel, Role::Vout)))
-      return false;
+  if (hasNewCalls()) {
+    if (settings().verify && findParameter(kernel, Role::Vout))
+      return "BRT_VERIFY cannot compare the pushes of a fused launch";
+  } else if (checked.isAwaited()) {
+    return "the host needed its result, and no call came before it";
+  } else if (kernel.code.hasGroups()) {
+    return "it sets its own groups";
+  } else if (history.habit.isHurried()) {
+    return "the program turns to other work after it";
+  } else if (history.habit.skipsQueue(bytesMovedBy(checked))) {
+    return "its last calls were not fused either";
   }
-  return history.hasRun || queuesFirstCalls_ || (hasNewCalls() && needsBuild_) ||
-         (!kernel.effects.loops && bytesMovedBy(checked) >= largeCallBytes);
+  // A first call builds its kernel. A program that warms up before it starts a clock expects that.
+  const bool mayWait = history.hasRun || queuesFirstCalls_ || (hasNewCalls() && needsBuild_) ||
+                       (!kernel.effects.loops && bytesMovedBy(checked) >= largeCallBytes);
+  return mayWait ? nullptr : "a kernel's first call runs at once";
+}
+
+void CallQueue::noteArrival(Habit &habit) {
+  if (hurried_ && Clock::now() - hurriedAt_ < IdleWatch::tick)
+    hurried_->noteBusy();
+  hurried_ = nullptr;
+  if (Habit *previous = previous_.load(std::memory_order_relaxed))
+    previous->noteSuccessor(habit);
+  previous_.store(&habit, std::memory_order_relaxed);
+  const std::thread::id caller = std::this_thread::get_id();
+  if (std::exchange(caller_, caller) != caller && hasNewCalls())
+    run(FlushCause::OtherThread);
 }
 
 bool CallQueue::take(CheckedCall &checked) {
-  bool isTaken = false;
+  const char *reason = nullptr;
   std::optional<CheckedCall> awaited;
   locked([&] {
-    using Clock = std::chrono::steady_clock;
-    if (hurried_ && Clock::now() - hurriedAt_ < IdleWatch::tick)
-      hurried_->idleAfter = 0;
-    hurried_ = nullptr;
-    const std::thread::id caller = std::this_thread::get_id();
-    if (std::exchange(caller_, caller) != caller && hasNewCalls())
-      run(FlushCause::OtherThread);
     KernelHistory &history = historyOf(checked.call.kernel);
-    const bool isHurried = history.idleAfter >= idleTimesToHurry;
-    isTaken = isWorthQueueing(checked, history);
-    if (isTaken) {
-      push({std::move(checked), &history});
-      if (isHurried && hasNewCalls())
-        run(FlushCause::Idle);
-      if (window_.handedBack)
-        awaited.emplace(std::move(*window_.handedBack));
-      window_.handedBack.reset();
-    } else {
-      fuser_.countDirect(history.kernel, !history.hasRun ? "a kernel's first call runs at once"
-                                         : isHurried ? "the program turns to other work after it"
-                                                     : nullptr);
+    noteArrival(history.habit);
+    reason = reasonToRunAtOnce(checked, history);
+    if (reason) {
+      fuser_.countDirect(history.kernel, reason);
       history.hasRun = history.hasRunAlone = true;
+    } else {
+      push({std::move(checked), &history});
     }
-    if (isHurried) {
-      hurried_ = &history;
+    if (history.habit.isHurried()) {
+      if (hasNewCalls())
+        run(FlushCause::Idle);
+      hurried_ = &history.habit;
       hurriedAt_ = Clock::now();
     }
+    if (window_.handedBack)
+      awaited.emplace(std::move(*window_.handedBack));
+    window_.handedBack.reset();
   });
   if (awaited)
     runAlone(*awaited);
-  return isTaken;
+  return !reason;
 }
 
 void CallQueue::push(WaitingCall waiting) {
@@ -140,8 +150,13 @@ void CallQueue::push(WaitingCall waiting) {
   last.call.keepArguments();
   if (last.isAwaited() || last.isOptional)
     return run(FlushCause::Result);
-  if (window_.calls.size() >= longestWindow)
+  if (window_.calls.size() >= longestWindow) {
     run(FlushCause::Full);
+    // Only an empty queue can be passed by.
+    if (std::ranges::all_of(window_.calls,
+                            [](const WaitingCall &each) { return each.history->habit.maySkip(); }))
+      run(FlushCause::DirectCall);
+  }
   if (hasNewCalls())
     watchOver(window_.calls.back());
 }
@@ -188,6 +203,8 @@ void CallQueue::run(FlushCause cause) {
 }
 
 void CallQueue::flush(FlushCause cause, const Storage *subject) {
+  if (cause != FlushCause::DirectCall && cause != FlushCause::SmallUpload && !isFlushing)
+    previous_.store(nullptr, std::memory_order_relaxed);
   // A forked child lacks the thread that may hold the mutex, and cannot use the device anyway.
   if (!isBusy_.load(std::memory_order_acquire) || isFlushing || isForkedChild())
     return;

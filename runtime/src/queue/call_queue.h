@@ -18,12 +18,16 @@ public:
   std::optional<Pairs> narrowFlags(StreamState &flags, const StreamState &values);
 
 private:
+  using Clock = std::chrono::steady_clock;
+
   /// Runs an action with the mutex, and then ends the program if a call has failed for good.
   template <class Action> void locked(Action action);
   void flushFromWatch(FlushCause cause);
 
   // The caller of each of these holds the mutex.
-  bool isWorthQueueing(const CheckedCall &checked, const KernelHistory &history) const;
+  /// A clause for users; null if the call should wait.
+  const char *reasonToRunAtOnce(const CheckedCall &checked, KernelHistory &history) const;
+  void noteArrival(Habit &habit);
   KernelHistory &historyOf(const Kernel &kernel);
   void push(WaitingCall waiting);
   void watchOver(const WaitingCall &waiting);
@@ -49,8 +53,10 @@ private:
   std::set<Ending> keptInVain_;
   Ending keeper_;
   /// The last call, if it ran at once because the program is expected to turn to other work.
-  KernelHistory *hurried_ = nullptr;
-  std::chrono::steady_clock::time_point hurriedAt_;
+  Habit *hurried_ = nullptr;
+  Clock::time_point hurriedAt_;
+  /// That of the last call, unless the program has flushed since.
+  std::atomic<Habit *> previous_ = nullptr;
   /// An error that no stream keeps. The program's next call or flush ends it.
   std::optional<std::string> unhandled_;
   IdleWatch watch_;

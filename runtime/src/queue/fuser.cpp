@@ -160,6 +160,8 @@ void Fuser::run(Window &window, size_t spare, FlushCause cause) {
                            "there was too little work to repay planning");
   if (report_ && spare == 0)
     report_->countFlush(window.calls.back().call.kernel, cause);
+  if (count == 1)
+    window.calls[0].history->habit.noteAlone();
   while (!plan && count - window.calls.size() < end)
     runFirstAlone(window);
   for (size_t i = 0; plan && i < plan->parts.size() && (i == 0 || plan->parts[i].end <= end); ++i) {
@@ -168,6 +170,9 @@ void Fuser::run(Window &window, size_t spare, FlushCause cause) {
     if (report_ && part.obstacle)
       report_->countObstacle(window.calls[length - 1].call.kernel, window.calls[length].call.kernel,
                              part.obstacle);
+    for (size_t member = 0; member < length; ++member)
+      part.group ? window.calls[member].history->habit.noteCompany()
+                 : window.calls[member].history->habit.noteAlone();
     if (!part.group || !runFused(window, part, *plan->patterns[i]))
       for (size_t left = length; left > 0; --left)
         runFirstAlone(window);
@@ -175,7 +180,7 @@ void Fuser::run(Window &window, size_t spare, FlushCause cause) {
 }
 
 void Fuser::countDirect(const Kernel &kernel, const char *reason) {
-  if (report_ && reason)
+  if (report_)
     report_->countApart({&kernel}, reason);
 }
 

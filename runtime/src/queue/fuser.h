@@ -19,7 +19,7 @@ public:
 
   /// Whether the last launch was of several calls.
   bool endedFused() const { return endedFused_; }
-  /// For BRT_PROFILE: a call runs without waiting, and why, if that is an obstacle.
+  /// For BRT_PROFILE: a call runs without waiting.
   void countDirect(const Kernel &kernel, const char *reason);
 
 private:

@@ -3,6 +3,7 @@
 
 #include "codegen/fuse/Sequence.h"
 #include "launch/call.h"
+#include "queue/habit.h"
 
 #include <deque>
 #include <unordered_map>
@@ -25,8 +26,7 @@ struct KernelHistory {
   bool hasRun = false, hasRunAlone = false;
   /// The fused kernels that were built in the hope of sparing its own build.
   unsigned buildsSpared = 0;
-  /// How often in a row the program turned to other work after it.
-  unsigned idleAfter = 0;
+  Habit habit;
 
 private:
   std::optional<fusion::Callee> callee_;
