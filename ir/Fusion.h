@@ -66,7 +66,7 @@ struct Fusion {
     const Link &linkOf(Role role) const { return links[function->numberOf(function->find(role))]; }
   };
 
-  /// What the schedules of Rows and Tiles depend on. Bytes and operations are those of one element.
+  /// What schedules and lowering depend on. Bytes and operations are those of one element.
   struct Footprint {
     /// Rows: the most elements that fold together, a power of two. Longer rows are cut into pieces.
     unsigned piece = 0;

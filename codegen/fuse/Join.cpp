@@ -83,7 +83,7 @@ private:
     group.domain = last->work.domain;
     group.blocks = last->work.blocks;
     require(kind == Kind::Maps || isWhole(group.domain), "it covers only part of its streams");
-    require(kind == Kind::Maps || std::ranges::max(shape()) < longestAxis || kind == Kind::IntoFold,
+    require(kind == Kind::Maps || kind == Kind::IntoFold || std::ranges::max(shape()) < longestAxis,
             "the positions are too large");
     if (kind != Kind::Rows)
       return;
@@ -227,7 +227,6 @@ private:
                             shape()[axis] >= longestAxis || member().perRow))
         return {};
     }
-    require(kind != Kind::IntoFold || isSingle(*access.view), notDense);
     reads.push_back(access);
     const unsigned operand = addOperand(Use::Spread, access.member, access.parameter);
     recipe.operands[operand].follows = follows;

@@ -229,7 +229,14 @@ void Judge::checkCode(Group &group) const {
                                                return value.model->type.size() <= widestInStages;
                                              })),
           "their values would not fit in registers");
-  require(recipe.kind != Kind::IntoFold || !usesPosition(recipe), "the map uses its position");
+  // A vector that runs on into the next row is computed one element at a time.
+  constexpr Word shortestRagged = 512;
+  const Word width = group.domain.shape[0];
+  require(
+      recipe.kind != Kind::IntoFold || !recipe.footprint.usesPosition || !target.prefersLanes ||
+          (size <= largestProducer / 2 && (width >= shortestRagged || width % ir::laneCount == 0 ||
+                                           countOf(group.domain.shape) <= longestInOneStep)),
+      "the map uses its position, which would keep the reduction out of vector lanes");
 }
 
 void Judge::checkArguments(const Recipe &recipe) const {
@@ -274,7 +281,6 @@ void Judge::measure(Group &group) const {
     footprint.size += member.stencil ? 3 * member.stencil->operations : size;
     footprint.operations += member.stencil ? member.stencil->operations : size / 2;
   }
-  footprint.usesPosition = usesPosition(recipe);
 }
 
 // A row runs whole if anything uses its totals, or if it is short.
@@ -321,6 +327,7 @@ double Judge::bytesOf(const Group &group) const {
 
 double Judge::secondsOf(Group &group) const {
   const Recipe &recipe = group.recipe;
+  group.recipe.footprint.usesPosition = usesPosition(recipe);
   checkCode(group);
   checkArguments(recipe);
   if (recipe.kind == Kind::Rows || recipe.kind == Kind::Tiles)

@@ -80,11 +80,13 @@ private:
         group = join(sequence, liveness, first, end, kind);
         if (kind == Kind::Tiles && group->recipe.members.back().stage == 0)
           continue;
-        result.seconds = judge.secondsOf(*group);
+        const double seconds = judge.secondsOf(*group);
         if (const char *reason = refusal(group->recipe))
           throw Declined{reason};
-        result.group = std::move(group);
-        break;
+        result = {std::move(group), seconds};
+        // Along rows, a position costs less.
+        if (kind != Kind::IntoFold || !result.group->recipe.footprint.usesPosition)
+          break;
       } catch (const Declined &declined) {
         if (group || !result.obstacle)
           result.obstacle = declined.reason;

@@ -19,6 +19,7 @@ public:
 
 private:
   unsigned operandOf(unsigned value) const { return calls.fusion.values[value].loaded; }
+  Cell cellAt(const Number &number);
   Value compute(Cell &cell);
 
   Entry &entry;

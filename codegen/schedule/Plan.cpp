@@ -106,6 +106,7 @@ private:
 
   void setInput(Step &step, const Operand &from) const {
     step.operands[input] = from;
+    step.domain = work.domain;
     step.schedule.computesInput = kernel.fusion && from.buffer == input;
   }
 

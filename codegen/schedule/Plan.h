@@ -66,8 +66,10 @@ struct Step {
   /// The group may shrink to fit the built form, unless that requires it.
   geometry::Range range;
 
-  // A map.
+  /// Of a map, or of a reduction's input.
   geometry::Domain domain;
+
+  // A map.
   /// The columns and rows of a chunk.
   geometry::Word chunkColumns, chunkRows;
   /// The outputs would not stay in the cache anyway.
