@@ -82,6 +82,8 @@ struct Fusion {
     unsigned movedBytes = 0, widestBytes = 0;
     /// Of all stages: the size of the code, its work, and its reads of neighbours.
     unsigned size = 0, operations = 0, samples = 0;
+    /// Tiles: those reads lie in so many columns, and reach over so many further rows.
+    unsigned sampledColumns = 0, sampledRows = 0;
     bool usesPosition = false;
 
     /// Tiles: the rows of a value that must be at hand, if each stage runs a row as soon as it can.

@@ -33,13 +33,11 @@ bool keepsVectors(const Footprint &footprint, const Shape &shape, const Shape &b
          (!footprint.usesPosition || shape[0] % vector == 0);
 }
 
-/// Its position in the frame, and its share of the barriers.
-constexpr double operationsOfCell = 2;
-
 class TileChooser {
 public:
   TileChooser(const Footprint &footprint, const Shape &shape, const Target &target, Schedule base)
-      : footprint(footprint), rim(footprint.rims[0]), shape(shape), target(target),
+      : footprint(footprint), rim(footprint.rims[0]),
+        stages(static_cast<double>(footprint.rims.size())), shape(shape), target(target),
         base(std::move(base)) {}
 
   std::vector<Candidate> run() {
@@ -76,7 +74,8 @@ private:
       const Word vectors = divideUp(std::min(width + rim[0], shape[0]), laneCount) + 2;
       offer({static_cast<unsigned>(width), static_cast<unsigned>(height)},
             vectors * laneCount * std::min(height + rim[1], shape[1]),
-            bytes <= firstCacheBytes ? 1.5 : 2);
+            footprint.operations + footprint.samples * (bytes <= firstCacheBytes ? 1.5 : 2) +
+                2 * stages);
     }
   }
 
@@ -90,9 +89,9 @@ private:
     const unsigned wide = std::min(group, 64U), narrow = std::min(group, 32U);
     offerFrame(wide, group / wide, 1, 16);
     offerFrame(wide, group / wide, 2, 16);
+    offerFrame(wide, group / wide, 1, 12);
     offerFrame(wide, group / wide, 1, 8);
     offerFrame(narrow, group / narrow, 1, 4);
-    offerFrame(narrow, group / narrow, 1, 2);
   }
 
   void offerFrame(unsigned across, unsigned down, unsigned columns, unsigned rows) {
@@ -105,34 +104,38 @@ private:
     // Tiles then start on a sector of memory.
     width = width > 8 ? width / 8 * 8 : width;
     base.group = across * down;
-    // A read of local memory takes as long as several operations, but adjacent rows share some.
+    // Adjacent rows share their reads. Local memory is slower than arithmetic, but works beside it.
+    // Few groups with so many registers run at once.
+    const double crowding = columns * rows > 16 ? 1.25 : 1;
+    const double accesses =
+        footprint.sampledColumns + static_cast<double>(footprint.sampledRows) / rows + stages - 1;
     offer(
         {static_cast<unsigned>(width), static_cast<unsigned>(height), across, down, columns, rows},
-        cells, 2.5 + 4.0 / rows);
+        cells, crowding * std::max(3 * accesses, footprint.operations + 1.5 * accesses));
   }
 
   Word tilesOf(Word width, Word height) const {
     return divideUp(shape[0], width) * divideUp(shape[1], height) * shape[2] * shape[3];
   }
 
-  void offer(const StagedTiles &tiles, Word cells, double operationsOfSample) {
+  /// `each` counts the operations of one cell.
+  void offer(const StagedTiles &tiles, Word cells, double each) {
     base.sharing = tiles;
     const auto computed = static_cast<double>(
         cells * roundUp(tilesOf(tiles.width, tiles.height), target.computeUnits));
-    const double each = footprint.operations + footprint.samples * operationsOfSample +
-                        static_cast<double>(footprint.rims.size()) * operationsOfCell;
     const auto bytes = static_cast<double>(countOf(shape) * footprint.movedBytes);
     double seconds = Throughput(target, bytes).secondsFor(bytes, computed * each);
-    // A work-item runs each of its instructions once, so it waits for every one to be fetched.
-    constexpr double secondsToFetch = 6e-9;
+    // However few the groups, each work-item takes its own time.
+    constexpr double secondsInTurn = 0.7e-9;
     if (!target.isCpu)
-      seconds += tiles.columns * tiles.rows * each * secondsToFetch;
+      seconds += tiles.columns * tiles.rows * each * secondsInTurn;
     if (std::ranges::count(offered, base, &Candidate::schedule) == 0)
       offered.push_back({base, seconds});
   }
 
   const Footprint &footprint;
   const ir::Fusion::Offset rim;
+  const double stages;
   const Shape &shape;
   const Target &target;
   Schedule base;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace brcc::fusion {
 namespace {
@@ -15,6 +16,8 @@ using Use = Operand::Use;
 /// which its tree repeats, and a stencil that loses little without its neighbourhood.
 constexpr uint64_t largestMaps = 4000, largestBesideSharing = 300, largestProducer = 200,
                    largestSmallStencil = 400;
+/// Of a producer, whose math functions are small as nodes but long as instructions.
+constexpr double mostRepeatedOperations = 60;
 /// The values that an element of a map holds at once. More would not stay in registers.
 constexpr uint64_t mostLiveBytes = 256;
 /// Of a value that lies in arrays, or that a tree repeats.
@@ -28,6 +31,14 @@ constexpr Word longestInOneStep = 8192;
 void require(bool holds, const char *otherwise) {
   if (!holds)
     throw Declined{otherwise};
+}
+
+/// In nodes, as a function's size is.
+uint64_t sizeOf(const Stencil &stencil) {
+  uint64_t size = uint64_t{3} * stencil.operations;
+  for (const auto &[parameter, gather] : stencil.gathers)
+    size += 2 * gather.offsets.size();
+  return size;
 }
 
 /// Two passes read the input twice.
@@ -67,18 +78,23 @@ private:
 
 /// The most bytes of each type that pass a test in any one stage, added up.
 template <class Test> unsigned peakBytes(const Recipe &recipe, Test test) {
-  std::map<std::string, unsigned> peaks;
-  for (unsigned stage = 0; stage <= recipe.members.back().stage; ++stage) {
-    std::map<std::string, unsigned> bytes;
-    for (unsigned i = 0; i < recipe.values.size(); ++i)
-      if (const ir::Type &type = recipe.values[i].model->type; test(i, stage))
-        bytes[type.name()] += type.sizeOnDevice();
-    for (const auto &[type, sum] : bytes)
-      peaks[type] = std::max(peaks[type], sum);
-  }
+  const std::vector<Value> &values = recipe.values;
   unsigned total = 0;
-  for (const auto &[type, peak] : peaks)
-    total += peak;
+  for (unsigned first = 0; first < values.size(); ++first) {
+    const ir::Type &type = values[first].model->type;
+    auto hasType = [&](const Value &value) { return value.model->type == type; };
+    if (std::any_of(values.begin(), values.begin() + first, hasType))
+      continue;
+    unsigned peak = 0;
+    for (unsigned stage = 0; stage <= recipe.members.back().stage; ++stage) {
+      unsigned count = 0;
+      for (unsigned i = first; i < values.size(); ++i)
+        count += values[i].stage <= stage && stage <= values[i].lastStage && hasType(values[i]) &&
+                 test(i, stage);
+      peak = std::max(peak, count);
+    }
+    total += peak * type.sizeOnDevice();
+  }
   return total;
 }
 
@@ -124,11 +140,16 @@ std::set<std::pair<unsigned, unsigned>> findShared(Recipe &recipe) {
       if (value == none || member.callee->parameters()[i]->role != Role::Gather)
         continue;
       const std::vector<Offset> &offsets = member.stencil->gathers.at(i).offsets;
+      std::optional<Offset> before;
       for (Offset offset : std::set(offsets.begin(), offsets.end())) {
         if (offset == Offset{})
           continue;
         shared.emplace(value, member.stage);
         ++footprint.samples;
+        const bool isBelow = before && (*before)[0] == offset[0];
+        footprint.sampledColumns += !isBelow;
+        footprint.sampledRows += isBelow ? offset[1] - (*before)[1] : 0;
+        before = offset;
         for (unsigned axis = 0; axis < 2; ++axis)
           reaches[member.stage][axis] =
               std::max(reaches[member.stage][axis], std::abs(offset[axis]));
@@ -193,6 +214,7 @@ void Judge::checkCode(Group &group) const {
   const DriverFaults &faults = target.faults;
   uint64_t size = 0, sizeInLanes = 0;
   unsigned heavy = 0;
+  double operations = 0;
   bool losesLanes = false;
   for (size_t i = 0; i < recipe.members.size(); ++i) {
     const Member &member = recipe.members[i];
@@ -212,7 +234,8 @@ void Judge::checkCode(Group &group) const {
       ++heavy;
       group.sharing = sharing;
     } else if (recipe.kind != Kind::IntoFold || !member.callee->kernel.isReduction()) {
-      size += member.stencil ? 3 * member.stencil->operations : effects.size;
+      size += member.stencil ? sizeOf(*member.stencil) : effects.size;
+      operations += facts[group.first + i].operations;
     }
   }
   constexpr uint64_t largestOutOfLanes = 60;
@@ -222,6 +245,8 @@ void Judge::checkCode(Group &group) const {
   require(size <= (recipe.kind == Kind::IntoFold ? largestProducer
                    : group.sharing != 0          ? largestBesideSharing
                                                  : largestMaps),
+          "the code would be too large");
+  require(recipe.kind != Kind::IntoFold || operations <= mostRepeatedOperations,
           "the code would be too large");
   require(liveBytesOf(recipe) <= mostLiveBytes &&
               (isMaps || std::ranges::all_of(recipe.values,
@@ -264,7 +289,7 @@ void Judge::measure(Group &group) const {
   // What a stage makes can take the place of what it has used up.
   footprint.heldBytes = peakBytes(recipe, [&](unsigned i, unsigned stage) {
     const Value &value = recipe.values[i];
-    return !value.perRow && value.stage <= stage &&
+    return !value.perRow &&
            (stage < value.lastStage || (recipe.kind == Kind::Rows && isShared(i, stage)));
   });
   for (const Value &value : recipe.values)
@@ -278,8 +303,9 @@ void Judge::measure(Group &group) const {
   for (size_t i = 0; i < recipe.members.size(); ++i) {
     const Member &member = recipe.members[i];
     const uint64_t size = member.callee->prospects.effects.size;
-    footprint.size += member.stencil ? 3 * member.stencil->operations : size;
-    footprint.operations += member.stencil ? member.stencil->operations : size / 2;
+    footprint.size += member.stencil ? sizeOf(*member.stencil) : size;
+    footprint.operations += member.stencil ? member.stencil->operations
+                                           : std::lround(facts[group.first + i].operations);
   }
 }
 

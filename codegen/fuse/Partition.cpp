@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace brcc::fusion {
 namespace {
@@ -28,13 +29,15 @@ public:
       best[first] = {first, first + 1};
       rest[first] = apart + rest[first + 1];
       unsigned declined = 0;
+      bool needsTiles = false;
       for (size_t end = first + 2;
            end <= std::min(first + largestGroup, calls.size()) && declined < mostDeclinedInTurn;
            ++end) {
         apart += judge.secondsOf(end - 1);
-        Attempt joined = attempt(first, end);
+        Attempt joined = attempt(first, end, needsTiles);
         declined = joined.group ? 0 : declined + 1;
-        if (!joined.group || joined.seconds >= apart || !hasUsualLength(joined.group->recipe))
+        needsTiles |= joined.group && joined.group->recipe.kind == Kind::Tiles;
+        if (!joined.group || joined.seconds >= apart)
           continue;
         // A longer first part wins a tie.
         const double total = joined.seconds - bonusOf(first, end) + rest[end];
@@ -60,7 +63,7 @@ private:
     const char *obstacle = nullptr;
   };
 
-  std::vector<Kind> kindsFor(size_t first, size_t end) const {
+  std::vector<Kind> kindsFor(size_t first, size_t end, bool needsTiles) const {
     auto folds = [](const Call &call) { return call.callee->kernel.isReduction(); };
     const Call &last = calls[end - 1];
     if (std::any_of(&calls[first], &last, folds))
@@ -68,19 +71,19 @@ private:
     if (folds(last))
       return last.work.scan == ScanKind::None ? std::vector{Kind::IntoFold, Kind::Rows}
                                               : std::vector{Kind::IntoFold};
-    return {Kind::Maps, Kind::Tiles};
+    return needsTiles ? std::vector{Kind::Tiles} : std::vector{Kind::Maps, Kind::Tiles};
   }
 
   /// Each kind but the first takes what the one before it cannot.
-  Attempt attempt(size_t first, size_t end) const {
+  Attempt attempt(size_t first, size_t end, bool needsTiles = false) const {
     Attempt result;
-    for (Kind kind : kindsFor(first, end)) {
+    for (Kind kind : kindsFor(first, end, needsTiles)) {
       std::optional<Group> group;
       try {
         group = join(sequence, liveness, first, end, kind);
         if (kind == Kind::Tiles && group->recipe.members.back().stage == 0)
           continue;
-        const double seconds = judge.secondsOf(*group);
+        const double seconds = hasUsualLength(group->recipe) ? judge.secondsOf(*group) : HUGE_VAL;
         if (const char *reason = refusal(group->recipe))
           throw Declined{reason};
         result = {std::move(group), seconds};
@@ -107,7 +110,7 @@ private:
     const bool repeats = end + length <= calls.size() &&
                          std::ranges::equal(&calls[first], &calls[end], &calls[end],
                                             &calls[end] + length, {}, &Call::callee, &Call::callee);
-    return repeats ? 0.6 * dispatchSeconds : 0;
+    return repeats ? 0.6 * dispatchSeconds * static_cast<double>(length) / largestGroup : 0;
   }
 
   const char *obstacleAfter(const Part &part) const {

@@ -66,6 +66,28 @@ std::optional<Stencil::Gather> readsOf(const Variable &gather, const Straight &s
   return found;
 }
 
+/// A driver works out the others once, or while it compiles.
+unsigned varyingOperationsOf(Block body) {
+  std::set<const Variable *> uniform;
+  unsigned count = 0;
+  for (Stmt &stmt : body) {
+    forEachNode(stmt.operands.back(), [&](Expr &expr) {
+      const bool isUniform =
+          expr.op == Op::Variable
+              ? expr.variable->role == Role::Constant || uniform.contains(expr.variable)
+              : expr.op != Op::Unset && expr.op != Op::Access &&
+                    std::ranges::all_of(expr.operands,
+                                        [](const Expr &each) { return each.op == Op::Zero; });
+      if (isUniform)
+        expr = node(Op::Zero, expr.type);
+    });
+    if (stmt.variable && stmt.operands[0].op == Op::Zero && !stmt.variable->type.isArray())
+      uniform.insert(stmt.variable);
+    count += operationsOf(stmt.operands.back());
+  }
+  return count;
+}
+
 void findGathers(const Function &kernel, IndexFormulas &formulas, Stencil &stencil) {
   Module arena;
   Straight straight = straightenWithReads(arena, kernel, stencil.bounds, unrolledOperations);
@@ -75,11 +97,11 @@ void findGathers(const Function &kernel, IndexFormulas &formulas, Stencil &stenc
   for (const Variable *gather : kernel.parameters) {
     if (gather->role != Role::Gather)
       continue;
-    std::map<const Variable *, Expr> zeros;
+    std::map<const Variable *, Expr> unknown;
     for (const GatherRead &read : straight.reads)
       if (read.gather == gather)
-        zeros.emplace(read.value, zero(gather->type));
-    Block without = withValues(body, zeros);
+        unknown.emplace(read.value, node(Op::Unset, gather->type));
+    Block without = withValues(body, unknown);
     if (uses(without, *gather))
       continue;
     if (std::optional<Stencil::Gather> reads = readsOf(*gather, straight, formulas)) {
@@ -87,8 +109,7 @@ void findGathers(const Function &kernel, IndexFormulas &formulas, Stencil &stenc
       body = std::move(without);
     }
   }
-  for (const Stmt &stmt : body)
-    stencil.operations += operationsOf(stmt.operands.back());
+  stencil.operations = varyingOperationsOf(std::move(body));
   stencil.positionLimit =
       straight.formulas.usesFloats ? Formulas::floatPositionLimit : Formulas::positionLimit;
 }

@@ -16,8 +16,9 @@ namespace {
 /// These bound the memory of a program that never repeats itself.
 constexpr size_t mostPlans = 512, mostPatterns = 1024, mostFusedKernels = 512;
 /// Planning starts once the calls have taken a few milliseconds, and then takes this share of
-/// their time.
-constexpr double planningShare = 0.02, planningDebt = 40e-6;
+/// their time. For a window that has come so often, it may run up a debt.
+constexpr double planningShare = 0.02, firstDebt = 40e-6, largestDebt = 0.1;
+constexpr unsigned repeatsToPlan = 3;
 /// A window that moves data for so long is always planned.
 constexpr double longWindowSeconds = 50e-6;
 /// A sequence that comes once usually comes again, so its saving counts this many times.
@@ -57,7 +58,7 @@ Word bytesMovedBy(const CheckedCall &checked) {
 Fuser::Fuser(Backend &backend)
     : backend_(backend), target_(*backend.fusionTarget()),
       buildsAtOnce_(configuredMode().specialising == Specialising::AtOnce),
-      planningSeconds_(-planningDebt) {
+      planningSeconds_(-firstDebt) {
   if (!settings().profile)
     return;
   report_ = std::make_shared<FusionReport>();
@@ -102,22 +103,26 @@ std::shared_ptr<const Fuser::Plan> Fuser::planFor(const Window &window) {
       planningShare * (moving + static_cast<double>(window.calls.size()) * brcc::dispatchSeconds);
   const bool mayPlan = buildsAtOnce_ || isNew || window.kept > 0 || planningSeconds_ >= 0 ||
                        moving >= longWindowSeconds;
-  if (!mayPlan && plans_.empty())
+  hasPlanned_ |= mayPlan;
+  if (!hasPlanned_)
     return nullptr;
   const std::string_view signature = reader_.signatureOf(window);
-  if (const auto known = plans_.find(signature); known != plans_.end())
-    return known->second;
-  if (!mayPlan)
-    return nullptr;
-  if (plans_.size() >= mostPlans || patterns_.size() >= mostPatterns)
-    forgetUnbuilt();
+  auto known = plans_.find(signature);
+  if (known == plans_.end()) {
+    if (plans_.size() >= mostPlans || patterns_.size() >= mostPatterns)
+      forgetUnbuilt();
+    known = plans_.try_emplace(std::string(signature)).first;
+  }
+  auto &[plan, sightings] = known->second;
+  if (plan || !(mayPlan || (++sightings >= repeatsToPlan && planningSeconds_ > -largestDebt)))
+    return plan;
   // What a kernel's first study takes is spent only once.
   for (const WaitingCall &waiting : window.calls)
     waiting.history->callee();
   const auto start = profile::Clock::now();
-  auto plan = std::make_shared<const Plan>(makePlan(window));
+  plan = std::make_shared<const Plan>(makePlan(window));
   planningSeconds_ -= std::chrono::duration<double>(profile::Clock::now() - start).count();
-  return plans_[std::string(signature)] = std::move(plan);
+  return plan;
 }
 
 bool Fuser::dropKept(Window &window) {

@@ -39,6 +39,12 @@ private:
     std::vector<Pattern *> patterns;
   };
 
+  struct KnownWindow {
+    /// Null until it is worth making.
+    std::shared_ptr<const Plan> plan;
+    unsigned sightings = 0;
+  };
+
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;
   };
@@ -59,12 +65,12 @@ private:
   const brcc::Target &target_;
   const bool buildsAtOnce_;
   WindowReader reader_;
-  std::unordered_map<std::string, std::shared_ptr<const Plan>, Hash, std::equal_to<>> plans_;
+  std::unordered_map<std::string, KnownWindow, Hash, std::equal_to<>> plans_;
   std::map<fusion::Recipe, Pattern> patterns_;
   size_t built_ = 0;
   /// The time that planning may still take: a small share of what the calls are expected to.
   double planningSeconds_;
-  bool endedFused_ = false;
+  bool hasPlanned_ = false, endedFused_ = false;
   /// Only under BRT_PROFILE, which reads it at exit.
   std::shared_ptr<FusionReport> report_;
 };
