@@ -18,11 +18,6 @@ constexpr const char *otherShape = "they cover different shapes",
 /// A position must fit an int, with room for a rim.
 constexpr Word longestAxis = 1 << 29;
 
-void require(bool holds, const char *otherwise) {
-  if (!holds)
-    throw Declined{otherwise};
-}
-
 bool isWhole(const Domain &domain) { return domain.extent == domain.shape; }
 bool isSingle(const View &view) { return countOf(view) == 1; }
 bool isMap(const Call &call) { return !call.callee->kernel.isReduction(); }

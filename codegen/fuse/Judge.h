@@ -1,7 +1,7 @@
 // Whether a group fits a device, and what it would take there. Times are good to a small factor.
 #pragma once
 
-#include "codegen/fuse/Recipe.h"
+#include "codegen/fuse/Footprint.h"
 
 namespace brcc::fusion {
 
@@ -16,24 +16,12 @@ public:
   double secondsOf(Group &group) const;
 
 private:
-  struct Facts {
-    /// Of one element.
-    double operations;
-    double seconds;
-    /// As in Group.
-    size_t sharing;
-  };
-
-  Facts factsOf(size_t call) const;
-  void checkCode(Group &group) const;
-  void checkArguments(const Recipe &recipe) const;
-  void measure(Group &group) const;
-  void cutRows(Group &group) const;
+  CallFacts factsOf(size_t call) const;
   double bytesOf(const Group &group) const;
 
   const Sequence &sequence;
   const Target &target;
-  std::vector<Facts> facts;
+  std::vector<CallFacts> facts;
 };
 
 /// What a driver takes to build a fast form of a kernel whose function has this size.

@@ -82,4 +82,9 @@ struct Declined {
   const char *reason;
 };
 
+inline void require(bool holds, const char *otherwise) {
+  if (!holds)
+    throw Declined{otherwise};
+}
+
 } // namespace brcc::fusion

@@ -124,6 +124,10 @@ TEST_CASE("work starts while the program does something else, or polls") {
   }
 }
 
+TEST_CASE("no call keeps a stream alive while that is copied to the host") {
+  CHECK(runFusing("dying").out == "0\n");
+}
+
 TEST_CASE("threads share a queue") {
   FUSING(run, "threads", {}, TSAN_FUSION_PATH);
   CHECK(run.out == "0\n");

@@ -194,7 +194,7 @@ private:
 
   Named streamFor(const Parameter &parameter, const Shape &extent) {
     const ElementType &type = parameter.type;
-    if (parameter.role == Role::Input)
+    if (isInput(parameter.role))
       return find(type,
                   dice.percent(theme == alongRows ? 60 : 25 + strayness) ? std::nullopt
                                                                          : std::optional(extent),

@@ -142,8 +142,11 @@ void Proxy::interpret(const Launch &launch) {
     return dice_.pick(schedules);
   };
   brcc::Plan plan = brcc::planLaunch(kernel.code, copy.work, target, anyCandidate);
-  for (brcc::Step &step : plan.steps)
+  const bool isWide = chance(10);
+  for (brcc::Step &step : plan.steps) {
     step.bypassesCache = chance(50);
+    step.schedule.wide = isWide;
+  }
   copy = brcc::testing::run(kernel.code, std::move(copy), plan, target, brcc::testing::interpret);
   for (const auto &[buffer, place] : places)
     upload(bytesOf(buffer), copy.buffers[place].bytes.data());

@@ -14,21 +14,27 @@ void settleStreamsOf(const Call &call, FlushCause cause) {
       call.stream(i)->settle(cause);
 }
 
-/// Whatever is copied from the host or from another device is copied at the call, and what a kernel
-/// prints comes before what the host prints next.
+/// What comes from the host or from another device is copied at the call.
+bool canWaitWith(const Call &call, unsigned parameter, const Backend &backend) {
+  const StreamState *state = call.stream(parameter);
+  if (!state)
+    return call.role(parameter) != Role::Gather;
+  // A program may count on a stream's death to end its copy to the host, so nothing may delay that.
+  return &state->storage->backend() == &backend && !call.changesWidth(parameter) &&
+         (countOf(state->view) != 0 || call.role(parameter) == Role::Vout) &&
+         !state->storage->isDownloading();
+}
+
+/// What a kernel prints comes before what the host prints next.
 bool canWait(const CheckedCall &checked, const Backend &backend) {
   const Call &call = checked.call;
-  if (call.kernel.effects.reports || countOf(checked.domain.extent) == 0 || isForkedChild() ||
-      threadIsExiting())
+  if (countOf(checked.domain.extent) == 0)
     return false;
-  for (unsigned i = 0; i < call.size(); ++i) {
-    const StreamState *state = call.stream(i);
-    if (state ? &state->storage->backend() != &backend || call.changesWidth(i) ||
-                    (countOf(state->view) == 0 && call.role(i) != Role::Vout)
-              : call.role(i) == Role::Gather)
-      return false;
-  }
-  return true;
+  refuseInForkedChild();
+  bool can = !call.kernel.effects.reports && !threadIsExiting();
+  for (unsigned i = 0; can && i < call.size(); ++i)
+    can = canWaitWith(call, i, backend);
+  return can;
 }
 
 void queueOrRun(CheckedCall &checked) {

@@ -1,5 +1,7 @@
 #include "stream/state.h"
 
+#include "base/shutdown.h"
+
 namespace brook::detail {
 
 std::string StreamState::describe() const { return type.name + formatShape(shape(), rank); }
@@ -7,6 +9,9 @@ std::string StreamState::describe() const { return type.name + formatShape(shape
 Storage &StreamState::elements(FlushCause cause) const {
   if (!storage)
     fail("the stream could not be created");
+  // The queue's thread may have held the storage's mutex at the fork.
+  if (storage->backend().waiting)
+    refuseInForkedChild();
   settle(cause);
   return *storage;
 }

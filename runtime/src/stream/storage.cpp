@@ -76,8 +76,20 @@ void Storage::moveTo(Backend &backend) {
 }
 
 void Storage::downloadLater(const View &view, void *host) {
+  const Region source = contents(view);
+  const std::lock_guard lock(mutex_);
   downloading_ = true;
-  backend().download(contents(view), host, Wait::No);
+  downloaded_.reset();
+  backend().download(source, host, Wait::No);
+}
+
+bool Storage::isDownloading() {
+  if (!downloading_)
+    return false;
+  const std::lock_guard lock(mutex_);
+  if (!downloaded_)
+    downloaded_ = backend().fence();
+  return downloading_ = !downloaded_->reached();
 }
 
 bool Storage::isIdle() {

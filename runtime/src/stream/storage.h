@@ -36,6 +36,8 @@ public:
 
   /// Starts a copy to the host that must end before this storage does.
   void downloadLater(const View &view, void *host);
+  /// Whether such a copy may still be under way.
+  bool isDownloading();
   bool isIdle();
 
 private:
@@ -49,7 +51,8 @@ private:
   std::atomic<bool> usedSinceFence_ = false;
   std::atomic<bool> downloading_ = false;
   std::mutex mutex_;
-  std::unique_ptr<Fence> fence_;
+  /// After its last use, and after its last copy to the host.
+  std::unique_ptr<Fence> fence_, downloaded_;
 };
 
 } // namespace brook::detail
