@@ -89,7 +89,9 @@ private:
     const unsigned wide = std::min(group, 64U), narrow = std::min(group, 32U);
     offerFrame(wide, group / wide, 1, 16);
     offerFrame(wide, group / wide, 2, 16);
-    offerFrame(wide, group / wide, 1, 12);
+    // With a wide rim, this may just give each compute unit one tile.
+    if (isSmall())
+      offerFrame(wide, group / wide, 1, 12);
     offerFrame(wide, group / wide, 1, 8);
     offerFrame(narrow, group / narrow, 1, 4);
   }
@@ -104,15 +106,20 @@ private:
     // Tiles then start on a sector of memory.
     width = width > 8 ? width / 8 * 8 : width;
     base.group = across * down;
+    const bool alternates =
+        isSmall() && 2 * cells * footprint.sharedBytes + spareBytes <= target.localBytes;
     // Adjacent rows share their reads. Local memory is slower than arithmetic, but works beside it.
     // Few groups with so many registers run at once.
     const double crowding = columns * rows > 16 ? 1.25 : 1;
     const double accesses =
         footprint.sampledColumns + static_cast<double>(footprint.sampledRows) / rows + stages - 1;
-    offer(
-        {static_cast<unsigned>(width), static_cast<unsigned>(height), across, down, columns, rows},
-        cells, crowding * std::max(3 * accesses, footprint.operations + 1.5 * accesses));
+    offer({static_cast<unsigned>(width), static_cast<unsigned>(height), across, down, columns, rows,
+           alternates},
+          cells, crowding * std::max(3.5 * accesses, footprint.operations + 1.5 * accesses));
   }
+
+  /// Too few groups share a compute unit to hide each other's barriers.
+  bool isSmall() const { return countOf(shape) <= Word{target.computeUnits} * 1024; }
 
   Word tilesOf(Word width, Word height) const {
     return divideUp(shape[0], width) * divideUp(shape[1], height) * shape[2] * shape[3];

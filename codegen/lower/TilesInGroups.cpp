@@ -73,7 +73,10 @@ private:
 
   /// Writes the values that this stage reads of neighbours.
   void show(unsigned stage) {
-    if (!shown.empty())
+    // Others may still be reading what the last stage showed.
+    if (way.alternates)
+      shownBefore = shown;
+    else if (!shown.empty())
       entry.localBarrier();
     shown.clear();
     samples.clear();
@@ -92,10 +95,12 @@ private:
   }
 
   size_t freeArrayOf(const Type &type) {
-    for (size_t i = 0; i < arrays.size(); ++i)
-      if (arrays[i].type.element() == type &&
-          std::ranges::none_of(shown, [&](const auto &each) { return each.second == i; }))
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      auto holds = [&](const auto &each) { return each.second == i; };
+      if (arrays[i].type.element() == type && std::ranges::none_of(shown, holds) &&
+          std::ranges::none_of(shownBefore, holds))
         return i;
+    }
     arrays.push_back(entry.unset("frame", type, frame[0] * frame[1], Space::Group));
     return arrays.size() - 1;
   }
@@ -136,8 +141,8 @@ private:
   std::vector<Cell> cells;
   std::vector<Expr> arrays;
   std::array<std::map<int, Number>, 2> indices;
-  // Of the current stage.
-  std::map<unsigned, size_t> shown;
+  // Of the current stage: the array of each value, and the samples that have been read.
+  std::map<unsigned, size_t> shown, shownBefore;
   std::map<std::pair<unsigned, Fusion::Offset>, Value> samples;
 };
 

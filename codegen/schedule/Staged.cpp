@@ -19,12 +19,12 @@ std::string describe(const StagedRows &rows) {
 }
 
 std::string describe(const StagedTiles &tiles) {
-  const auto [width, height, across, down, columns, rows] = tiles;
+  const auto [width, height, across, down, columns, rows, alternates] = tiles;
   return cat("stages over tiles of ", width, 'x', height,
              across * down * columns * rows == 1
                  ? ", in vector lanes"
                  : cat(", in groups of ", across, 'x', down, " with ", columns, 'x', rows,
-                       " elements each"));
+                       " elements each", alternates ? ", and two frames" : ""));
 }
 
 void setRange(Step &step, const StagedRows &rows, const Target &target) {

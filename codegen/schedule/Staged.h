@@ -27,6 +27,8 @@ struct StagedTiles {
   unsigned across = 1, down = 1;
   /// Each takes so many adjacent rows of the frame, and so many columns that lie `across` apart.
   unsigned columns = 1, rows = 1;
+  /// Adjacent stages use different local memory, which spares every other barrier.
+  bool alternates = false;
 
   auto operator<=>(const StagedTiles &) const = default;
 };

@@ -71,6 +71,15 @@ TEST_CASE("the profile says what stopped fusion") {
   CHECK(wrong.lines("BRT_FUSE is 'maybe', but must be 0 or 1") == 1);
 }
 
+TEST_CASE("calls stay apart where fusing would lose") {
+  FUSING(run, "losses");
+  CHECK(run.out == "0\n");
+  CHECK(run.lines("from_block .* did not join to_block .* would not fit in registers") == 1);
+  CHECK(run.lines("add_item .* did not join add_item .* too many arguments") == 1);
+  CHECK(run.lines("add .* did not join four_times .* it would be no faster") == 1);
+  CHECK(run.lines(": fused") == 0);
+}
+
 TEST_CASE("a loop is built once whatever its constants, and no turn is left out") {
   FUSING(run, "repeating", {"BRT_CACHE_DIR=" + freshFolder("repeating")});
   CHECK(run.out == "0\n");

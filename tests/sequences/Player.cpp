@@ -253,6 +253,8 @@ private:
       arguments.push_back({&passed.emplace_back(named, parameter.role).first.handle, nullptr});
       line += ' ' + named.name;
     }
+    if (outputsRace(passed))
+      return;
     if (scatters && (leastRank(shape) > 2 || (values.size() == 2 && !fitsShape(values))))
       return;
     if (!reduces && dice.percent(strayness / 2)) {
@@ -266,6 +268,15 @@ private:
     if (passed.back().second == Role::Vout)
       look(passed.back().first);
     afterCall(passed);
+  }
+
+  /// Two outputs that overlap at different positions are written in any order.
+  static bool outputsRace(const std::vector<std::pair<Named, Role>> &passed) {
+    if (passed.size() < 2 || passed.end()[-2].second != Role::Output)
+      return false;
+    const StreamState &a = passed.end()[-2].first.state(), &b = passed.back().first.state();
+    return a.storage == b.storage && a.view != b.view &&
+           overlap(a.view, b.view, a.storage->shape());
   }
 
   bool fitsShape(const std::vector<Bytes> &sizes) const {

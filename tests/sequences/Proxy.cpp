@@ -146,6 +146,8 @@ void Proxy::interpret(const Launch &launch) {
   for (brcc::Step &step : plan.steps) {
     step.bypassesCache = chance(50);
     step.schedule.wide = isWide;
+    if (auto *tiles = std::get_if<brcc::StagedTiles>(&step.schedule.sharing))
+      tiles->alternates = chance(50);
   }
   copy = brcc::testing::run(kernel.code, std::move(copy), plan, target, brcc::testing::interpret);
   for (const auto &[buffer, place] : places)
