@@ -26,7 +26,7 @@ public:
   bool dependOn(const ir::Variable *variable) const { return sources.contains(variable); }
 
   /// `bytesOf` finds a parameter's argument by its number.
-  template <class BytesOf> std::map<unsigned, int64_t> valuesOf(BytesOf bytesOf) const {
+  template <class BytesOf> std::map<unsigned, int64_t> valuesOf(const BytesOf &bytesOf) const {
     std::map<unsigned, int64_t> values;
     for (const Parameter &each : constants)
       if (std::optional<int64_t> value = each.valueAt(bytesOf(each.number)))

@@ -14,7 +14,6 @@ namespace {
 
 using brook::stream;
 using brook::abi::ElementType;
-using brook::abi::Scalar;
 
 Shape randomShape(fuzz::Dice &dice, bool isLarge) {
   if (dice.percent(isLarge ? 50 : 3))

@@ -148,14 +148,16 @@ int main(int argc, char **argv) {
       queues.clear();
     Fusing &fusing = queues.emplace_back(
         inner, interprets ? randomTarget(dice) : *inner.fusionTarget(), interprets);
-    do {
+    for (const unsigned end =
+             std::min(first + count, (seed / sequencesOfQueue + 1) * sequencesOfQueue);
+         seed < end; ++seed) {
       if (const std::string failure = failureOf(seed, plain, fusing.proxy, !interprets);
           !failure.empty()) {
         std::printf("seed %u:\n%s\n\n", seed, failure.c_str());
         std::fflush(stdout);
         ++failed;
       }
-    } while (++seed < first + count && seed % sequencesOfQueue != 0);
+    }
     for (const auto &[kind, number] : fusing.proxy.fused())
       launches[kind] += number;
   }

@@ -33,7 +33,8 @@ struct InsideFlush {
 
 CallQueue::CallQueue(Backend &backend)
     : backend_(backend), queuesFirstCalls_(configuredMode().specialising == Specialising::AtOnce),
-      fuser_(backend), watch_([this](FlushCause cause) { flushFromWatch(cause); }) {}
+      fuser_(backend),
+      watch_([this](FlushCause cause) { flushFromWatch(cause); }, backend.fusionTarget()->isCpu) {}
 
 template <class Action> void CallQueue::locked(Action action) {
   std::unique_lock lock(mutex_);
@@ -43,6 +44,8 @@ template <class Action> void CallQueue::locked(Action action) {
       action();
   } catch (Unhandled &unhandled) {
     unhandled_ = std::move(unhandled.message);
+  } catch (const std::bad_alloc &) {
+    unhandled_ = currentCause();
   }
   const std::optional<std::string> message = std::exchange(unhandled_, std::nullopt);
   if (message) {
@@ -71,6 +74,8 @@ void CallQueue::flushFromWatch(FlushCause cause) {
     }
   } catch (Unhandled &unhandled) {
     unhandled_ = std::move(unhandled.message);
+  } catch (const std::bad_alloc &) {
+    unhandled_ = currentCause();
   }
   watch_.noteFlush(!hasNewCalls() || unhandled_);
   isBusy_ = !window_.calls.empty() || unhandled_;

@@ -2,13 +2,14 @@
 
 #include "base/kernel.h"
 
+#include <algorithm>
 #include <csignal>
 
 namespace brook::detail {
 namespace {
 
 /// In ticks: how long calls may wait although more keep coming, and how long any wait if they need
-/// builds.
+/// builds. The thread parks after as long without a call.
 constexpr unsigned oldestCalls = 8, patience = 64;
 
 } // namespace
@@ -26,8 +27,8 @@ void IdleWatch::noteCall(bool isPatient) {
   if (!thread_.joinable())
     thread_ = std::thread([this] { watch(); });
   isPatient_.store(isPatient, std::memory_order_relaxed);
-  isArmed_.store(true, std::memory_order_release);
   ++calls_;
+  isArmed_.store(true, std::memory_order_release);
   if (isParked_ && isParked_.exchange(false))
     isParked_.notify_one();
 }
@@ -50,14 +51,15 @@ void IdleWatch::watch() {
     // A kernel's first call is on its way.
     if (lastLoading() >= start)
       continue;
-    quiet = calls == calls_ ? quiet + 1 : 0;
-    age = isArmed_ && flushes == flushes_ ? age + 1 : 0;
-    if (isArmed_) {
+    const bool isArmed = isArmed_;
+    quiet = calls == calls_ ? std::min(quiet + 1, patience) : 0;
+    age = isArmed && flushes == flushes_ ? age + 1 : 0;
+    if (isArmed) {
       if (quiet >= (isPatient_ ? patience : 1))
         flush_(FlushCause::Idle);
       else if (age >= (isPatient_ ? oldestCalls * patience : oldestCalls))
         flush_(FlushCause::Old);
-    } else if (quiet > 0) {
+    } else if (quiet >= (sharesCores_ ? 1 : patience)) {
       isParked_ = true;
       if (calls == calls_ && !isEnding_)
         isParked_.wait(true);

@@ -16,7 +16,9 @@ public:
   static constexpr std::chrono::microseconds tick{120};
 
   /// `flush` runs on the watch's thread, with FlushCause::Idle or FlushCause::Old.
-  explicit IdleWatch(std::function<void(FlushCause)> flush) : flush_(std::move(flush)) {}
+  /// `sharesCores` says that its ticks take time from the device.
+  IdleWatch(std::function<void(FlushCause)> flush, bool sharesCores)
+      : flush_(std::move(flush)), sharesCores_(sharesCores) {}
   ~IdleWatch();
 
   // The caller of these holds the queue's mutex.
@@ -29,6 +31,7 @@ private:
   void watch();
 
   const std::function<void(FlushCause)> flush_;
+  const bool sharesCores_;
   std::atomic<unsigned> calls_ = 0, flushes_ = 0;
   std::atomic<bool> isArmed_ = false, isPatient_ = false, isParked_ = false, isEnding_ = false;
   std::thread thread_;
