@@ -28,7 +28,8 @@ void IdleWatch::noteCall(bool isPatient) {
     thread_ = std::thread([this] { watch(); });
   isPatient_.store(isPatient, std::memory_order_relaxed);
   ++calls_;
-  isArmed_.store(true, std::memory_order_release);
+  if (!isArmed_)
+    isArmed_ = true;
   if (isParked_ && isParked_.exchange(false))
     isParked_.notify_one();
 }
@@ -61,7 +62,7 @@ void IdleWatch::watch() {
         flush_(FlushCause::Old);
     } else if (quiet >= (sharesCores_ ? 1 : patience)) {
       isParked_ = true;
-      if (calls == calls_ && !isEnding_)
+      if (calls == calls_ && !isArmed_ && !isEnding_)
         isParked_.wait(true);
       isParked_ = false;
     }
