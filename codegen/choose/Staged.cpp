@@ -33,6 +33,12 @@ bool keepsVectors(const Footprint &footprint, const Shape &shape, const Shape &b
          (!footprint.usesPosition || shape[0] % vector == 0);
 }
 
+bool fillsTeams(const Footprint &footprint, const Shape &shape, const Shape &blocks,
+                unsigned teams) {
+  return countOf(shape) / countOf(blocks) % footprint.piece == 0 &&
+         countOf(shape) / footprint.piece % teams == 0;
+}
+
 class TileChooser {
 public:
   TileChooser(const Footprint &footprint, const Shape &shape, const Target &target, Schedule base)
@@ -186,7 +192,9 @@ std::vector<Schedule> rowSchedules(const Footprint &footprint, const Shape &shap
   for (unsigned wanted : {4, 8, 2}) {
     const unsigned turns =
         std::max(std::clamp(piece / (run * warp), 1U, wanted), piece / (run * schedule.group));
-    schedule.sharing = StagedRows{piece / (run * turns), turns, run, vector};
+    const unsigned team = piece / (run * turns);
+    schedule.sharing = StagedRows{team, turns, run, vector,
+                                  fillsTeams(footprint, shape, blocks, schedule.group / team)};
     // The totals have gaps of up to a quarter.
     const Word totals = Word{schedule.group} * (turns + 2) * 5 / 4;
     if (fitsMember(footprint, Word{turns} * run) &&
@@ -217,7 +225,9 @@ std::vector<Schedule> stagedSchedules(const ir::Fusion &fusion, const Work &work
 
 bool isLegalInStages(const ir::Fusion &fusion, const Work &work, const Schedule &schedule) {
   if (const auto *rows = std::get_if<StagedRows>(&schedule.sharing))
-    return keepsVectors(fusion.footprint, work.domain.shape, work.blocks, rows->vector);
+    return keepsVectors(fusion.footprint, work.domain.shape, work.blocks, rows->vector) &&
+           (!rows->isFull || fillsTeams(fusion.footprint, work.domain.shape, work.blocks,
+                                        schedule.group / rows->team));
   return std::holds_alternative<StagedTiles>(schedule.sharing) &&
          work.domain.shape[0] >= schedule.lanes;
 }

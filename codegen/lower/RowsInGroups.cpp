@@ -91,6 +91,8 @@ private:
     return (place + cell / way.run * way.team) * way.run + cell % way.run;
   }
 
+  Number isPresent(const Number &offset) const { return way.isFull ? truth(true) : offset < size; }
+
   void locateCells() {
     for (size_t first = 0; first < cells.size(); first += way.vector) {
       Position at = positionOf(entry, start + offsetOf(first));
@@ -103,7 +105,7 @@ private:
     unsigned operand = fusion.values[value].loaded;
     for (size_t first = 0; first < cells.size(); first += way.vector) {
       Value own = calls.saved(calls.nameOf(value), Value(way.vector, zero(calls.typeOf(value))));
-      entry.when(offsetOf(first) < size, [&] {
+      entry.when(isPresent(offsetOf(first)), [&] {
         Number at = start + offsetOf(first);
         if (way.vector == 1)
           return entry.set(own[0], entry.element(operand, at));
@@ -119,7 +121,7 @@ private:
   void store(unsigned value) {
     unsigned operand = fusion.values[value].stored;
     for (size_t first = 0; first < cells.size(); first += way.vector)
-      entry.when(offsetOf(first) < size, [&] {
+      entry.when(isPresent(offsetOf(first)), [&] {
         Number at = start + offsetOf(first);
         if (way.vector == 1)
           return entry.set(entry.element(operand, at), cells[first].values.at(value)[0]);
@@ -142,7 +144,7 @@ private:
     Value total = calls.combine(
         call, left, foldPresent(call, values.subspan(half), middle, span, together), false);
     if (half >= together)
-      entry.when(middle >= size, [&] { entry.set(total[0], left[0]); });
+      entry.when(!isPresent(middle), [&] { entry.set(total[0], left[0]); });
     return total;
   }
 

@@ -11,11 +11,11 @@ const char *labelOf(const StagedRows &) { return "rows"; }
 const char *labelOf(const StagedTiles &) { return "tiles"; }
 
 std::string describe(const StagedRows &rows) {
-  const auto [team, turns, run, vector] = rows;
+  const auto [team, turns, run, vector, isFull] = rows;
   if (team * turns * run == 1)
     return "stages along each row, in vector lanes";
   return cat("stages along each row, in teams of ", team, " with ", turns, " runs of ", run, ", ",
-             vector, " in each load");
+             vector, " in each load", isFull ? ", all full" : "");
 }
 
 std::string describe(const StagedTiles &tiles) {

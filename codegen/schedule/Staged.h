@@ -16,6 +16,8 @@ struct StagedRows {
   unsigned team = 1, turns = 1, run = 1;
   /// The elements of a run that one load or store moves.
   unsigned vector = 1;
+  /// Every team has a whole piece, so nothing tests whether an element is there.
+  bool isFull = false;
 
   auto operator<=>(const StagedRows &) const = default;
 };

@@ -34,7 +34,8 @@ Shape randomShape(fuzz::Dice &dice, bool isLarge) {
                            {100, 2, 1, 1},
                            {130, 1, 1, 1},
                            {20, 4, 2, 1},
-                           {8, 8, 1, 1}});
+                           {8, 8, 1, 1},
+                           {32, 8, 1, 1}});
 }
 
 /// What a sequence favours.

@@ -36,6 +36,11 @@ std::string noteFor(const Window &window, const fusion::Recipe &recipe) {
   return note;
 }
 
+bool holdsOnlyLoners(const Window &window) {
+  return std::ranges::all_of(window.calls,
+                             [](const WaitingCall &each) { return each.history->habit.isLoner(); });
+}
+
 bool writesLiveStream(const fusion::Sequence &sequence, size_t calls) {
   const fusion::Liveness liveness(sequence);
   for (const fusion::Call &call : std::span(sequence.calls).first(calls))
@@ -101,9 +106,11 @@ std::shared_ptr<const Fuser::Plan> Fuser::planFor(const Window &window) {
   const double moving = brcc::Throughput(target_, bytes).secondsFor(bytes, 0);
   planningSeconds_ +=
       planningShare * (moving + static_cast<double>(window.calls.size()) * brcc::dispatchSeconds);
-  const bool mayPlan = buildsAtOnce_ || isNew || window.kept > 0 || planningSeconds_ >= 0 ||
-                       moving >= longWindowSeconds;
-  hasPlanned_ |= mayPlan;
+  const bool mayPlan =
+      window.kept > 0 ||
+      (!holdsOnlyLoners(window) &&
+       (buildsAtOnce_ || isNew || planningSeconds_ >= 0 || moving >= longWindowSeconds));
+  hasPlanned_ |= mayPlan || planningSeconds_ >= 0 || buildsAtOnce_;
   if (!hasPlanned_)
     return nullptr;
   const std::string_view signature = reader_.signatureOf(window);
@@ -160,15 +167,18 @@ void Fuser::run(Window &window, size_t spare, FlushCause cause) {
     if (report_)
       report_->countApart(kernelsOf(window, count), currentCause());
   }
+  const bool areLoners = !plan && holdsOnlyLoners(window);
   if (!plan && report_ && count > 1)
     report_->countObstacle(window.calls[0].call.kernel, window.calls[1].call.kernel,
-                           "there was too little work to repay planning");
+                           areLoners ? "their last calls were not fused either"
+                                     : "there was too little work to repay planning");
   if (report_ && spare == 0)
     report_->countFlush(window.calls.back().call.kernel, cause);
-  if (count == 1)
-    window.calls[0].history->habit.noteAlone();
-  while (!plan && count - window.calls.size() < end)
+  while (!plan && count - window.calls.size() < end) {
+    if (count == 1 || areLoners)
+      window.calls[0].history->habit.noteAlone();
     runFirstAlone(window);
+  }
   for (size_t i = 0; plan && i < plan->parts.size() && (i == 0 || plan->parts[i].end <= end); ++i) {
     const fusion::Part &part = plan->parts[i];
     const size_t length = part.end - part.first;

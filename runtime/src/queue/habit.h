@@ -11,10 +11,8 @@ namespace brook::detail {
 class Habit {
 public:
   void noteAlone() {
-    if (++aloneInTurn_ == aloneToSkip) {
-      aloneInTurn_ = 0;
+    if (++aloneInTurn_ % aloneToSkip == 0)
       skips_ = mostSkips;
-    }
   }
   /// A call was fused, or could have been.
   void noteCompany() { aloneInTurn_ = skips_ = 0; }
@@ -25,6 +23,8 @@ public:
       noteCompany();
     }
   }
+  /// Its calls are not worth planning for.
+  bool isLoner() const { return aloneInTurn_ >= aloneToIgnore; }
   bool maySkip() const { return skips_ > 0; }
   /// Whether a call that moves so much passes the queue by. After a while calls wait again, in case
   /// the program has changed, and the sooner the more they could gain.
@@ -43,8 +43,8 @@ public:
   bool isHurried() const { return idleInTurn_ >= idleToHurry; }
 
 private:
-  static constexpr unsigned aloneToSkip = 64, mostSkips = 2048, bytesOfSkip = 512 << 10,
-                            idleToHurry = 2;
+  static constexpr unsigned aloneToIgnore = 16, aloneToSkip = 64, mostSkips = 2048,
+                            bytesOfSkip = 512 << 10, idleToHurry = 2;
 
   unsigned aloneInTurn_ = 0, skips_ = 0, idleInTurn_ = 0;
   std::vector<const Habit *> successors_;
