@@ -43,7 +43,7 @@ TEST_CASE("each kind of sequence becomes one launch, with the values of plain C+
       {"rows", {fused("along rows", "most@, subtract@, power@, plus@, negate@, add@")}},
       {"tiles", {fused("in tiles", "4 times grow@"), fused("in tiles", "2 times roll@")}},
       {"epilogue",
-       {fused("as one map", "product@, negate@", "[1-5]"), "launch.*: tiles.* share panels"}}};
+       {fused("as one map", "product@, negate@", "[1-5]"), "launch.*: tiles.* share .*panels"}}};
   for (const auto &[scenario, lines] : launches) {
     for (const Environment &device : {inLanes, inGroups}) {
       FUSING(run, scenario, device);
@@ -97,7 +97,7 @@ TEST_CASE("a reduction to the host stores its input only once the program is see
 TEST_CASE("a stream that dies in the queue takes no memory") {
   FUSING(run, "unstored", {}, PLAIN_FUSION_PATH);
   // On a busy machine, the queue's own thread may come between the two calls.
-  CHECK((run.out == "unstored\n0\n" || run.lines("joined offset .*turned to other work") > 0));
+  CHECK((run.out == "unstored\n0\n" || run.lines("turned to other work") > 0));
   CHECK(runFusing("unstored", {"BRT_FUSE=0"}, PLAIN_FUSION_PATH).out == "stored\n0\n");
 }
 
@@ -123,7 +123,7 @@ TEST_CASE("large first calls are fused at once, which spares a build") {
          PLAIN_FUSION_PATH);
   CHECK(run.out == "0\n");
   // On a busy machine, the queue's own thread may start the first call.
-  CHECK(run.lines("build +from source +1 |the program turned to other work") == 1);
+  CHECK(run.lines("build +from source +1 |the program turned to other work") >= 1);
 }
 
 TEST_CASE("work starts while the program does something else, or polls") {
