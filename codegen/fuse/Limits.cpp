@@ -143,6 +143,10 @@ void checkLanes(const Group &group, const Maps &maps, std::span<const CallFacts>
 void checkLimits(Group &group, std::span<const CallFacts> facts, const Target &target) {
   for (const Member &member : group.recipe.members)
     checkFaults(member.callee->prospects, target.faults);
+  // Mesa 22, which has that fault, also reports more local memory than a kernel declares.
+  require(!target.faults.limitsTurns || group.recipe.kind == Kind::Maps ||
+              group.recipe.kind == Kind::IntoFold,
+          "this driver has too little local memory for stages");
   const Maps maps(group.recipe, facts);
   group.sharing = maps.heavy ? maps.heavy->sharing : 0;
   checkSize(group, maps, target);
