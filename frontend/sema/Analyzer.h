@@ -161,8 +161,11 @@ private:
   void parameter(const syntax::Declaration &declaration,
                  const std::optional<ArrayBinding> &binding);
   void indexedParameter(ir::Variable &variable, const syntax::Declarator &declarator);
-  void checkReduction();
   ir::Variable &hiddenParameter(ir::Role role, const ir::Variable *of = nullptr);
+
+  // Reductions.cpp
+  void checkReduction();
+  void studyReduction(ir::Kernel &kernel);
 
   // Statements.cpp
   void emit(ir::Stmt stmt, Range range = {});

@@ -262,15 +262,8 @@ void Analyzer::decideLaunch(Definition &definition, const ir::Function &function
   if (!reason.empty() || !context->syntax->body)
     return;
   ir::Kernel kernel{&function, context->groupSize, context->groupLayout};
-  if (context->isReduction) {
-    ir::OperatorFacts facts = ir::classifyOperator(function);
-    kernel.notAssociative = facts.notAssociative.has_value();
-    if (facts.notAssociative && !orderedUses)
-      orderedUses.emplace(source);
-    if (facts.notAssociative && !orderedUses->onlyRunsInOrder(function.range.first))
-      report(diag::NotAssociative, *facts.notAssociative)
-          << (facts.transformsInput ? phrase::TransformFirst : phrase::ReduceAssociatively);
-  }
+  if (context->isReduction)
+    studyReduction(kernel);
   module.kernels.push_back(kernel);
 }
 
