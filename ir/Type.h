@@ -43,6 +43,17 @@ uint64_t highestOf(Scalar integer);
 
 struct Record;
 
+/// What the source calls a scalar type that the IR holds as a plain integer. Only the front end and
+/// the host's stubs heed it, and a module does not keep it.
+struct Nominal {
+  /// A bool in memory is a uchar.
+  enum class Kind : uint8_t { Enum, ScopedEnum, StoredBool };
+  Kind kind;
+  std::string name;
+  /// How host code names it; empty if it cannot.
+  std::string hostName;
+};
+
 struct Type {
   enum class Kind : uint8_t { Error, Void, Numeric, Record };
 
@@ -52,13 +63,17 @@ struct Type {
   const Record *record = nullptr;
   /// Not empty for an array; the outermost dimension comes first.
   std::vector<uint32_t> extents;
+  const Nominal *nominal = nullptr;
 
   Type() = default;
   Type(Scalar scalar, unsigned width = 1) : kind(Kind::Numeric), scalar(scalar), width(width) {}
   explicit Type(const Record &record) : kind(Kind::Record), record(&record) {}
   static Type none();
 
-  bool operator==(const Type &) const = default;
+  bool operator==(const Type &other) const {
+    return kind == other.kind && scalar == other.scalar && width == other.width &&
+           record == other.record && extents == other.extents;
+  }
   bool isError() const { return kind == Kind::Error; }
   bool isVoid() const { return kind == Kind::Void; }
   bool isArray() const { return !extents.empty(); }
