@@ -27,6 +27,16 @@ constexpr unsigned structDepth = 32;
 constexpr unsigned arrayRank = 8;
 constexpr unsigned parameters = 256;
 constexpr unsigned arrayVariants = 256;
+/// Instances of structs, aliases and variables that need one another; functions count as calls.
+constexpr unsigned templateDepth = 256;
+/// Of all templates in a file.
+constexpr unsigned instances = 16'384;
+/// The characters in an instance's arguments, written out.
+constexpr unsigned instanceName = 4096;
+/// The default arguments and members' first values that a file uses.
+constexpr uint64_t defaultValues = 1'000'000;
+/// Operations that a file's constants may take to compute.
+constexpr uint64_t evaluationSteps = 10'000'000;
 /// The least constant memory that OpenCL promises.
 constexpr uint64_t objectBytes = 64 << 10;
 constexpr uint64_t tableBytes = 64 << 10;
@@ -35,6 +45,8 @@ constexpr uint64_t sharedBytes = 48 << 10;
 constexpr unsigned groupSize = 1024;
 constexpr unsigned printValues = 32;
 constexpr unsigned errors = 100;
+/// The calls and instances that are shown for one error.
+constexpr unsigned chainNotes = 12;
 /// The front end recurses as deep as the limits above allow; run it on a stack of this size.
 constexpr unsigned stackBytes = 512 << 20;
 

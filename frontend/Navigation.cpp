@@ -59,7 +59,7 @@ Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &na
     definitions = {tag->second.token};
   } else if (auto global = outline.names.find(text);
              global != outline.names.end() &&
-             global->second.kind != FileScopeName::Kind::Variable) {
+             global->second.kind != DeclaredName::Kind::Variable) {
     definitions = {global->second.token};
   }
   for (uint32_t definition : definitions)

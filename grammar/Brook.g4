@@ -1,21 +1,46 @@
-// Kernels, and the file-scope declarations that they use. Clang's preprocessor makes the tokens, and
-// frontend/syntax/Classify.cpp sorts the words, since most of Brook's keywords are also legal names.
+// Kernels, and the functions and declarations that they use. Clang's preprocessor makes the tokens,
+// and frontend/syntax/Classify.cpp sorts them: most of Brook's keywords, and all of C++'s, are also
+// legal names, and only a name's declaration tells `a<b>(c)` from two comparisons.
 //
 // The grammar takes more than the language has (pointers, goto, a missing type), so that semantic
 // analysis can say what is wrong and how to mend it.
 grammar Brook;
 
-tokens { NAME, TYPE, QUALIFIER, VOUT, ATTRIBUTE, INDEXOF, NUMBER, CHARACTER, STRING, OTHER }
+tokens { NUMBER, CHARACTER, STRING, OTHER,
+         // frontend/syntax/WordClasses.def says what these are.
+         NAME, TYPE, QUALIFIER, VOUT, ATTRIBUTE, INDEXOF, NAME_PATH, TYPE_PATH, PART, OPEN, CLOSE,
+         KEYWORD, TEMPLATE, DECLTYPE, STATIC_CAST, CONSTRUCTOR, TRAILER, RETURNS, INITIALIZERS, LIST,
+         METHOD, APPLY, ARRAY_REFERENCE, RANGE_FOR, PRELUDE }
 
 function
-    : attribute? specifiers star='*'? NAME '(' (parameter (',' parameter)*)? ')' (block | ';') EOF
+    : (attribute | templateHead)* (specifiers star=('*' | '&' | '&&')? name | CONSTRUCTOR)
+      '(' (parameter (',' parameter)*)? ')' TRAILER? trailingResult? memberInitializers?
+      (block | ';') EOF
     ;
 
 attribute : ATTRIBUTE '[' NAME '(' expression (',' expression)* ')' ']' ;
 
-parameter : specifiers declarator? | declarator ;
+parameter : (specifiers declarator? | declarator) ('=' expression)? ;
 
-fileDeclaration : declaration EOF ;
+trailingResult : RETURNS specifiers star=('*' | '&')? ;
+
+memberInitializers : INITIALIZERS initDeclarator (',' initDeclarator)* ;
+
+templateHead : TEMPLATE OPEN (templateParameter (',' templateParameter)*)? CLOSE ;
+
+templateParameter : (KEYWORD | specifiers) NAME? ('=' argument)? ;
+
+name : NAME | NAME_PATH path ;
+
+path : global='::'? part ('::' part)* ;
+
+part : PART (OPEN (argument (',' argument)*)? CLOSE)? ;
+
+argument : specifiers | expression ;
+
+fileDeclaration : templateHead? declaration EOF ;
+
+loneExpression : expression ';' EOF ;
 
 declaration
     : specifiers (initDeclarator (',' initDeclarator)*)? ';'
@@ -24,27 +49,37 @@ declaration
 
 specifiers : specifier+ ;
 
-specifier : QUALIFIER | TYPE | VOUT ('[' expression? ']')? | record | enumeration ;
+specifier
+    : QUALIFIER | TYPE | TYPE_PATH path | DECLTYPE '(' sequence ')' | VOUT ('[' expression? ']')?
+    | record | enumeration
+    ;
 
-record : keyword=('struct' | 'union') (NAME members? | members) ;
+record : keyword=('struct' | 'union' | KEYWORD) (name members? | members) ;
 
 members : '{' declaration* '}' ;
 
-enumeration : 'enum' (NAME enumerators? | enumerators) ;
+enumeration : 'enum' KEYWORD? (NAME enumerators? | enumerators) ;
 
-enumerators : '{' enumerator (',' enumerator)* ','? '}' ;
+enumerators : (INITIALIZERS specifiers)? '{' (enumerator (',' enumerator)* ','?)? '}' ;
 
 enumerator : NAME ('=' expression)? ;
 
-initDeclarator : declarator ('=' initializer)? ;
+initDeclarator : declarator ('=' expression | list | values)? ;
 
-declarator : pointer+=('*' | '&')* NAME streamMark? dimension* ;
+declarator
+    : pointer+=('*' | '&' | '&&')* name streamMark? dimension*
+    | ARRAY_REFERENCE pointer+='&' name ')' dimension+
+    ;
 
 streamMark : '<' (NUMBER | NAME | ',')* '>' ;
 
 dimension : '[' expression? ']' ;
 
-initializer : expression | '{' (initializer (',' initializer)* ','?)? '}' ;
+list : LIST (listed (',' listed)* ','?)? '}' ;
+
+listed : ('.' NAME '=')? expression ;
+
+values : APPLY (expression (',' expression)*)? ')' ;
 
 block : '{' item* '}' ;
 
@@ -53,10 +88,11 @@ item : declaration | statement ;
 
 statement
     : block                                                                       # Compound
-    | 'if' '(' sequence ')' statement ('else' statement)?                         # If
+    | 'if' KEYWORD? '(' (PRELUDE declaration)? sequence ')' statement ('else' statement)? # If
     | 'while' '(' sequence ')' statement                                          # While
     | 'do' statement 'while' '(' sequence ')' ';'                                 # Do
     | 'for' '(' (declaration | first=sequence? ';') test=sequence? ';' step=sequence? ')' statement # For
+    | RANGE_FOR '(' specifiers declarator ':' sequence ')' statement              # RangeFor
     | 'switch' '(' sequence ')' statement                                         # Switch
     | ('case' expression | 'default' | NAME) ':'                                  # Label
     | ('break' | 'continue' | 'goto' NAME | 'return' sequence?) ';'               # Jump
@@ -68,6 +104,8 @@ sequence : expression (',' expression)* ;
 expression
     : expression '[' sequence ']'                                                 # Index
     | expression op=('.' | '->') NAME                                             # Member
+    | expression METHOD name '(' (expression (',' expression)*)? ')'              # Method
+    | expression values                                                           # Apply
     | expression op=('++' | '--')                                                 # Postfix
     | op=('++' | '--' | '+' | '-' | '!' | '~' | '*' | '&') expression             # Prefix
     | '(' specifiers star='*'? ')' expression                                     # Cast
@@ -86,7 +124,11 @@ expression
     | <assoc=right> expression '?' sequence ':' expression                        # Conditional
     | <assoc=right> expression
       op=('=' | '+=' | '-=' | '*=' | '/=' | '%=' | '<<=' | '>>=' | '&=' | '^=' | '|=') expression # Assign
-    | (NAME | TYPE) '(' (expression (',' expression)*)? ')'                       # Call
+    | (NAME | TYPE | (NAME_PATH | TYPE_PATH) path) '(' (expression (',' expression)*)? ')' # Call
+    | (TYPE | TYPE_PATH path) list                                                # Braced
+    | STATIC_CAST OPEN specifiers star=('*' | '&')? CLOSE '(' sequence ')'        # NamedCast
+    | NAME_PATH path                                                              # Qualified
+    | list                                                                        # InBraces
     | INDEXOF (NAME | '(' sequence ')')                                           # IndexOf
     | '(' sequence ')'                                                            # Group
     | (NAME | NUMBER | CHARACTER | STRING+)                                       # Atom

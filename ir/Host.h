@@ -5,16 +5,68 @@
 
 namespace brcc::ir {
 
+/// What host code gets for the kernels of one name in one namespace.
+struct HostKernel {
+  struct TemplateArgument {
+    /// As C++.
+    std::string text;
+    bool isType = true;
+    /// A call that leaves it out may mean this instance.
+    bool isImplied = true;
+  };
+
+  /// How a call's argument bears on the choice among instances.
+  struct Clue {
+    /// A stream must have this parameter's type. Otherwise the launch checks that.
+    bool decides = true;
+    /// A constant must have its very type, unless the call gives the template argument of this
+    /// number.
+    std::optional<size_t> deduces;
+  };
+
+  struct Instance {
+    const Function *function;
+    std::vector<TemplateArgument> arguments;
+    /// One for each parameter that the caller passes.
+    std::vector<Clue> clues;
+  };
+
+  struct TemplateParameter {
+    std::string name;
+    bool isType = true;
+    /// The kernel's parameters that have just this type, for the message about a missing instance.
+    std::vector<size_t> examples;
+    /// What that message writes if there are none.
+    std::string fallback;
+  };
+
+  /// Its own name, with `_` after it if that is taken in C++.
+  std::string name;
+  std::vector<std::string> space;
+  /// It is neither a template nor overloaded.
+  bool isLone = true;
+  /// Those of its first template.
+  std::vector<TemplateParameter> templateParameters;
+  /// Those that it launches, and those that return a value and run on the host.
+  std::vector<Instance> launches, calls;
+  /// The numbers of arguments that its launches may take, even without an instance.
+  std::set<size_t> arities;
+};
+
 struct Hole {
   enum class Kind : uint8_t {
     None,
-    Stubs,      ///< the functions that launch a kernel, on one line
+    Stubs,      ///< the functions that launch or call a kernel, on one line
     Prototypes, ///< their declarations, on one line
     Controls,   ///< an expression: the kernel as a brook::KernelInterface
   };
   Kind kind = Kind::None;
-  const Function *kernel = nullptr;
+  const HostKernel *kernel = nullptr;
   bool isStatic = false;
+  /// No other hole for this kernel comes before it. A later one may lie in another namespace.
+  bool isFirst = true, isElsewhere = false;
+  /// Host code in the same file may call those that return a value.
+  bool hasCalls = false;
 };
 
 struct HostCode {
@@ -23,6 +75,8 @@ struct HostCode {
     Hole hole;
   };
   std::vector<Segment> segments;
+  /// All that the header offers.
+  std::vector<const HostKernel *> kernels;
   /// The types that the header's users need, as C++.
   std::string headerTypes;
   /// Names that the runtime's headers must leave to the program, and macros that they must.

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace brcc {
 namespace {
@@ -24,6 +25,11 @@ std::string substitute(std::string_view text, const std::vector<std::string> &ar
 }
 
 } // namespace
+
+std::string typeText(const ir::Type &type) {
+  std::string text = type.name();
+  return type.nominal ? type.nominal->name + text.substr(type.base().name().size()) : text;
+}
 
 std::string fillPhrase(phrase id, const std::vector<std::string> &arguments) {
   static constexpr std::string_view texts[] = {
@@ -52,24 +58,45 @@ Diagnostic &Diagnostic::note(diag noteId, ir::Range where) {
   return notes.emplace_back(Diagnostic{noteId, Severity::Note, where});
 }
 
-bool Diagnostics::full() const { return keptErrors >= limits::errors; }
+bool Diagnostics::full() const {
+  return std::max(main.keptErrors, log->keptErrors) >= limits::errors;
+}
 
 Diagnostic &Diagnostics::report(diag id, ir::Range range) {
-  const CatalogueEntry &entry = catalogue()[static_cast<size_t>(id)];
-  Diagnostic diagnostic{id, entry.severity, range};
-  bool wanted = !full() && (range.first == 0 || seen.emplace(id, range.first, range.last).second);
-  if (entry.severity == Severity::Warning) {
-    auto choice = options.enabled.find(entry.code);
-    wanted &= !options.silent && (choice == options.enabled.end() || choice->second);
-    if (wanted && options.asErrors) {
-      diagnostic.severity = Severity::Error;
-      promoted = true;
-    }
+  return repeat({id, catalogue()[static_cast<size_t>(id)].severity, range});
+}
+
+Diagnostic &Diagnostics::repeat(const Diagnostic &diagnostic) {
+  auto [first, last] = diagnostic.range;
+  bool wanted = !full() && (first == 0 || log->seen.emplace(diagnostic.id, first, last).second);
+  if (diagnostic.isError()) {
+    ++log->errors;
+    log->keptErrors += wanted;
   } else {
-    ++errors;
-    keptErrors += wanted;
+    auto choice = options.enabled.find(diagnostic.code());
+    wanted &= !options.silent && (choice == options.enabled.end() || choice->second);
   }
-  return wanted ? kept.emplace_back(std::move(diagnostic)) : dropped = std::move(diagnostic);
+  if (!wanted)
+    return dropped = diagnostic;
+  Diagnostic &added = log->kept.emplace_back(diagnostic);
+  if (!added.isError() && options.asErrors && !isWithholding()) {
+    added.severity = Severity::Error;
+    promoted = true;
+  }
+  return added;
+}
+
+std::vector<Diagnostic> Diagnostics::withheld(const std::function<void()> &work) {
+  Log own, *outer = std::exchange(log, &own);
+  work();
+  log = outer;
+  return {std::make_move_iterator(own.kept.begin()), std::make_move_iterator(own.kept.end())};
+}
+
+void Diagnostics::directly(const std::function<void()> &work) {
+  Log *outer = std::exchange(log, &main);
+  work();
+  log = outer;
 }
 
 void Diagnostics::setUnknownNameNote(Diagnostic note) {
@@ -79,7 +106,7 @@ void Diagnostics::setUnknownNameNote(Diagnostic note) {
 
 std::vector<Diagnostic> Diagnostics::sorted() const {
   std::multimap<uint32_t, const Diagnostic *> byPlace;
-  for (const Diagnostic &each : kept)
+  for (const Diagnostic &each : main.kept)
     byPlace.emplace(each.range.first, &each);
   std::vector<Diagnostic> list;
   for (const auto &[place, each] : byPlace)

@@ -5,6 +5,7 @@
 #include "support/Text.h"
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <span>
 
@@ -33,10 +34,13 @@ enum class phrase : uint16_t {
 
 std::string fillPhrase(phrase id, const std::vector<std::string> &arguments);
 
+/// With the name of an enum, or `bool`, in place of the integer that holds it.
+std::string typeText(const ir::Type &type);
+
 /// The text that an argument contributes to a message or to a phrase.
 template <class T> std::string argumentText(const T &argument) {
   if constexpr (std::is_same_v<T, ir::Type>)
-    return argument.name();
+    return typeText(argument);
   else if constexpr (std::is_same_v<T, phrase>)
     return fillPhrase(argument, {});
   else
@@ -68,6 +72,7 @@ struct Diagnostic {
   std::vector<FixIt> fixes;
   std::vector<Diagnostic> notes;
 
+  bool isError() const { return severity == Severity::Error; }
   std::string_view code() const;
   std::string message() const;
 
@@ -103,26 +108,38 @@ struct WarningOptions {
 class Diagnostics {
 public:
   explicit Diagnostics(WarningOptions options = {}) : options(std::move(options)) {}
+  Diagnostics(const Diagnostics &) = delete;
 
   /// A repeat, a silenced warning, and all that comes past the limit of errors, is dropped.
   Diagnostic &report(diag id, ir::Range range = {});
   /// A note for the first unknown name or type, if there is one. Only the first such note is kept.
   void setUnknownNameNote(Diagnostic note);
   /// Counts the dropped ones too, but not warnings made errors.
-  unsigned errorCount() const { return errors; }
-  bool failed() const { return errors > 0 || promoted; }
+  unsigned errorCount() const { return main.errors + (isWithholding() ? log->errors : 0); }
+  bool failed() const { return main.errors > 0 || promoted; }
   bool full() const;
   /// In the order of the source.
   std::vector<Diagnostic> sorted() const;
 
+  /// Runs work whose mistakes may not count, and returns what it would have reported.
+  std::vector<Diagnostic> withheld(const std::function<void()> &work);
+  /// Runs work whose mistakes count, even inside withheld().
+  void directly(const std::function<void()> &work);
+  bool isWithholding() const { return log != &main; }
+  /// Reports what was withheld.
+  Diagnostic &repeat(const Diagnostic &diagnostic);
+
 private:
+  struct Log {
+    std::deque<Diagnostic> kept;
+    std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
+    unsigned errors = 0, keptErrors = 0;
+  };
+
   WarningOptions options;
-  std::deque<Diagnostic> kept;
+  Log main, *log = &main;
   Diagnostic dropped{};
   std::optional<Diagnostic> unknownNameNote;
-  std::set<std::tuple<diag, uint32_t, uint32_t>> seen;
-  unsigned errors = 0;
-  unsigned keptErrors = 0;
   bool promoted = false;
 };
 

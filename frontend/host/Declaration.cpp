@@ -130,7 +130,7 @@ bool mayBeCxx(const Source &source, const Outline &outline, const HostDeclaratio
     return false;
   std::string_view name = source[stream.name].text;
   bool isKnownType =
-      builtinType(type.text) || outline.declares(type.text, FileScopeName::Kind::Type);
+      builtinType(type.text) || outline.declares(type.text, DeclaredName::Kind::Type);
   return outline.templates.contains(name) ||
          (!isKnownType &&
           (!source.system(name).spaces.empty() || (stream.indirect && open + 1 != close)));

@@ -165,13 +165,13 @@ private:
     auto call = std::ranges::upper_bound(calls, name);
     if (usedBare.contains(text) || call == calls.end())
       return;
-    auto isOverload = [&](const FileScopeName &other) {
-      return other.token < *call && source[other.token + 2] != ")";
+    auto isOverload = [&](const DeclaredName &other) {
+      return other.kind == DeclaredName::Kind::Function && other.token < *call && source[other.token + 2] != ")";
     };
-    auto others = outline.hostFunctions.find(text);
+    auto others = outline.functions.find(text);
     bool seesOthers =
         source.system(text).isFunction ||
-        (others != outline.hostFunctions.end() && std::ranges::any_of(others->second, isOverload));
+        (others != outline.functions.end() && std::ranges::any_of(others->second, isOverload));
     bool isLocal = enclosureOf(source, name) == Enclosure::Block;
     if (isLocal ? *call > source.closerOf(source.openerAround(name))
                 : seesOthers && source[first] != "static" && !cLinkage)

@@ -260,7 +260,7 @@ std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &ed
 
 std::string headerTypes(const Source &source, const Outline &outline, const Analysis &analysis,
                         const Edits &edits, const std::string &outputFolder) {
-  std::map<uint32_t, const FileScopeName *> needed;
+  std::map<uint32_t, const DeclaredName *> needed;
   std::vector<std::string_view> pending;
   for (const ir::Kernel &kernel : analysis.module.kernels)
     for (const ir::Variable *parameter : kernel.function->parameters)

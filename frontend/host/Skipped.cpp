@@ -35,7 +35,7 @@ bool isPlainlyBrook(const Source &source, const Outline &outline, const HostDecl
       *std::ranges::find_if(found.declarators, &HostDeclaration::Declarator::isStream);
   return !outline.templates.contains(source[stream.name].text) &&
          (isTypeKeyword(type.text) || builtinType(type.text) ||
-          outline.declares(type.text, FileScopeName::Kind::Type) ||
+          outline.declares(type.text, DeclaredName::Kind::Type) ||
           (source[stream.mark.first + 1].kind == Token::Kind::Number &&
            source[stream.mark.last + 1] == ";"));
 }

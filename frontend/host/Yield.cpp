@@ -9,10 +9,10 @@ namespace brcc {
 namespace {
 
 using Owner = SystemName::Owner;
-using Kind = FileScopeName::Kind;
+using Kind = DeclaredName::Kind;
 
 /// Whether it defines a type or a variable, in a form that cannot be misread.
-bool isPlainDefinition(const Source &source, const FileScopeName &name) {
+bool isPlainDefinition(const Source &source, const DeclaredName &name) {
   for (uint32_t i = name.range.first; i < name.token; i = source.skip(i))
     if (source[i].isOneOf("extern", "operator") || (source[i] == "<" && name.kind != Kind::Type))
       return false;
@@ -39,19 +39,19 @@ public:
           mentions[source[i].text].push_back(i);
       }
     for (const auto &[name, declarations] : outline.candidates)
-      for (const FileScopeName &each : declarations)
-        if (isSeenEverywhere(each) && isPlainDefinition(source, each))
+      for (const DeclaredName &each : declarations)
+        if (each.visibleUntil == 0 && isSeenEverywhere(each) && isPlainDefinition(source, each))
           yieldToProgram(name, each);
     for (const auto &[name, tokens] : mentions)
       yieldToHeader(name, tokens);
   }
 
 private:
-  bool isGlobal(const FileScopeName &name) const {
+  bool isGlobal(const DeclaredName &name) const {
     return outline.namespaces.skipTransparent(name.space) == Namespaces::global;
   }
 
-  bool isSeenEverywhere(const FileScopeName &name) const {
+  bool isSeenEverywhere(const DeclaredName &name) const {
     const Namespaces &namespaces = outline.namespaces;
     return isGlobal(name) ||
            opened.contains(namespaces.nameOf(namespaces.skipTransparent(name.space)));
@@ -63,7 +63,7 @@ private:
     });
   }
 
-  void yieldToProgram(std::string_view name, const FileScopeName &declaration) {
+  void yieldToProgram(std::string_view name, const DeclaredName &declaration) {
     const SystemName &system = source.system(name);
     if (system.isImplicitMacro && !system.isGlobalObject)
       edits.undefined.emplace(name);

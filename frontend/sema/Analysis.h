@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/syntax/Outline.h"
-#include "frontend/syntax/Syntax.h"
+#include "ir/Host.h"
 
 namespace brcc {
 
@@ -11,18 +11,25 @@ struct LanguageOptions {
   bool contract = true;
   /// Whether any vector may grow to a wider one, as Brook+ allowed without strong type checking.
   bool widensVectors = false;
-  /// Whether to fill Analysis::uses.
-  bool recordUses = false;
+  /// Whether to fill Analysis::uses, and Analysis::trees.
+  bool recordUses = false, recordTrees = false;
 };
 
+/// The kernels of one name in one namespace.
 struct KernelInfo {
-  /// Null if its signature is faulty. Without a definition, its body is empty.
+  /// Null if its signature is faulty, or if it is a template or overloaded. Without a definition,
+  /// its body is empty.
   const ir::Function *function = nullptr;
   uint32_t name = 0;
+  Namespaces::Id space = Namespaces::global;
   bool defined = false;
   bool isStatic = false;
-  /// Why host code cannot call it; empty if it can.
+  /// Why host code cannot launch it; empty if it can.
   std::string notLaunchable;
+  ir::HostKernel host;
+  /// The first token of its first declaration, and of its last definition or request for an
+  /// instance.
+  uint32_t first = 0, last = 0;
 };
 
 /// One mention of a name, for editors.
@@ -35,10 +42,19 @@ struct Use {
 
 struct Analysis {
   ir::Module module;
-  std::deque<syntax::Function> trees;
-  std::map<std::string_view, KernelInfo> kernels;
-  /// The file-scope declarations that kernels use, by their first token.
+  std::deque<ir::Nominal> nominals;
+  /// The kernels as they were parsed, and each definition or instance as IR.
+  std::vector<std::string> trees;
+  std::vector<const ir::Function *> functions;
+  std::multimap<std::string_view, KernelInfo> kernels;
+  /// By the first token of each of Outline::kernels.
+  std::map<uint32_t, KernelInfo *> kernelAt;
+  /// The file-scope declarations and plain functions that kernels use, by their first token.
   std::map<uint32_t, ir::Range> declarations;
+  /// The first token of each method that they use.
+  std::set<uint32_t> methods;
+  /// The first token of the declaration that holds each struct and enum.
+  std::map<const void *, uint32_t> origins;
   std::vector<Use> uses;
 };
 

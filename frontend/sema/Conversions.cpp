@@ -87,6 +87,7 @@ Expr Analyzer::finalized(Value value) {
 }
 
 Expr Analyzer::asScalar(Value value, Scalar scalar) {
+  value.expr.type.nominal = nullptr;
   if (value.flexible && scalar == Scalar::Double)
     return std::move(value.expr);
   // A float on the way would turn 1e12 into another integer than C makes of it.
@@ -117,10 +118,25 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   Type from = value.shownType();
   if (value.failed() || type.isError())
     return {};
-  if (from == type && !type.isArray())
+  if (type.nominal && type.isScalar() && readType(type) != type) {
+    Expr truth = convertTo(std::move(value), readType(type), isCast);
+    if (truth.type.isError())
+      return {};
+    truth = ir::convert(std::move(truth), type.scalar);
+    truth.type = type;
+    return truth;
+  }
+  bool mixesEnums = !isCast && from.nominal != type.nominal && (isScopedEnum(from) || isScopedEnum(type));
+  if (from == type && !type.isArray() && !mixesEnums) {
+    value.expr.type.nominal = type.nominal;
     return finalized(std::move(value));
-  if (!from.isNumeric() || !type.isNumeric()) {
-    report(diag::TypeMismatch, range) << from << type;
+  }
+  if (!from.isNumeric() || !type.isNumeric() || mixesEnums) {
+    if (std::optional<Expr> converted = userConversion(value, type, isCast))
+      return std::move(*converted);
+    report(mixesEnums && from.isNumeric() && type.isNumeric() ? diag::ScopedEnum : diag::TypeMismatch,
+           range)
+        << from << type;
     return {};
   }
   if (from.width > 1 && from.width < type.width) {
@@ -142,12 +158,13 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   }
   if (!isCast && ir::isInteger(type.scalar) && type.scalar != Scalar::Bool && !isWhole(value.expr))
     report(diag::DropsFraction, range) << from << type;
-  if (!context->syntax && from.width < type.width && from.width == 1 &&
+  if (!context->isKernel && from.width < type.width && from.width == 1 &&
       (value.expr.op != Op::Literal || value.expr.integer != 0 || value.expr.real != 0))
     report(diag::ScalarForVector, range) << type;
   Expr result = ir::splat(asScalar(std::move(value), type.scalar), type.width);
   if (result.range.first == 0)
     result.range = range;
+  result.type.nominal = type.nominal;
   return result;
 }
 
@@ -176,6 +193,10 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
     }
   }
   common.width = width;
+  if (auto literal = std::ranges::find_if(operands, &Value::isDoubleByLiteral);
+      literal != operands.end() && context->syntax &&
+      std::ranges::count(operands, Type(Scalar::Float), &Value::type) > 0)
+    report(diag::DoubleLiteral, literal->expr.range) << source.spelling(literal->expr.range);
   // A math function of integers is flexible too, so `sqrt(2) * d` is computed in doubles if d is
   // one.
   bool flexible = !anyReal && (anyFlexible || least == Scalar::Float);

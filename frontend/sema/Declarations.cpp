@@ -1,5 +1,4 @@
-// Variables, typedefs and their first values.
-#include "frontend/Limits.h"
+// Variables, references and typedefs.
 #include "frontend/sema/Analyzer.h"
 
 #include <algorithm>
@@ -7,15 +6,8 @@
 namespace brcc {
 
 using ir::Expr;
-using ir::Op;
 using ir::Type;
 using Kind = syntax::Expression::Kind;
-
-/// The values of a list in braces, in order, without the inner braces.
-struct Analyzer::Initializer {
-  std::vector<Value> values;
-  size_t next = 0;
-};
 
 void Analyzer::declaration(const syntax::Declaration &declaration) {
   const syntax::Specifiers &specifiers = declaration.specifiers;
@@ -26,7 +18,7 @@ void Analyzer::declaration(const syntax::Declaration &declaration) {
   Type base;
   if (specifiers.hasType() || !first)
     base = typeOf(specifiers, first && first->dimensions.empty() ? first->name : 0);
-  else
+  else if (!isAuto(specifiers) || declaration.alias || qualifier(specifiers, "typedef"))
     report(diag::MissingType, at(first->name)) << phrase::Variable << text(first->name);
   if (!first && specifiers.tagged.empty() && !base.isError())
     report(diag::ExpectedBefore, at(declaration.range.last)) << phrase::AName << ";";
@@ -36,16 +28,20 @@ void Analyzer::declaration(const syntax::Declaration &declaration) {
       // Host code may declare a stream along with a struct.
       if (context->scopes.empty() && declarator.isStream())
         continue;
-      variable(specifiers, declaredType(base, declarator, phrase::AVariable), declarator);
+      declare(specifiers, base, declarator, declarator.initializer);
       continue;
     }
     // `typedef struct {...} Thing, *ThingPointer;` is fine for kernels that use only the first
     // name.
     if (declarator.pointer && context->scopes.empty() && &declarator != first)
       continue;
-    Type type = declaredType(base, declarator, phrase::ATypedef);
+    Type type = base.isVoid() && !declarator.pointer && declarator.dimensions.empty()
+                    ? base
+                    : declaredType(base, declarator, phrase::ATypedef);
     if (declarator.initializer.present())
       report(diag::MemberInitializer, declarator.initializer.range) << phrase::ATypedef;
+    if (declarator.reference)
+      report(diag::ReferenceInType, at(declarator.reference)) << phrase::ATypedef;
     if (type.isArray() && type.extents[0] == 0) {
       report(diag::MissingArraySize, declarator.range) << text(declarator.name);
       type = {};
@@ -54,59 +50,123 @@ void Analyzer::declaration(const syntax::Declaration &declaration) {
   }
 }
 
-void Analyzer::variable(const syntax::Specifiers &specifiers, Type type,
-                        const syntax::Declarator &declarator) {
+void Analyzer::declare(const syntax::Specifiers &specifiers, Type base,
+                       const syntax::Declarator &declarator, const Expression &initializer) {
   bool isConst = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
-  bool isStatic = context->scopes.empty() || (isConst && qualifier(specifiers, "static"));
   if (context->scopes.empty() && !isConst)
     return;
-  const Expression &initializer = declarator.initializer;
+  bool isWrapped = declarator.isDirect && initializer.operands.size() == 1;
+  const Expression &only = isWrapped ? initializer.operands[0] : initializer;
+  bool hasOne = only.present() && only.kind != Kind::List;
+  if (isAuto(specifiers) && hasOne && declarator.dimensions.empty())
+    base = readType(prepare(only).type());
+  else if (isAuto(specifiers))
+    report(diag::AutoNeedsValue, at(declarator.name)) << text(declarator.name);
+  Type type = declaredType(base, declarator, phrase::AVariable);
+  if (declarator.reference && !context->scopes.empty() && !type.isError()) {
+    if (hasOne && reference(specifiers, type, declarator, only))
+      return;
+    if (!isConst && source[declarator.reference] == "&") {
+      report(diag::BadReference, initializer.present() ? initializer.range : declarator.range)
+          << text(declarator.name) << type;
+      type = {};
+    }
+  }
+  variable(specifiers, type, declarator, isAuto(specifiers) && hasOne ? only : initializer);
+}
+
+// It stands for a place, whose indices are fixed here.
+bool Analyzer::reference(const syntax::Specifiers &specifiers, const Type &type,
+                         const syntax::Declarator &declarator, const Expression &initializer) {
+  const Value &peeked = prepare(initializer);
+  if (peeked.failed()) {
+    bind(declarator.name, {&temporary({})});
+    return true;
+  }
+  if (!peeked.isPlace() || readType(peeked.type()) != type)
+    return false;
+  Value target = expression(initializer);
+  bool isConst = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr") ||
+                 (isAuto(specifiers) && !isWritable(target));
+  if (!isConst)
+    checkWritable(target, initializer);
+  ir::Block indices = capture([&] { stabilize(target.expr, true); });
+  for (ir::Stmt &index : indices)
+    if (context->hoisted) {
+      context->hoisted->push_back(ir::declare(*index.variable, ir::zero(index.variable->type)));
+      emit(ir::assign(ir::read(*index.variable), std::move(index.operands[0])));
+    } else {
+      emit(std::move(index));
+    }
+  bind(declarator.name,
+       {.variable = target.named, .place = std::move(target.expr), .isConstView = isConst});
+  return true;
+}
+
+void Analyzer::variable(const syntax::Specifiers &specifiers, Type type,
+                        const syntax::Declarator &declarator, const Expression &initializer) {
+  bool isConst = qualifier(specifiers, "const") || qualifier(specifiers, "constexpr");
+  bool isStatic = context->scopes.empty() || (isConst && qualifier(specifiers, "static"));
+  bool isShared = qualifier(specifiers, "shared");
+  if (isShared)
+    type = storedType(type);
+  const Class *owner = classOf(type);
+  bool hasValue = initializer.present() ||
+                  (!isShared && (hasDefault(type) || (owner && isConst && owner->fields.empty())));
   // The name is bound after its first value, so that value cannot read the variable itself.
   Expr first;
   ir::Block effects = capture([&] {
-    if (initializer.present())
-      first = firstValue(type, initializer);
+    if (hasValue)
+      first = initializer.present() ? firstValue(type, initializer)
+                                    : defaultValue(type, declarator.range);
   });
   if (type.isArray() && type.extents[0] == 0) {
     if (!initializer.present() || !first.type.isError())
       report(diag::MissingArraySize, declarator.range) << text(declarator.name);
     type = {};
   }
-  if (isConst && !initializer.present())
+  if (isConst && !hasValue)
     report(diag::UninitializedConst, at(declarator.name)) << text(declarator.name);
 
   ir::Variable &variable = module.add(ir::Variable{.name = std::string(text(declarator.name)),
                                                    .type = type,
                                                    .range = at(declarator.name),
                                                    .writable = !isConst});
-  if (isConst && !first.type.isError() && (effects.empty() || isStatic))
-    variable.value = ir::constantValue(first);
+  first.range = initializer.present() ? initializer.range : declarator.range;
+  bool needsValue = isStatic || qualifier(specifiers, "constexpr") ||
+                    (!context->isKernel && type.isScalar() && ir::isInteger(type.scalar));
+  if (isConst && !first.type.isError() && (needsValue || effects.empty()))
+    variable.value = needsValue ? knownValue(effects, first) : ir::constantValue(first);
   if (isStatic && !variable.value) {
     if (!first.type.isError())
-      report(diag::NotConstant, initializer.range) << phraseText(phrase::ValueOf, variable.name);
+      report(diag::NotConstant, first.range) << phraseText(phrase::ValueOf, variable.name);
     variable.type = {};
   }
   bind(declarator.name, {&variable});
   if (variable.type.isError())
     return;
-  if (qualifier(specifiers, "shared"))
+  if (isShared)
     return sharedArray(variable, declarator);
   if (variable.value && (isStatic || type.isArray())) {
     variable.role = ir::Role::Table;
     variable.space = ir::Space::Constant;
     return;
   }
-  std::ranges::move(effects, std::back_inserter(*context->block));
+  if (variable.value && needsValue) {
+    Range range = first.range;
+    first = *variable.value;
+    first.range = range;
+  } else {
+    std::ranges::move(effects, std::back_inserter(*context->block));
+  }
   // A zero with no place in the source tells the warnings that the user gave no value.
-  if (!initializer.present() || first.type.isError())
+  if (!hasValue || first.type.isError())
     first = ir::zero(type);
-  else
-    first.range = initializer.range;
   if (!context->hoisted)
     return emit(ir::declare(variable, std::move(first)), declarator.range);
   variable.value.reset();
   context->hoisted->push_back(ir::declare(variable, ir::zero(type)));
-  if (initializer.present())
+  if (hasValue)
     assignMembers(ir::read(variable), std::move(first));
 }
 
@@ -134,79 +194,6 @@ void Analyzer::sharedArray(ir::Variable &variable, const syntax::Declarator &dec
   variable.space = ir::Space::Group;
   variable.value.reset();
   context->parameters.push_back(&variable);
-}
-
-Expr Analyzer::firstValue(Type &type, const Expression &initializer) {
-  if (initializer.kind != Kind::List) {
-    Value first = value(initializer);
-    if (!type.isArray() || first.failed())
-      return convertTo(std::move(first), type);
-    report(diag::ArrayInitializer, initializer.range);
-    return {};
-  }
-  std::vector<const Expression *> leaves;
-  std::function<void(const Expression &)> collect = [&](const Expression &item) {
-    if (item.kind != Kind::List)
-      return leaves.push_back(&item);
-    for (const Expression &member : item.operands)
-      collect(member);
-  };
-  collect(initializer);
-  Initializer state{inOrder(leaves.size(), [&](size_t i) { return value(*leaves[i]); })};
-  if (type.isError() || std::ranges::any_of(state.values, &Value::failed))
-    return {};
-  Expr first = braced(type, initializer, state);
-  if (!first.type.isError() && !fitsLimit(type, initializer.range))
-    return {};
-  return first;
-}
-
-Expr Analyzer::braced(Type &type, const Expression &list, Initializer &state) {
-  size_t next = 0;
-  Expr result = members(type, list, next, state);
-  if (next == list.operands.size() || result.type.isError())
-    return result;
-  report(diag::ExcessInitializers, list.operands[next].range) << type;
-  return {};
-}
-
-// As in C, a member's braces may be left out; it then takes as many values as it holds.
-Expr Analyzer::members(Type &type, const Expression &list, size_t &next, Initializer &state) {
-  std::vector<Expr> parts;
-  size_t count = type.isArray()    ? type.extents[0]
-                 : type.isRecord() ? type.record->fields.size()
-                                   : type.width;
-  while (next < list.operands.size() && (parts.size() < count || count == 0)) {
-    Type member = type.isArray()    ? type.element()
-                  : type.isRecord() ? type.record->fields[parts.size()].type
-                                    : Type(type.scalar);
-    if (list.operands[next].kind == Kind::List) {
-      parts.push_back(braced(member, list.operands[next++], state));
-    } else if (Value &given = state.values[state.next];
-               type.isVector() && given.type().isVector() &&
-               parts.size() + given.type().width <= count) {
-      Type wanted = given.type().with(type.scalar);
-      Expr vector = spillUnlessTrivial(convertTo(std::move(given), wanted));
-      for (unsigned i = 0; i < vector.type.width; ++i)
-        parts.push_back(ir::component(vector, i));
-      ++next, ++state.next;
-    } else if (member.isScalar() || given.type() == member ||
-               (member.isVector() && given.type().isVector())) {
-      parts.push_back(convertTo(std::move(given), member));
-      ++next, ++state.next;
-    } else {
-      parts.push_back(members(member, list, next, state));
-    }
-    if (parts.back().type.isError())
-      return {};
-  }
-  if (count == 0)
-    type.extents[0] = parts.size();
-  if (parts.empty())
-    return ir::zero(type);
-  if (type.isNumeric())
-    parts.resize(count, ir::zero(type.scalar));
-  return type.isScalar() ? std::move(parts[0]) : ir::node(Op::Construct, type, std::move(parts));
 }
 
 } // namespace brcc

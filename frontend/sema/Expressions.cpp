@@ -1,5 +1,6 @@
 // The order of evaluation, members and casts.
 #include "frontend/sema/Analyzer.h"
+#include "frontend/sema/Flow.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -29,11 +30,17 @@ bool readsState(const Expr &expr) {
 } // namespace
 
 Value Analyzer::expression(const Expression &expression) {
+  if (auto early = context->prepared.extract(&expression)) {
+    std::ranges::move(early.mapped().effects, std::back_inserter(*context->block));
+    context->sideEffects += early.mapped().changesState;
+    return std::move(early.mapped().value);
+  }
   Value result = dispatch(expression);
   if (result.failed())
     return {};
-  // Host code reads a file-scope declaration too, and there a literal is always a double.
-  result.flexible &= context->syntax != nullptr;
+  // Host code reads all but kernels too, and there a literal is always a double.
+  if (!context->isKernel)
+    result.isDoubleByLiteral |= std::exchange(result.flexible, false);
   if (expression.kind != Kind::Group)
     result.expr.range = expression.range;
   bool isPlace = ir::isPartOfOperand(result.expr) || result.expr.op == Op::Access;
@@ -59,9 +66,18 @@ Value Analyzer::dispatch(const Expression &expression) {
       evaluateForEffect(expression.operands[i]);
     return this->expression(expression.operands.back());
   case Kind::Prefix: return prefix(expression);
+  case Kind::Method: return methodCall(expression);
+  case Kind::Apply: return apply(expression.operands[0], expression, 1);
+  case Kind::Braced: {
+    Type type = expression.path ? typeOf(named(*expression.path), expression.token)
+                                : typeNamed(expression.token);
+    return valueFor(type, expression.operands[0]);
+  }
   case Kind::Postfix:
   case Kind::Assign: return assignment(expression, true);
   case Kind::Binary:
+    if (std::optional<Value> own = overloadedOperator(expression))
+      return std::move(*own);
     return source[expression.token].isOneOf("&&", "||") ? logical(expression) : binary(expression);
   case Kind::Conditional: return conditional(expression);
   case Kind::Call: return call(expression);
@@ -70,10 +86,30 @@ Value Analyzer::dispatch(const Expression &expression) {
   case Kind::Member: return member(expression);
   case Kind::Index: return index(expression);
   case Kind::IndexOf: return indexOf(expression);
+  case Kind::List: report(diag::StrayList, expression.range); break;
   case Kind::Missing:
-  case Kind::List: break;
+  case Kind::Designated:
+  case Kind::TypeName: break;
   }
   return {};
+}
+
+const Value &Analyzer::prepare(const Expression &expression) {
+  const Expression &inner = expression.ungrouped();
+  if (!context->prepared.contains(&inner)) {
+    Prepared early;
+    unsigned before = context->sideEffects;
+    early.effects = capture([&] { early.value = this->expression(inner); });
+    early.changesState = std::exchange(context->sideEffects, before) != before;
+    context->prepared.emplace(&inner, std::move(early));
+  }
+  return context->prepared.at(&inner).value;
+}
+
+const syntax::Expression &Analyzer::fabricate(Value value) {
+  const Expression &made = context->fabricated.emplace_back(Kind::Name, value.expr.range);
+  context->prepared[&made] = {std::move(value)};
+  return made;
 }
 
 Value Analyzer::readable(Value value) {
@@ -103,13 +139,21 @@ Value Analyzer::readable(Value value) {
     double one = ir::highestOf(value.type().scalar);
     value = ir::binary(Op::Divide, ir::convert(std::move(value.expr), Scalar::Float),
                        ir::number(type, one));
+  } else if (readType(value.type()) != value.type()) {
+    value.expr.type.nominal = nullptr;
+    value = ir::convert(std::move(value.expr), Scalar::Bool);
   }
+  value.named = nullptr;
+  value.constView = 0;
   value.expr.range = range;
   return value;
 }
 
 // An operand is saved in a temporary only if a later one has side effects that could change it.
-std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(size_t)> &lowering) {
+std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(size_t)> &lowering,
+                                     bool isOrdered) {
+  size_t start = context->block->size();
+  unsigned before = context->sideEffects;
   std::vector<Value> results;
   std::vector<std::pair<size_t, unsigned>> marks;
   for (size_t i = 0; i < count; ++i) {
@@ -117,6 +161,12 @@ std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(siz
     marks.emplace_back(context->block->size(), context->sideEffects);
   }
   ir::Block &block = *context->block;
+  if (!isOrdered && !context->isKernel && context->sideEffects != before) {
+    std::vector<OperandCode> operands;
+    for (size_t i = 0; i < count; start = marks[i++].first)
+      operands.push_back({std::span(block).subspan(start, marks[i].first - start), &results[i].expr});
+    warnAboutOrder(operands, diagnostics);
+  }
   for (size_t i = count; i-- > 0;) {
     Value &result = results[i];
     if (marks[i].second == context->sideEffects || result.failed() || result.type().isArray() ||
@@ -156,30 +206,55 @@ Expr Analyzer::spillUnlessTrivial(Expr expr) {
                                                              : spill(std::move(expr));
 }
 
-Value Analyzer::member(const Expression &expression) {
-  Value whole = this->expression(expression.operands[0]);
-  if (source[expression.token - 1] == "->") {
-    report(diag::Pointer, at(expression.token - 1))
-        << phrase::UseDot << replace(at(expression.token - 1), ".");
-    return {};
+bool Analyzer::isThis(const Expression &expression) {
+  const Expression &inner = expression.ungrouped();
+  return context->object && inner.kind == Kind::Name && text(inner.token) == "this";
+}
+
+Value Analyzer::objectOf(const Expression &expression) {
+  uint32_t dot = expression.operands[0].range.last + 1;
+  if (source[dot] == "->" && isThis(expression.operands[0])) {
+    Value object = valueOf(*context->object, 0);
+    object.expr.range = expression.operands[0].range;
+    return object;
   }
+  Value whole = this->expression(expression.operands[0]);
+  if (source[dot] != "->")
+    return whole;
+  report(diag::Pointer, at(dot)) << phrase::UseDot << replace(at(dot), ".");
+  return {};
+}
+
+void Analyzer::reportUnknownMember(const Class &owner, uint32_t token) {
+  std::vector<std::string_view> names;
+  for (const auto &[name, symbol] : owner.scope.names)
+    if (symbol.owner)
+      names.push_back(name);
+  suggest(report(diag::UnknownField, at(token)) << owner.type << text(token), token,
+          nearestSpelling(text(token), names));
+}
+
+Value Analyzer::member(const Expression &expression) {
+  Value whole = objectOf(expression);
   if (whole.failed() || isStream(whole.expr) ||
       (!whole.type().isRecord() && !whole.type().isNumeric()))
     return readable(std::move(whole));
   std::string_view name = text(expression.token);
-  if (whole.type().isRecord()) {
-    std::vector<std::string_view> names;
-    for (const ir::Field &field : whole.type().record->fields) {
-      if (field.name == name) {
-        recordUse(expression.token, 0, [&] { return cat(field.type.name(), ' ', name); });
-        return ir::field(std::move(whole.expr), names.size());
-      }
-      names.push_back(field.name);
+  if (Class *owner = classOf(whole.type())) {
+    const Symbol *symbol = memberOf(owner->scope, expression.token);
+    if (symbol && !symbol->field)
+      return valueOf(*symbol, expression.token);
+    if (symbol) {
+      whole.expr = ir::field(std::move(whole.expr), *symbol->field);
+      recordUse(expression.token, symbol->token,
+                [&] { return cat(typeText(whole.type()), ' ', name); });
+      return whole;
     }
-    suggest(report(diag::UnknownField, at(expression.token)) << whole.type() << name,
-            expression.token, nearestSpelling(name, names));
+    reportUnknownMember(*owner, expression.token);
     return {};
   }
+  if (whole.type().nominal && whole.type() != readType(whole.type()))
+    whole = readable(std::move(whole));
   std::vector<unsigned> components;
   std::string_view letters =
       name.find_first_not_of("rgba") == std::string_view::npos ? "rgba" : "xyzw";
@@ -196,12 +271,17 @@ Value Analyzer::member(const Expression &expression) {
     report(diag::LongSwizzle, at(expression.token)) << name;
     return {};
   }
-  return {ir::swizzle(std::move(whole.expr), components), whole.flexible};
+  whole.expr = ir::swizzle(std::move(whole.expr), components);
+  return whole;
 }
 
 Value Analyzer::cast(const Expression &expression) {
   checkQualifiers(*expression.type, DeclarationSite::Cast);
   Type type = typeOf(*expression.type);
+  if (source[expression.token] == "&") {
+    report(diag::ReferenceInType, at(expression.token)) << phrase::ACast;
+    return {};
+  }
   if (expression.token) {
     report(diag::Pointer, at(expression.token)) << phrase::UseBitCast;
     return {};

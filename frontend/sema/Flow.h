@@ -20,11 +20,20 @@ ir::GroupLayout checkBarriers(const ir::Function &kernel, unsigned groupWidth,
 /// calls that hold one.
 std::unordered_set<const ir::Expr *> findRacingReads(const ir::Function &kernel);
 
+/// The statements that one operand needs, and then its value.
+struct OperandCode {
+  std::span<const ir::Stmt> statements;
+  const ir::Expr *value;
+};
+
+/// One operand changes what another uses, where C++ leaves their order open.
+void warnAboutOrder(const std::vector<OperandCode> &operands, Diagnostics &diagnostics);
+
 /// Comparisons and loops that cannot do what they seem to.
 void warnAboutValues(const ir::Function &function, const Source &source, Diagnostics &diagnostics);
 
-/// All that warnAboutValues() finds, and parameters and variables that are never used or never set.
-void warnAbout(const ir::Function &function, const std::unordered_set<const ir::Variable *> &used,
-               const Source &source, Diagnostics &diagnostics);
+/// Parameters and variables that are never used or never set.
+void warnAboutUses(const ir::Function &function,
+                   const std::unordered_set<const ir::Variable *> &used, Diagnostics &diagnostics);
 
 } // namespace brcc

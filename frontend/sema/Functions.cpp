@@ -1,182 +1,186 @@
-// Kernels: their order, signatures, and whether host code can launch them.
-#include "frontend/Limits.h"
+// The body of a kernel or of a plain function, once for each variant that calls need.
 #include "frontend/sema/Analyzer.h"
 #include "frontend/sema/Flow.h"
-#include "frontend/syntax/Parse.h"
+#include "frontend/sema/PlacePaths.h"
 #include "ir/Analysis.h"
-#include "ir/Host.h"
 #include "ir/Walk.h"
-
-#include <algorithm>
-#include <utility>
 
 namespace brcc {
 
+using ir::Expr;
 using ir::Role;
 using ir::Type;
 
-void analyze(const Source &source, const Outline &outline, const LanguageOptions &options,
-             Diagnostics &diagnostics, Analysis &analysis) {
-  Analyzer(source, outline, options, diagnostics, analysis).run();
+void Analyzer::repeat(const std::vector<Diagnostic> &earlier, const Instance &callee, Range use) {
+  for (const Diagnostic &each : earlier)
+    if (Diagnostic &again = diagnostics.repeat(each); each.isError()) {
+      // The last note is always the kernel's own call.
+      if (again.notes.size() >= limits::chainNotes)
+        again.notes.pop_back();
+      again.note(diag::CalledHere, use) << nameOf(callee);
+    }
 }
 
-Analyzer::Analyzer(const Source &source, const Outline &outline, const LanguageOptions &options,
-                   Diagnostics &diagnostics, Analysis &analysis)
-    : source(source), outline(outline), options(options), diagnostics(diagnostics),
-      analysis(analysis), module(analysis.module) {}
-
-void Analyzer::run() {
-  for (const Outline::Kernel &kernel : outline.kernels)
-    if (!diagnostics.full())
-      define(kernel);
-  for (const syntax::Function &tree : analysis.trees) {
-    Definition &definition = definitions[text(tree.name)];
-    if (diagnostics.full() || !definition.syntax)
-      continue;
-    const ir::Function *function = lowered(definition, {}, {});
-    if (definition.syntax == &tree)
-      continue;
-    KernelInfo ignored;
-    Definition other{&ignored, &tree, {}, false, true};
-    const ir::Function *again = lower(other, tree, {});
-    auto shape = [](const ir::Variable *each) {
-      return std::tuple(each->role, each->type, each->rank);
-    };
-    if (function && again && !tree.body &&
-        (function->result != again->result ||
-         !std::ranges::equal(std::span(function->parameters).first(arityOf(*function)),
-                             std::span(again->parameters).first(arityOf(*again)), {}, shape,
-                             shape)))
-      (report(diag::ConflictingPrototype, at(tree.name)) << text(tree.name))
-              .note(diag::DeclaredHere, at(definition.syntax->name))
-          << text(tree.name);
-  }
-  for (const syntax::Function &tree : analysis.trees)
-    if (Definition &definition = definitions[text(tree.name)];
-        definition.reportIfUncalled && !definition.calledByKernel)
-      definition.reportIfUncalled();
-}
-
-void Analyzer::define(const Outline::Kernel &kernel) {
-  std::optional<syntax::Function> parsed = parseKernel(source, outline, kernel.range, diagnostics);
-  uint32_t name = parsed ? parsed->name : kernel.name;
-  Definition &definition = definitions[text(name)];
-  KernelInfo &info = *(definition.info = &analysis.kernels[text(name)]);
-  if (parsed)
-    info.isStatic |=
-        qualifier(analysis.trees.emplace_back(std::move(*parsed)).specifiers, "static") != 0;
-  if (info.defined && kernel.defined && parsed)
-    (report(diag::Redefinition, at(name)) << text(name)).note(diag::EarlierHere, at(info.name));
-  if (info.defined || (info.name != 0 && !kernel.defined))
-    return;
-  info.name = name;
-  info.defined = kernel.defined;
-  definition.syntax = parsed ? &analysis.trees.back() : nullptr;
-}
-
-const ir::Function *Analyzer::lowered(Definition &definition, const Bindings &bindings, Range use) {
-  for (const auto &[known, function] : definition.variants)
-    if (known == bindings)
-      return function;
-  if (!definition.syntax)
-    return nullptr;
-  std::string_view name = text(definition.syntax->name);
-  if (definition.lowering) {
+const Variant *Analyzer::lowered(Instance &instance, const Bindings &bindings, Range use) {
+  const Callable &callable = *instance.callable;
+  if (instance.isBusy) {
+    std::string name = nameOf(instance);
     report(diag::Recursion, use) << name
                                  << (callStack.back() == name
                                          ? ""
                                          : phraseText(phrase::ThroughKernel, callStack.back()));
     return nullptr;
   }
-  if (callStack.size() > limits::callDepth || definition.variants.size() > limits::arrayVariants) {
+  for (const Variant &known : instance.variants)
+    if (known.bindings == bindings)
+      return &known;
+  if (!syntaxOf(callable))
+    return nullptr;
+  if (callStack.size() > limits::callDepth || instance.variants.size() > limits::arrayVariants) {
     if (callStack.size() > limits::callDepth)
       report(diag::Limit, use) << phrase::CallDepth << limits::callDepth;
     else
       report(diag::Limit, use) << phrase::ArrayVariants << limits::arrayVariants;
     return nullptr;
   }
-  definition.lowering = true;
-  callStack.push_back(name);
-  const ir::Function *function = lower(definition, *definition.syntax, bindings);
+  instance.isBusy = true;
+  callStack.push_back(nameOf(instance));
+  Variant variant{bindings};
+  auto work = [&] { lower(instance, variant); };
+  if (instance.environment->isTemplated)
+    variant.diagnostics = diagnostics.withheld(work);
+  else if (callable.isKernel)
+    diagnostics.directly(work);
+  else
+    variant.diagnostics = errorsOf(work);
   callStack.pop_back();
-  definition.lowering = false;
-  definition.variants.emplace_back(bindings, function);
-  return function;
+  instance.isBusy = false;
+  // One reason is enough why a function is only for the host.
+  if (auto placeOf = [](const Diagnostic &each) { return std::pair(!each.isError(), each.range.first); };
+      !callable.isKernel && std::ranges::any_of(variant.diagnostics, &Diagnostic::isError))
+    variant.diagnostics = {std::ranges::min(variant.diagnostics, {}, placeOf)};
+  if (!callable.isKernel && source.openerAround(callable.range.first) ==
+                                (callable.environment->owner ? callable.environment->owner->brace : ~0U))
+    analysis.methods.insert(callable.range.first);
+  else if (!callable.isKernel)
+    analysis.declarations[callable.range.first] = callable.range;
+  return &instance.variants.emplace_back(std::move(variant));
 }
 
-const ir::Function *Analyzer::lower(Definition &definition, const syntax::Function &function,
-                                    const Bindings &bindings) {
-  Context own;
-  Context *outer = std::exchange(context, &own);
+void Analyzer::lower(Instance &instance, Variant &variant) {
+  const Callable &callable = *instance.callable;
+  const syntax::Function &function = *syntaxOf(callable);
+  const Signature &signature = signatureOf(instance);
+  Within own(*this, instance.environment);
   unsigned errors = diagnostics.errorCount();
+  own.isKernel = callable.isKernel;
   own.syntax = &function;
-  own.function.name = text(function.name);
+  own.function.name = nameOf(instance);
   own.function.range = at(function.name);
-  const SystemName &system = source.system(own.function.name);
-  bool isTaken = ir::isAlwaysTaken(own.function.name) || system.isMacro || system.isGlobalObject;
-  own.function.hostName = own.function.name + (isTaken ? "_" : "");
+  own.function.result = signature.result;
+  own.deducesResult = signature.deducesResult;
+  own.returnsPlace = signature.returnsPlace;
   own.isReduction = qualifier(function.specifiers, "reduce") != 0;
   for (Range dropped : function.dropped)
     for (uint32_t token = dropped.first; token <= dropped.last; ++token)
       own.poisoned.insert(text(token));
   openScope();
   attribute(function);
-  resultType(function);
-  if (function.parameters.size() > limits::parameters)
-    report(diag::Limit, at(function.name)) << phrase::ParameterCount << limits::parameters;
-  for (size_t i = 0; i < function.parameters.size(); ++i)
-    parameter(function.parameters[i], bindings.empty() ? std::nullopt : bindings[i]);
+  for (const Diagnostic &each : signature.diagnostics)
+    diagnostics.repeat(each);
+  bindParameters(instance, variant.bindings);
   if (own.isReduction)
     checkReduction();
   bool isSignatureValid = errors == diagnostics.errorCount() && !own.function.result.isError() &&
                           std::ranges::none_of(own.parameters, &Type::isError, &ir::Variable::type);
-  // Where elements can race, a run that only counts the pushes might count other ones.
-  own.takesTickets = own.groupSize[0] != 0 ||
-                     std::ranges::count(own.parameters, Role::Scatter, &ir::Variable::role) > 0;
-  for (size_t i = 0; i < std::min(bindings.size(), own.parameters.size()); ++i)
-    if (bindings[i] && own.parameters[i]->role == Role::Vout)
-      own.takesTickets = bindings[i]->takesTickets;
-  for (size_t i = 0, count = own.parameters.size(); i < count; ++i)
-    if (own.parameters[i]->role == Role::Vout) {
-      hiddenParameter(Role::VoutCursor, own.parameters[i]);
-      hiddenParameter(Role::VoutItems, own.parameters[i]);
-      if (own.takesTickets)
-        hiddenParameter(Role::VoutTickets, own.parameters[i]);
-    }
+  for (const Diagnostic &each : parsed(callable).diagnostics)
+    diagnostics.repeat(each);
+  size_t visible = own.parameters.size();
+  addVoutParameters(variant.bindings);
+  if (function.isConstructor && callable.owner)
+    initializeMembers(*callable.owner, function);
   if (function.body)
     for (const syntax::Statement &child : function.body->children)
       statement(child);
+  if (function.isConstructor && own.object)
+    emit(ir::statement(ir::Stmt::Kind::Return, {ir::read(*own.object->variable)}), at(function.range.last));
   own.function.body.insert(own.function.body.begin(), own.prologue.begin(), own.prologue.end());
-  own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
 
-  bool isBodyValid =
+  variant.isSound =
       isSignatureValid && errors == diagnostics.errorCount() && function.dropped.empty();
-  ir::forEachExpr(own.function.body,
-                  [&](const ir::Expr &expr) { isBodyValid &= !expr.type.isError(); });
-  if (!isBodyValid)
+  ir::forEachExpr(own.function.body, [&](const Expr &expr) { variant.isSound &= !expr.type.isError(); });
+  if (!variant.isSound)
     own.function.body.clear();
-  const ir::Function *result = isSignatureValid ? &module.add(std::move(own.function)) : nullptr;
-  if (isBodyValid && function.body) {
-    for (ir::Variable *each : own.parameters)
-      each->overwritten = each->role == Role::Output && ir::overwrites(*result, *each);
-    if (checkFlow(*result, function.body->range.last, diagnostics) && own.groupSize[0] != 0)
-      own.groupLayout = checkBarriers(*result, own.groupSize[0], diagnostics);
-    // A faulty callee has lost its body, which would make its callers look wrong.
-    if (bindings.empty() && diagnostics.errorCount() == 0)
-      warnAbout(*result, own.used, source, diagnostics);
-    else if (bindings.empty())
-      warnAboutValues(*result, source, diagnostics);
+  else if (own.returnsPlace)
+    variant.returned = returnIndices(visible);
+  if (!isSignatureValid || (own.deducesResult && !variant.isSound))
+    return;
+  own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
+  variant.function = &module.add(std::move(own.function));
+  if (variant.isSound && function.body)
+    checkBody(instance, variant);
+  if (variant.bindings.empty() && callable.isKernel) {
+    instance.hasDiscard = own.hasDiscard;
+    decideLaunch(instance, *variant.function);
+    if (!variant.isSound && !variant.function->effects.writes)
+      instance.reportNoLaunch = nullptr;
   }
-  if (result && bindings.empty()) {
-    definition.info->function = result;
-    definition.hasDiscard = own.hasDiscard;
-    recordUse(function.name, function.name, [&] { return signatureOf(*result); });
-    decideLaunch(definition, *result);
-    if (!isBodyValid)
-      definition.reportIfUncalled = result->effects.writes ? definition.reportIfUncalled : nullptr;
+  variant.isSound &= errors == diagnostics.errorCount();
+  recordUse(function.name, function.name, [&] {
+    return callable.isKernel ? brcc::signatureOf(*variant.function) : describe(instance);
+  });
+}
+
+/// If all returns name one path into one parameter, the function gives back just the indices along
+/// it, in new parameters after the first `visible`. Otherwise it returns a copy.
+std::optional<Expr> Analyzer::returnIndices(size_t visible) {
+  ir::Function &function = context->function;
+  std::vector<ir::Stmt *> returns;
+  ir::forEachStmt(function.body, [&](ir::Stmt &stmt) {
+    if (stmt.kind == ir::Stmt::Kind::Return && !stmt.operands.empty())
+      returns.push_back(&stmt);
+  });
+  if (returns.empty() || context->returnsConst || ir::completes(function.body))
+    return {};
+  Expr place = returns[0]->operands[0];
+  const Expr &root = ir::rootOf(place);
+  if (root.op != ir::Op::Variable || !root.variable->writable ||
+      std::ranges::count(context->parameters, root.variable) == 0 ||
+      std::ranges::any_of(returns, [&](const ir::Stmt *each) {
+        const Expr &other = ir::rootOf(each->operands[0]);
+        return other.op != root.op || other.variable != root.variable ||
+               pathOf(each->operands[0]) != pathOf(place);
+      }))
+    return {};
+  auto outputs = context->parameters.begin() + visible;
+  for (size_t count = indicesOf(place).size(); count > 0; --count)
+    outputs = context->parameters.insert(
+        outputs, &module.add(ir::Variable{.name = "index", .type = ir::Scalar::Int, .role = Role::Output}));
+  for (ir::Stmt *each : returns) {
+    ir::Block ending;
+    for (Expr &index : indicesOf(each->operands[0]))
+      ending.push_back(ir::assign(ir::read(*outputs[ending.size()]), std::move(index)));
+    ending.push_back(ir::statement(ir::Stmt::Kind::Return));
+    for (ir::Stmt &stmt : ending)
+      stmt.range = each->range;
+    *each = ending.size() == 1 ? ending[0] : ir::statement(ir::Stmt::Kind::Scope, {}, ending);
   }
-  context = outer;
-  return result;
+  function.result = Type::none();
+  return place;
+}
+
+void Analyzer::checkBody(Instance &instance, const Variant &variant) {
+  const ir::Function &function = *variant.function;
+  for (ir::Variable *each : context->parameters)
+    each->overwritten = each->role == Role::Output && ir::overwrites(function, *each);
+  if (checkFlow(function, context->syntax->body->range.last, diagnostics) && context->groupSize[0] != 0)
+    context->groupLayout = checkBarriers(function, context->groupSize[0], diagnostics);
+  // A faulty callee has lost its body, which would make its callers look wrong. In a template, a
+  // comparison may be constant for these arguments only.
+  if (context->isKernel && variant.bindings.empty() && diagnostics.errorCount() == 0)
+    warnAboutUses(function, context->used, diagnostics);
+  if (!instance.environment->isTemplated)
+    warnAboutValues(function, source, diagnostics);
 }
 
 void Analyzer::attribute(const syntax::Function &function) {
@@ -200,71 +204,6 @@ void Analyzer::attribute(const syntax::Function &function) {
     else if (i < 3)
       product *= context->groupSize[i] = size;
   }
-}
-
-void Analyzer::resultType(const syntax::Function &function) {
-  checkQualifiers(function.specifiers, DeclarationSite::Result);
-  Type &result = context->function.result;
-  if (function.pointer)
-    report(diag::Pointer, at(function.pointer)) << phrase::ReturnValue;
-  if (!function.specifiers.hasType()) {
-    Diagnostic &diagnostic = report(diag::MissingVoid, at(function.name)) << text(function.name);
-    bool returnsValue = false;
-    for (uint32_t token = function.name; token < function.range.last; ++token)
-      returnsValue |= source[token] == "return" && source[token + 1] != ";";
-    if (returnsValue)
-      result = {};
-    else
-      diagnostic << insertBefore(function.name, "void ");
-    return;
-  }
-  result = typeOf(function.specifiers);
-  if (result.isArray()) {
-    report(diag::BadElement, function.specifiers.range) << phrase::AKernelResult << result;
-    result = {};
-  }
-}
-
-void Analyzer::decideLaunch(Definition &definition, const ir::Function &function) {
-  std::string &reason = definition.info->notLaunchable;
-  auto forbidLaunch = [&](std::string why, std::function<void()> reportIfUncalled = {}) {
-    if (reason.empty()) {
-      reason = std::move(why);
-      definition.reportIfUncalled = std::move(reportIfUncalled);
-    }
-  };
-  if (!function.result.isVoid())
-    forbidLaunch(phraseText(phrase::ReturnsValue));
-  for (size_t i = 0; i < arityOf(function); ++i) {
-    const ir::Variable &each = *function.parameters[i];
-    const syntax::Declarator &declarator = context->syntax->parameters[i].declarators[0];
-    if (each.role == Role::Output && !declarator.isStream())
-      forbidLaunch(phraseText(phrase::OutputIsNotStream, each.name), [this, &each] {
-        report(diag::OutputNotStream, each.range)
-            << each.name << insertAfter(each.range.last, "<>");
-      });
-    if (each.type.contains(ir::Scalar::Bool) || each.type.isArray() ||
-        (each.type.record && each.type.record->hostName.empty()))
-      forbidLaunch(phraseText(phrase::CannotPass, each.name), [this, &each] {
-        report(diag::BadElement, each.range) << phrase::AHostParameter << each.type;
-      });
-  }
-  bool onlyPrints = function.effects.reports && function.find(Role::Input);
-  if (std::ranges::none_of(std::span(function.parameters).first(arityOf(function)),
-                           &ir::Variable::writable) &&
-      !onlyPrints)
-    forbidLaunch(phraseText(phrase::HasNoOutput),
-                 [this, &function] { report(diag::NoOutput, function.range) << function.name; });
-  if (Range use = context->needsGroup; use.first != 0 && context->groupSize[0] == 0)
-    forbidLaunch(phraseText(phrase::HasNoGroupSize), [this, use] {
-      report(diag::NeedsGroup, use) << cat("'", text(use.first), "()'");
-    });
-  if (!reason.empty() || !context->syntax->body)
-    return;
-  ir::Kernel kernel{&function, context->groupSize, context->groupLayout};
-  if (context->isReduction)
-    studyReduction(kernel);
-  module.kernels.push_back(kernel);
 }
 
 } // namespace brcc

@@ -68,8 +68,22 @@ const ir::Function &Analyzer::composite(const ir::Intrinsic &intrinsic, const Ty
   return *known;
 }
 
-Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &expression) {
+const ir::Intrinsic *intrinsicNamed(std::string_view name) {
+  const ir::Intrinsic *found = ir::findIntrinsic(name);
+  if (found && found->isInternal)
+    return nullptr;
+  if (!found && name.ends_with('f'))
+    if (found = ir::findIntrinsic(name.substr(0, name.size() - 1));
+        found && found->domain != ir::Domain::Real)
+      return nullptr;
+  return found;
+}
+
+Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
   using enum ir::Domain;
+  std::string_view name = text(expression.token);
+  bool roundsAsInC = name == "round" && (isStandard || !context->isKernel);
+  const ir::Intrinsic &intrinsic = *intrinsicNamed(roundsAsInC ? "roundf" : name);
   recordUse(expression.token, 0,
             [&] { return cat(intrinsic.signature(), '\n', intrinsic.summary); });
   std::vector<std::string_view> names = intrinsic.parameterNames();
@@ -77,20 +91,29 @@ Value Analyzer::intrinsicCall(const ir::Intrinsic &intrinsic, const Expression &
     return {};
   std::vector<Value> arguments = inOrder(names.size() - (intrinsic.expandOut != nullptr),
                                          [&](size_t i) { return value(expression.operands[i]); });
-  bool forFloats = text(expression.token) != intrinsic.name;
+  bool forFloats = name != intrinsic.name && !roundsAsInC;
+  // <cmath> takes an integer for a double.
+  bool widensIntegers = !context->isKernel && intrinsic.domain == Real && !forFloats &&
+                        isStandardFunction(name) && name != "ldexp" && name != "scalbn" &&
+                        std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value &argument = arguments[i];
     if (intrinsic.domain == Word && argument.flexible)
       argument = finalized(std::move(argument));
     if (argument.failed())
       return {};
-    if (!accepts(intrinsic.domain, argument.type())) {
+    if (!accepts(intrinsic.domain, argument.type()) || isScopedEnum(argument.type())) {
       (report(diag::WrongArgument, argument.expr.range)
        << text(expression.token) << describe(intrinsic.domain) << names[i]
        << quotedName(argument.shownType()))
               .note(diag::Signature, {})
           << intrinsic.signature();
       return {};
+    }
+    if (widensIntegers && ir::isInteger(argument.type().scalar)) {
+      argument = asScalar(std::move(argument), Scalar::Double);
+      argument.expr.range = expression.operands[i].range;
+      argument.isDoubleByLiteral = true;
     }
     // The bits of `rotate(x, 5)` are those of x, whatever the type of the count.
     if (forFloats || (intrinsic.name == "rotate" && i == 1))

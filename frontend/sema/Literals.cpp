@@ -79,7 +79,7 @@ Value Analyzer::number(uint32_t token) {
                               : parseReal<double>(digits, base == 16, value);
     if (error != std::errc())
       return reportBadNumber(error, isFloat ? phrase::AFloat : phrase::ADouble);
-    if (isDouble && !context->syntax)
+    if (isDouble && !context->isKernel)
       report(diag::LongDouble, at(token)) << text(token);
     return {ir::real(isFloat ? Scalar::Float : Scalar::Double, value), !isFloat && !isDouble};
   }
@@ -100,9 +100,9 @@ Value Analyzer::number(uint32_t token) {
 
 Value Analyzer::character(uint32_t token) {
   std::optional<std::string> bytes = unescaped(text(token));
-  // It is an int in C, and a char in C++, which file scope follows.
+  // It is an int in C, and a char in C++, which all but kernels follow.
   if (bytes && bytes->size() == 1)
-    return ir::integer(context->syntax ? Scalar::Int : Scalar::Char,
+    return ir::integer(context->isKernel ? Scalar::Int : Scalar::Char,
                        static_cast<signed char>(bytes->front()));
   report(diag::BadCharacter, at(token)) << text(token) << phrase::Character;
   return {};

@@ -46,9 +46,11 @@ Op binaryOperation(std::string_view spelling) {
 bool Analyzer::checkOperand(bool integers, const Value &operand, uint32_t token) {
   if (operand.failed())
     return false;
-  if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)))
+  if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)) &&
+      !isScopedEnum(operand.type()))
     return true;
-  phrase hint = !operand.type().isNumeric()    ? phrase::None
+  phrase hint = isScopedEnum(operand.type()) ? phrase::HintCastEnum
+                : !operand.type().isNumeric()    ? phrase::None
                 : text(token).starts_with('%') ? phrase::HintFmod
                 : text(token).starts_with('^') ? phrase::HintPow
                                                : phrase::None;
@@ -61,8 +63,14 @@ bool Analyzer::checkOperand(bool integers, const Value &operand, uint32_t token)
 
 Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range range) {
   bool integers = op == Op::Remainder || ir::has(op, ir::trait::Shifts | ir::trait::Bitwise);
+  if (ir::isComparison(op) && left.type().nominal == right.type().nominal)
+    left.expr.type.nominal = right.expr.type.nominal = nullptr;
   if (!checkOperand(integers, left, token) || !checkOperand(integers, right, token))
     return {};
+  auto isLiteralOrWhole = [](const Value &operand) {
+    return operand.isDoubleByLiteral || ir::isInteger(operand.type().scalar);
+  };
+  bool staysLiteral = isLiteralOrWhole(left) && isLiteralOrWhole(right);
   if (op == Op::ShiftLeft || op == Op::ShiftRight)
     right.expr = ir::convert(std::move(right.expr), promoted(left.type().scalar));
   if (ir::isComparison(op)) {
@@ -81,11 +89,13 @@ Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range
   if (!isReal && (op == Op::Divide || op == Op::Remainder) && b.op == Op::Literal && b.integer == 0)
     report(diag::DivisionByZero, range).caret = token;
   Expr result =
-      options.contract && context->syntax && isReal && (op == Op::Add || op == Op::Subtract)
+      contracts() && isReal && (op == Op::Add || op == Op::Subtract)
           ? contracted(op, std::move(a), std::move(b))
           : ir::binary(op, std::move(a), std::move(b));
   result.range = range;
-  return {std::move(result), flexible};
+  Value value(std::move(result), flexible);
+  value.isDoubleByLiteral = staysLiteral && !flexible && value.type() == Scalar::Double;
+  return value;
 }
 
 Value Analyzer::prefix(const Expression &expression) {
@@ -94,11 +104,14 @@ Value Analyzer::prefix(const Expression &expression) {
     return assignment(expression, true);
   if (symbol == "sizeof")
     return sizeOf(expression);
+  if (symbol == "*" && isThis(expression.operands[0]))
+    return valueOf(*context->object, 0);
+  if (std::optional<Value> own = overloadedOperator(expression))
+    return std::move(*own);
   if (symbol == "*" || symbol == "&") {
     if (symbol == "*" && source[expression.token - 1] == "*" &&
         source[expression.token - 1].end == source[expression.token].begin)
-      report(diag::OtherLanguage, {expression.token - 1, expression.token})
-          << "'**'" << phrase::UsePow;
+      report(diag::OtherLanguage, {expression.token - 1, expression.token}) << phrase::NoPower;
     else if (!this->expression(expression.operands[0]).failed())
       report(diag::Pointer, at(expression.token)) << phrase::PassOutByName;
     return {};
@@ -108,6 +121,7 @@ Value Analyzer::prefix(const Expression &expression) {
     return {};
   if (symbol == "!")
     return ir::unary(Op::Not, asScalar(std::move(operand), Scalar::Bool));
+  operand.expr.type.nominal = nullptr;
   operand.expr = ir::convert(std::move(operand.expr), promoted(operand.type().scalar));
   if (symbol != "+")
     operand.expr = ir::unary(symbol == "-" ? Op::Negate : Op::Complement, std::move(operand.expr));
@@ -144,7 +158,7 @@ Value Analyzer::logical(const Expression &expression) {
 }
 
 Value Analyzer::conditional(const Expression &expression) {
-  Value test = value(expression.operands[0]);
+  Value test = truthOf(value(expression.operands[0]));
   std::vector<Value> arms(2);
   ir::Block effects[2];
   for (int i = 0; i < 2; ++i)
@@ -156,7 +170,13 @@ Value Analyzer::conditional(const Expression &expression) {
   if (!checkOperand(false, test, expression.token) || arms[0].failed() || arms[1].failed())
     return {};
   Expr truth = asScalar(std::move(test), Scalar::Bool);
-  if (arms[0].type().isNumeric() && arms[1].type().isNumeric()) {
+  bool isOneEnum = arms[0].type().nominal && arms[0].type().nominal == arms[1].type().nominal &&
+                   truth.type.isScalar() && (!context->isKernel || arms[0].type() == Scalar::Int ||
+                                             isScopedEnum(arms[0].type()));
+  if (arms[0].type().isNumeric() && arms[1].type().isNumeric() && !isOneEnum) {
+    if (!checkOperand(false, arms[0], expression.token) ||
+        !checkOperand(false, arms[1], expression.token))
+      return {};
     unsigned width = std::max(arms[0].type().width, arms[1].type().width);
     if (options.widensVectors && truth.type.isVector() && truth.type.width < width) {
       Value condition = std::move(truth);
@@ -166,9 +186,9 @@ Value Analyzer::conditional(const Expression &expression) {
     }
     // A dummy arm with the width of the condition makes unify() widen the real arms to it.
     arms.emplace_back(ir::zero(truth.type));
-    // C++, which file scope follows, does not promote two arms of one type.
+    // C++ does not promote two arms of one type.
     Scalar first = arms[0].type().scalar;
-    bool staysNarrow = first == Scalar::Bool || (!context->syntax && promoted(first) != first &&
+    bool staysNarrow = first == Scalar::Bool || (!context->isKernel && promoted(first) != first &&
                                                  first == arms[1].type().scalar);
     if (!unify(arms, staysNarrow ? first : Scalar::Int, expression.range))
       return {};

@@ -12,31 +12,41 @@ using ir::Role;
 using ir::Scalar;
 using Kind = syntax::Expression::Kind;
 
-bool Analyzer::checkWritable(const Expression &root, Range range) {
-  const Symbol *symbol = root.kind == Kind::Name ? lookup(root.token) : nullptr;
-  if (!symbol || !symbol->variable) {
-    report(diag::NotAssignable, range)
-        << (root.kind == Kind::Call ? phrase::ResultOfCall : phrase::ThisExpression);
+bool Analyzer::isWritable(const Value &target) const {
+  return target.named && target.constView == 0 &&
+         (target.named->writable || context->copies.contains(target.named));
+}
+
+bool Analyzer::checkWritable(const Value &target, const Expression &expression) {
+  Range range = expression.range;
+  if (uint32_t view = target.constView) {
+    diag id = !target.named                ? diag::ReferenceVaries
+              : source[view + 1] == "(" || source[view] == "operator" ? diag::WriteInConstMethod
+                                           : diag::WriteThroughConst;
+    (report(id, range) << nameAt(view)).note(diag::DeclaredHere, at(view)) << nameAt(view);
     return false;
   }
-  ir::Variable &variable = *symbol->variable;
+  if (!target.named) {
+    const Expression *root = &expression.ungrouped();
+    while (root->kind == Kind::Member || root->kind == Kind::Index)
+      root = &root->operands[0].ungrouped();
+    report(diag::NotAssignable, range)
+        << (root->kind == Kind::Call ? phrase::ResultOfCall : phrase::ThisExpression);
+    return false;
+  }
+  ir::Variable &variable = *target.named;
+  // The parameter becomes a variable, and a new parameter gives it its first value.
+  if (context->copies.erase(&variable)) {
+    ir::Variable *&parameter = *std::ranges::find(context->parameters, &variable);
+    parameter = &module.add(variable);
+    context->used.insert(parameter);
+    variable.role = Role::Local;
+    variable.writable = true;
+    context->prologue.push_back(ir::declare(variable, ir::read(*parameter)));
+    context->prologue.back().operands[0].range = variable.range;
+  }
   if (variable.writable)
     return true;
-  // A function that returns a value is plain C, and may change its own copy of an argument.
-  if (auto parameter = std::ranges::find(context->parameters, &variable);
-      variable.role == Role::Constant && !context->function.result.isVoid()) {
-    const syntax::Declaration &declared =
-        context->syntax->parameters[parameter - context->parameters.begin()];
-    if (!qualifier(declared.specifiers, "const")) {
-      *parameter = &module.add(variable);
-      context->used.insert(*parameter);
-      variable.role = Role::Local;
-      variable.writable = true;
-      context->prologue.push_back(ir::declare(variable, ir::read(**parameter)));
-      context->prologue.back().operands[0].range = variable.range;
-      return true;
-    }
-  }
   diag id = variable.isInput()     ? diag::WriteToInput
             : variable.isIndexed() ? diag::WriteToGather
                                    : diag::WriteToConstant;
@@ -46,15 +56,25 @@ bool Analyzer::checkWritable(const Expression &root, Range range) {
 
 // With `stable`, indices are saved in temporaries, so the place stays the same element even after
 // other variables change.
+void Analyzer::stabilize(Expr &place, bool stable) {
+  for (Expr *part = &place;; part = part->operands.data()) {
+    for (Expr &index : part->operands) {
+      if (index.op != Op::Clamp)
+        continue;
+      // A scatter's index is used twice: to test it, and to store.
+      Expr &raw = index.operands[0];
+      raw = stable                   ? spill(std::move(raw))
+            : part->op == Op::Access ? spillUnlessTrivial(std::move(raw))
+                                     : std::move(raw);
+    }
+    if (!ir::isPartOfOperand(*part))
+      return;
+  }
+}
+
 std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
   Value target = this->expression(expression);
-  if (target.failed())
-    return {};
-  const Expression *root = &expression.ungrouped();
-  for (; root->kind == Kind::Member || root->kind == Kind::Index;
-       root = &root->operands[0].ungrouped())
-    ;
-  if (!checkWritable(*root, expression.range))
+  if (target.failed() || !checkWritable(target, expression))
     return {};
   if (target.type().isArray() ||
       (target.expr.op == Op::Variable && target.expr.variable->isIndexed())) {
@@ -68,19 +88,8 @@ std::optional<Expr> Analyzer::place(const Expression &expression, bool stable) {
     report(diag::RepeatedSwizzle, expression.range);
     return {};
   }
-  for (Expr *part = &target.expr;; part = part->operands.data()) {
-    for (Expr &index : part->operands) {
-      if (index.op != Op::Clamp)
-        continue;
-      // A scatter's index is used twice: to test it, and to store.
-      Expr &raw = index.operands[0];
-      raw = stable                   ? spill(std::move(raw))
-            : part->op == Op::Access ? spillUnlessTrivial(std::move(raw))
-                                     : std::move(raw);
-    }
-    if (!ir::isPartOfOperand(*part))
-      return std::move(target.expr);
-  }
+  stabilize(target.expr, stable);
+  return std::move(target.expr);
 }
 
 // A store outside a scatter is skipped, not clamped. Removes the clamps from the place, and returns
@@ -121,14 +130,19 @@ void Analyzer::store(Expr place, Expr value, Range range) {
 Value Analyzer::assignment(const Expression &expression, bool needsValue) {
   std::string_view symbol = text(expression.token);
   bool steps = expression.kind != Kind::Assign;
+  if (std::optional<Value> own = overloadedOperator(expression))
+    return std::move(*own);
   // As in C++, the right side goes first.
-  Value given = steps ? Value(ir::integer(Scalar::Int, 1)) : value(expression.operands[1]);
+  Value given = steps ? Value(ir::integer(Scalar::Int, 1))
+                : expression.operands[1].kind == Kind::List
+                    ? valueFor(prepare(expression.operands[0]).type(), expression.operands[1])
+                    : value(expression.operands[1]);
   std::optional<Expr> target;
   given = std::move(inOrder(2, [&](size_t i) {
     if (i == 1)
       target = place(expression.operands[0]);
     return i == 0 ? std::move(given) : Value();
-  })[0]);
+  }, true)[0]);
   if (!target || given.failed()) {
     emit(ir::statement(ir::Stmt::Kind::Evaluate, {Expr()}));
     return {};
@@ -143,7 +157,7 @@ Value Analyzer::assignment(const Expression &expression, bool needsValue) {
   }
   Expr converted = convertTo(std::move(given), target->type);
   if (needsValue && expression.kind != Kind::Postfix)
-    result = converted = spill(std::move(converted));
+    result = readable(converted = spill(std::move(converted)));
   store(std::move(*target), std::move(converted), expression.range);
   return result;
 }
@@ -186,7 +200,7 @@ Expr Analyzer::bounded(Expr index, Expr extent, uint32_t known, const Expression
         << (negative ? cat(constant->integer) : cat(static_cast<uint64_t>(constant->integer)))
         << (negative ? phrase::BeforeStart : phrase::PastEnd) << source.spelling(array.range)
         << known;
-    if (const Symbol *symbol = array.kind == Kind::Name ? lookup(array.token) : nullptr)
+    if (const Symbol *symbol = array.kind == Kind::Name && !array.path ? lookup(array.token) : nullptr)
       diagnostic.note(diag::DeclaredHere, at(symbol->token)) << text(array.token);
     return {};
   }
@@ -241,37 +255,57 @@ Value Analyzer::index(const Expression &expression) {
   std::ranges::reverse(subscripts);
   Value whole = this->expression(*array);
   std::vector<Value> indices =
-      inOrder(subscripts.size(), [&](size_t i) { return value(subscripts[i]->operands[1]); });
+      inOrder(subscripts.size(), [&](size_t i) { return value(subscripts[i]->operands[1]); }, true);
   if (whole.failed() || std::ranges::any_of(indices, &Value::failed))
     return {};
+  size_t next = 0;
+  if (const ir::Variable *variable = whole.expr.op == Op::Variable ? whole.expr.variable : nullptr;
+      variable && variable->isIndexed()) {
+    // Further indices go to the operator of a struct.
+    next = !variable->type.record         ? indices.size()
+           : indices[0].type().isVector() ? 1
+                                          : std::min<size_t>(variable->rank, indices.size());
+    std::vector<Value> own(std::make_move_iterator(indices.begin()),
+                           std::make_move_iterator(indices.begin() + next));
+    whole.expr = access(*variable, *array, own, expression.range).expr;
+  }
+  for (; next < indices.size() && !whole.failed(); ++next)
+    whole = subscript(std::move(whole), std::move(indices[next]), *subscripts[next]);
+  return whole;
+}
+
+Value Analyzer::subscript(Value whole, Value given, const Expression &subscript) {
   const ir::Variable *variable = whole.expr.op == Op::Variable ? whole.expr.variable : nullptr;
-  if (variable && variable->isIndexed())
-    return access(*variable, *array, indices, expression.range);
-  bool isStream = variable && (variable->isInput() || variable->role == Role::Output);
+  Class *owner = classOf(whole.type());
+  if (owner && owner->methods.contains("[")) {
+    whole.expr.range = subscript.operands[0].range;
+    return memberCall(*owner, "[", {&fabricate(std::move(whole)), &fabricate(std::move(given))},
+                          {subscript.token, subscript.range, .isOrdered = true});
+  }
+  if (owner && owner->isStandardArray)
+    whole.expr = ir::field(std::move(whole.expr), 0);
   // C evaluates `f().member[i]` in a temporary.
   if (Expr &root = ir::rootOf(whole.expr); whole.type().isArray() && !root.variable)
     root = spill(std::move(root));
-  for (size_t i = 0; i < indices.size(); ++i) {
-    Expr index = indexValue(std::move(indices[i]));
-    if (whole.type().isArray()) {
-      uint32_t extent = whole.type().extents[0];
-      index = bounded(std::move(index), ir::integer(Scalar::Index, extent), extent,
-                      subscripts[i]->operands[0]);
-      if (index.type.isError())
-        return {};
-      whole = ir::element(std::move(whole.expr), std::move(index));
-    } else if (isStream && i == 0) {
-      Diagnostic &diagnostic = report(diag::IndexedStream, expression.range) << variable->name;
-      diagnostic.note(diag::DeclaredHere, variable->range) << variable->name;
+  Expr index = indexValue(std::move(given));
+  if (whole.type().isArray()) {
+    uint32_t extent = whole.type().extents[0];
+    index = bounded(std::move(index), ir::integer(Scalar::Index, extent), extent,
+                    subscript.operands[0]);
+    if (index.type.isError())
       return {};
-    } else if (index.op == Op::Literal && whole.type().isVector() &&
-               static_cast<uint64_t>(index.integer) < whole.type().width) {
-      whole.expr = ir::component(std::move(whole.expr), index.integer);
-    } else {
-      report(diag::NotIndexable, subscripts[i]->range)
-          << whole.shownType() << (whole.type().isVector() ? phrase::HintComponents : phrase::None);
-      return {};
-    }
+    whole.expr = ir::element(std::move(whole.expr), std::move(index));
+  } else if (variable && (variable->isInput() || (variable->role == Role::Output && context->isKernel))) {
+    Diagnostic &diagnostic = report(diag::IndexedStream, subscript.range) << variable->name;
+    diagnostic.note(diag::DeclaredHere, variable->range) << variable->name;
+    return {};
+  } else if (index.op == Op::Literal && whole.type().isVector() &&
+             static_cast<uint64_t>(index.integer) < whole.type().width) {
+    whole.expr = ir::component(std::move(whole.expr), index.integer);
+  } else {
+    report(diag::NotIndexable, subscript.range)
+        << whole.shownType() << (whole.type().isVector() ? phrase::HintComponents : phrase::None);
+    return {};
   }
   return whole;
 }

@@ -32,6 +32,8 @@ Block Analyzer::scoped(const syntax::Statement &statement) {
   Block block = capture([&] {
     if (statement.kind == Kind::For)
       return loop(statement);
+    if (statement.kind == Kind::RangeFor)
+      return rangeLoop(statement);
     if (statement.kind != Kind::Compound)
       return this->statement(statement);
     for (const syntax::Statement &child : statement.children)
@@ -47,19 +49,15 @@ void Analyzer::statement(const syntax::Statement &statement) {
     return;
   switch (statement.kind) {
   case Kind::Compound:
+  case Kind::RangeFor:
   case Kind::For: return emit(ir::statement(Ir::Scope, {}, scoped(statement)), statement.range);
   case Kind::Declaration: return declaration(*statement.declaration);
   case Kind::Simple:
     if (const Expression &word = statement.value;
-        word.kind == Expression::Kind::Name && text(word.token) == "discard" && !lookup(word.token))
+        word.kind == Expression::Kind::Name && text(word.token) == "discard" && !word.path && !lookup(word.token))
       return discardElement(word.range);
     return evaluateForEffect(statement.value);
-  case Kind::If: {
-    Expr test = condition(statement.value);
-    Block body = scoped(statement.children[0]);
-    Block other = statement.children.size() > 1 ? scoped(statement.children[1]) : Block();
-    return emit(ir::branch(std::move(test), std::move(body), std::move(other)), statement.range);
-  }
+  case Kind::If: return branch(statement);
   case Kind::While:
   case Kind::Do: return loop(statement);
   case Kind::Switch: return switchStatement(statement);
@@ -100,9 +98,14 @@ void Analyzer::evaluateForEffect(const Expression &expression) {
   }
 }
 
+Value Analyzer::truthOf(Value test) {
+  return conversionOf(test.type(), Scalar::Bool, true) ? convertTo(std::move(test), Scalar::Bool, true)
+                                                       : std::move(test);
+}
+
 Expr Analyzer::condition(const Expression &expression) {
-  Value test = value(expression);
-  if (!test.failed() && !test.type().isNumeric())
+  Value test = truthOf(value(expression));
+  if (!test.failed() && (!test.type().isNumeric() || isScopedEnum(test.type())))
     report(diag::BadOperand, expression.range)
         << phrase::ACondition << phrase::ANumber << test.type() << phrase::None;
   if (!test.type().isNumeric())
@@ -112,6 +115,62 @@ Expr Analyzer::condition(const Expression &expression) {
   Expr truth = ir::convert(ir::component(finalized(std::move(test)), 0), Scalar::Bool);
   truth.range = expression.range;
   return truth;
+}
+
+void Analyzer::branch(const syntax::Statement &statement) {
+  if (statement.isConstexpr) {
+    std::optional<int64_t> holds = constantInteger(statement.value, phrase::ConstexprCondition);
+    // What only the other branch uses is still used.
+    for (uint32_t token = statement.range.first; token <= statement.range.last; ++token)
+      if (auto local = context->names.find(text(token));
+          local != context->names.end() && !local->second.empty())
+        context->used.insert(local->second.back().variable);
+    if (size_t taken = holds == 0; holds && taken < statement.children.size())
+      emit(ir::statement(Ir::Scope, {}, scoped(statement.children[taken])), statement.range);
+    return;
+  }
+  Expr test = condition(statement.value);
+  Block body = scoped(statement.children[0]);
+  Block other = statement.children.size() > 1 ? scoped(statement.children[1]) : Block();
+  emit(ir::branch(std::move(test), std::move(body), std::move(other)), statement.range);
+}
+
+void Analyzer::rangeLoop(const syntax::Statement &statement) {
+  Value items = expression(statement.value);
+  if (const Class *owner = classOf(items.type()); owner && owner->isStandardArray)
+    items.expr = ir::field(std::move(items.expr), 0);
+  if (!items.failed() && !items.type().isArray()) {
+    bool isStream = items.expr.op == ir::Op::Variable && items.expr.variable->isIndexed();
+    report(diag::BadOperand, statement.value.range)
+        << "'for'" << phrase::AnArray << typeText(items.type()) + (isStream ? "[]" : "")
+        << (isStream ? phrase::HintExtent : phrase::None);
+    items = {};
+  }
+  ir::Variable &counter = module.add(ir::Variable{.name = "i", .type = Scalar::Int});
+  uint32_t count = items.failed() ? 0 : items.type().extents[0];
+  if (!items.failed()) {
+    if (Expr &root = ir::rootOf(items.expr); !root.variable)
+      root = spill(std::move(root));
+    stabilize(items.expr, true);
+    items.expr = ir::element(std::move(items.expr),
+                             ir::clamp(ir::read(counter), ir::integer(Scalar::Index, count)));
+    items.expr.range = statement.value.range;
+  }
+  emit(ir::declare(counter, ir::integer(Scalar::Int, 0)), statement.range);
+  ++context->loops;
+  Block body = capture([&] {
+    const syntax::Specifiers &specifiers = statement.declaration->specifiers;
+    checkQualifiers(specifiers, DeclarationSite::Local);
+    declare(specifiers, isAuto(specifiers) ? ir::Type() : typeOf(specifiers),
+            statement.declaration->declarators[0], fabricate(std::move(items)));
+    std::ranges::move(scoped(statement.children[0]), std::back_inserter(*context->block));
+  });
+  --context->loops;
+  Expr next = ir::binary(ir::Op::Add, ir::read(counter), ir::integer(Scalar::Int, 1));
+  emit(ir::statement(Ir::Loop,
+                     {ir::binary(ir::Op::Less, ir::read(counter), ir::integer(Scalar::Int, count))},
+                     std::move(body), {ir::assign(ir::read(counter), std::move(next))}),
+       at(statement.range.first));
 }
 
 void Analyzer::loop(const syntax::Statement &statement) {
@@ -198,7 +257,6 @@ void Analyzer::switchStatement(const syntax::Statement &statement) {
 
 void Analyzer::jump(const syntax::Statement &statement) {
   std::string_view word = text(statement.range.first);
-  const ir::Function &function = context->function;
   if (word == "goto") {
     if (context->poisoned.insert(text(statement.range.first + 1)).second)
       report(diag::Goto, statement.range);
@@ -208,17 +266,39 @@ void Analyzer::jump(const syntax::Statement &statement) {
       report(diag::StrayJump, statement.range)
           << word << (breaks ? phrase::ALoopOrSwitch : phrase::ALoop);
     emit(ir::statement(breaks ? Ir::Break : Ir::Continue), statement.range);
-  } else if (function.result.isVoid() || !statement.value.present()) {
-    if (Value given = statement.value.present() ? expression(statement.value) : noValue();
-        !given.failed() && !given.type().isVoid())
-      report(diag::ReturnFromVoid, statement.value.range) << function.name;
-    if (!function.result.isVoid() && !function.result.isError())
-      report(diag::ReturnNeedsValue, statement.range) << function.name << function.result;
-    emit(ir::statement(Ir::Return), statement.range);
   } else {
-    emit(ir::statement(Ir::Return, ir::listOf(convertTo(value(statement.value), function.result))),
-         statement.range);
+    returnValue(statement);
   }
+}
+
+void Analyzer::returnValue(const syntax::Statement &statement) {
+  ir::Function &function = context->function;
+  const Expression &given = statement.value;
+  bool isConstructor = context->syntax->isConstructor;
+  if (context->deducesResult && given.present() && given.kind != Expression::Kind::List) {
+    ir::Type type = readType(prepare(given).type());
+    if (function.result.isVoid())
+      function.result = type.isArray() ? ir::Type() : type;
+    else if (type != function.result && !type.isError() && !function.result.isError() &&
+             !prepare(given).flexible)
+      report(diag::ResultsDiffer, given.range) << function.name << type << function.result;
+  }
+  if (function.result.isVoid() || isConstructor || !given.present()) {
+    if (Value value = given.present() ? expression(given) : noValue();
+        !value.failed() && !value.type().isVoid())
+      report(diag::ReturnFromVoid, given.range) << function.name;
+    if (!function.result.isVoid() && !function.result.isError() && !isConstructor)
+      report(diag::ReturnNeedsValue, statement.range) << function.name << function.result;
+    std::vector<Expr> object;
+    if (isConstructor)
+      object.push_back(ir::read(*context->object->variable));
+    return emit(ir::statement(Ir::Return, std::move(object)), statement.range);
+  }
+  if (context->returnsPlace && given.kind != Expression::Kind::List) {
+    const Value &place = prepare(given);
+    context->returnsConst |= place.isPlace() && !isWritable(place);
+  }
+  emit(ir::statement(Ir::Return, ir::listOf(valueFor(function.result, given))), statement.range);
 }
 
 } // namespace brcc

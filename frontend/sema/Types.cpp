@@ -1,7 +1,7 @@
 // From specifiers and declarators to types.
-#include "frontend/Limits.h"
 #include "frontend/sema/Analyzer.h"
-#include "frontend/syntax/Classify.h"
+#include "frontend/sema/Evaluate.h"
+#include "frontend/syntax/SyntaxRepairs.h"
 
 #include <algorithm>
 
@@ -9,6 +9,28 @@ namespace brcc {
 
 using ir::Scalar;
 using ir::Type;
+
+Type storedType(Type type) {
+  static const ir::Nominal stored{ir::Nominal::Kind::StoredBool, "bool", "bool"};
+  if (type.base() == Scalar::Bool) {
+    type.scalar = Scalar::UChar;
+    type.nominal = &stored;
+  }
+  return type;
+}
+
+Type readType(const Type &type) {
+  Type read = type;
+  if (type.nominal && type.nominal->kind == ir::Nominal::Kind::StoredBool) {
+    read.scalar = Scalar::Bool;
+    read.nominal = nullptr;
+  }
+  return type.isNumeric() && ir::isFixed(type.scalar) ? type.with(Scalar::Float) : read;
+}
+
+bool Analyzer::isAuto(const syntax::Specifiers &specifiers) const {
+  return !specifiers.hasType() && qualifier(specifiers, "auto");
+}
 
 uint32_t Analyzer::qualifier(const syntax::Specifiers &specifiers, std::string_view word) const {
   auto found =
@@ -30,12 +52,12 @@ void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Declaration
                      {"const", "constexpr", "typedef", "auto", "register", "shared"});
   case DeclarationSite::File:
     return allowOnly(phrase::AFileScopeDeclaration,
-                     {"const", "constexpr", "typedef", "static", "inline", "extern"});
+                     {"const", "constexpr", "typedef", "static", "inline", "extern", "auto"});
   case DeclarationSite::Field: return allowOnly(phrase::AField, {});
   case DeclarationSite::Parameter:
     return allowOnly(phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"});
   case DeclarationSite::Result:
-    return allowOnly(phrase::AKernel, {"const", "kernel", "reduce", "static", "inline", "extern"});
+    return allowOnly(phrase::AKernel, {"const", "constexpr", "auto", "kernel", "reduce", "static", "inline", "extern"});
   case DeclarationSite::Cast: return allowOnly(phrase::ACast, {"const"});
   }
 }
@@ -44,16 +66,27 @@ Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredNam
   const std::vector<uint32_t> &words = specifiers.typeWords;
   if (specifiers.tagged.size() == 1 && words.empty()) {
     const syntax::Tagged &tagged = specifiers.tagged[0];
-    return text(tagged.keyword) == "enum"
-               ? enumType(tagged)
-               : recordType(tagged, qualifier(specifiers, "typedef") ? declaredName : 0);
+    uint32_t name = qualifier(specifiers, "typedef") ? declaredName : 0;
+    return text(tagged.keyword) == "enum" ? enumType(tagged, name) : recordType(tagged, name);
+  }
+  if (specifiers.tagged.empty() && words.size() == 1 && specifiers.path)
+    return typeOf(named(*specifiers.path), words[0]);
+  if (specifiers.tagged.empty() && words.size() == 1 && specifiers.model.present()) {
+    Value model;
+    unsigned sideEffects = context->sideEffects;
+    capture([&] { model = expression(specifiers.model); });
+    context->sideEffects = sideEffects;
+    return readType(model.type());
   }
   if (specifiers.tagged.empty() && words.size() == 1 && !isTypeKeyword(text(words[0])))
     return namedType(words[0], declaredName);
   // A misspelled `out` reads as a type.
   if (words.size() > 1 && !isTypeKeyword(text(words[0])) && !builtinType(text(words[0])) &&
       !lookup(words[0])) {
-    suggest(
+    if (std::optional<phrase> lack = lackOf(text(words[0])))
+      report(diag::OtherLanguage, at(words[0])) << *lack;
+    else
+      suggest(
         report(diag::UnknownName, at(words[0])) << text(words[0]), words[0],
         nearestSpelling(text(words[0]), {"out", "reduce", "iter", "const", "unsigned", "shared"}));
     return {};
@@ -64,16 +97,33 @@ Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredNam
   return type;
 }
 
+Type Analyzer::typeOf(const Symbol &symbol, uint32_t token) {
+  if (symbol.pending)
+    report(diag::TemplateArguments, at(token)) << text(token) << phrase::NeedsArguments;
+  else if (!symbol.isType())
+    report(diag::UnknownType, at(token)) << text(token) << phrase::None;
+  if (!symbol.isType() || symbol.type.isError())
+    return {};
+  recordUse(token, symbol.token, [&] { return typeText(symbol.type); });
+  return symbol.type;
+}
+
 Type Analyzer::namedType(uint32_t token, uint32_t declaredName) {
-  const Symbol *symbol = lookup(token);
+  const Symbol *symbol = lookupNear(token);
   if (!symbol || symbol->variable)
+    symbol = lookupNear(token, true);
+  if (!symbol)
+    symbol = lookup(token);
+  if (!symbol || symbol->variable || symbol->owner)
     symbol = lookup(token, true);
-  if (symbol) {
-    recordUse(token, symbol->token, [&] { return symbol->type.name(); });
-    return symbol->type;
-  }
+  if (symbol)
+    return typeOf(*symbol, token);
   if (std::optional<Type> type = builtinType(text(token)))
     return *type;
+  if (std::optional<phrase> lack = lackOf(text(token))) {
+    report(diag::OtherLanguage, at(token)) << *lack;
+    return {};
+  }
   if (text(token) == "stream" && declaredName != 0) {
     Diagnostic &diagnostic = report(diag::StreamAsType, at(token)) << text(declaredName);
     diagnostic << replace(at(token),
@@ -88,11 +138,15 @@ Type Analyzer::namedType(uint32_t token, uint32_t declaredName) {
   if (source[token - 1].isOneOf(";", "{", "}") && source[token + 2] != "=")
     candidates.push_back("return");
   for (const auto &[name, declared] : outline.names)
-    if (declared.kind == FileScopeName::Kind::Type)
+    if (declared.kind == DeclaredName::Kind::Type)
       candidates.push_back(name);
   suggest(report(diag::UnknownType, at(token)) << text(token), token,
           nearestSpelling(text(token), candidates));
   return {};
+}
+
+Type Analyzer::typeNamed(uint32_t token) {
+  return isTypeKeyword(text(token)) ? keywordType({.typeWords = {token}}) : namedType(token, 0);
 }
 
 Type Analyzer::keywordType(const syntax::Specifiers &specifiers) {
@@ -121,107 +175,37 @@ Type Analyzer::keywordType(const syntax::Specifiers &specifiers) {
   return type.with(ir::integerOfSize(ir::sizeOf(type.scalar), *isSigned));
 }
 
-Type Analyzer::recordType(const syntax::Tagged &tagged, uint32_t declaredName) {
-  if (text(tagged.keyword) == "union") {
-    report(diag::BadType, at(tagged.keyword)) << "union";
-    return {};
+/// How host code names a type that is being declared; empty if it cannot.
+std::string Analyzer::hostNameOf(uint32_t declared) const {
+  const Environment *around = context->environment;
+  if (declared == 0 || !context->scopes.empty())
+    return "";
+  std::string name(text(declared));
+  if (around->pattern) {
+    std::string arguments = hostSpellingOf(around->arguments);
+    if (arguments.empty())
+      return "";
+    name += arguments;
+    around = around->outer;
   }
-  if (!tagged.defines) {
-    if (const Symbol *symbol = lookup(tagged.tag, true))
-      return symbol->type;
-    report(diag::UnknownType, at(tagged.tag)) << cat("struct ", text(tagged.tag)) << phrase::None;
-    return {};
-  }
-  unsigned errors = diagnostics.errorCount();
-  ir::Record &record = module.records.emplace_back();
-  record.name = declaredName ? text(declaredName) : tagged.tag ? text(tagged.tag) : "struct";
-  if (context->scopes.empty() && (tagged.tag || declaredName))
-    record.hostName = tagged.tag ? cat("struct ", text(tagged.tag)) : record.name;
-  std::unordered_map<std::string_view, uint32_t> seen;
-  for (const syntax::Declaration &fields : tagged.fields) {
-    for (const syntax::Declarator &field : fields.declarators)
-      if (auto [earlier, isNew] = seen.emplace(text(field.name), field.name); !isNew)
-        (report(diag::Redefinition, at(field.name)) << text(field.name))
-            .note(diag::EarlierHere, at(earlier->second));
-    addFields(record, fields);
-  }
-  if (seen.empty())
-    report(diag::EmptyStruct, at(tagged.keyword));
-  if (record.depth > limits::structDepth)
-    report(diag::Limit, at(tagged.keyword)) << phrase::StructDepth << limits::structDepth;
-  bool whole = errors == diagnostics.errorCount() && record.fields.size() == seen.size();
-  Type type = whole && fitsLimit(Type(record), at(tagged.keyword)) ? Type(record) : Type();
-  if (tagged.tag)
-    bind(tagged.tag, {.type = type}, true);
-  return type;
+  if (around->outer)
+    return around->owner && !around->owner->hostPrefix.empty() ? around->owner->hostPrefix + name
+                                                               : "";
+  std::vector<std::string> path = outline.namespaces.pathOf(outline.namespaces.at(declared));
+  path.push_back(name);
+  return "::" + join(path, "::");
 }
 
-void Analyzer::addFields(ir::Record &record, const syntax::Declaration &declaration) {
-  checkQualifiers(declaration.specifiers, DeclarationSite::Field);
-  Type base = typeOf(declaration.specifiers);
-  if (declaration.declarators.empty() || declaration.alias)
-    report(diag::BadType, declaration.range) << source.spelling(declaration.specifiers.range);
-  for (const syntax::Declarator &declarator : declaration.declarators) {
-    Type type = declaredType(base, declarator, phrase::AField);
-    if (declarator.initializer.present())
-      report(diag::MemberInitializer, declarator.initializer.range) << phrase::AField;
-    else if (type.contains(Scalar::Bool))
-      report(diag::BadElement, declarator.range) << phrase::AField << type;
-    else if (type.isArray() && type.extents[0] == 0)
-      report(diag::MissingArraySize, declarator.range) << text(declarator.name);
-    else if (!type.isError())
-      record.add(std::string(text(declarator.name)), std::move(type));
-  }
-}
-
-Type Analyzer::enumType(const syntax::Tagged &tagged) {
-  if (!tagged.defines) {
-    if (const Symbol *symbol = lookup(tagged.tag, true); symbol && !symbol->type.isRecord())
-      return symbol->type;
-    report(diag::UnknownType, at(tagged.tag)) << cat("enum ", text(tagged.tag)) << phrase::None;
-    return {};
-  }
-  // In a kernel, an enumerator is an int if it fits. At file scope it must have its type in C++:
-  // that of its value inside the braces, and after them one that holds every value.
-  bool isShared = context->scopes.empty();
-  ir::Expr next = ir::integer(Scalar::Int, 0);
-  int64_t least = 0, most = 0;
-  std::vector<ir::Variable *> members;
-  for (const syntax::Declarator &member : tagged.enumerators) {
-    if (member.initializer.present())
-      next = integerLiteral(member.initializer, phrase::EnumeratorValue)
-                 .value_or(ir::integer(Scalar::Int, 0));
-    int64_t value = next.integer;
-    if (value < (ir::isSigned(next.type.scalar) ? INT32_MIN : 0) || value > UINT32_MAX) {
-      report(diag::HugeNumber, member.range)
-          << (ir::isSigned(next.type.scalar) ? cat(value) : cat(static_cast<uint64_t>(value)))
-          << phrase::AnEnumerator;
-      value = 0;
-    }
-    Scalar scalar = commonScalar(value > INT32_MAX ? Scalar::UInt : Scalar::Int,
-                                 isShared ? next.type.scalar : Scalar::Int);
-    members.push_back(&module.add(ir::Variable{.name = std::string(text(member.name)),
-                                               .type = scalar,
-                                               .role = ir::Role::Table,
-                                               .range = at(member.name),
-                                               .writable = false,
-                                               .value = ir::integer(scalar, value)}));
-    bind(member.name, {members.back()});
-    least = std::min(least, value);
-    most = std::max(most, value);
-    next =
-        ir::integer(value == INT32_MAX || value == UINT32_MAX ? Scalar::Long : scalar, value + 1);
-  }
-  Scalar common = most <= INT32_MAX ? Scalar::Int : least < 0 ? Scalar::Long : Scalar::UInt;
-  for (ir::Variable *member : members)
-    if (isShared) {
-      member->type = common;
-      member->value = ir::integer(common, member->value->integer);
-    }
-  Scalar whole = isShared ? common : Scalar::Int;
-  if (tagged.tag)
-    bind(tagged.tag, {.type = whole}, true);
-  return whole;
+std::optional<ir::Expr> Analyzer::knownValue(const ir::Block &effects, const ir::Expr &value) {
+  if (std::optional<ir::Expr> constant = effects.empty() ? ir::constantValue(value) : std::nullopt)
+    return constant;
+  bool hadSteps = stepsLeft > 0;
+  std::optional<ir::Expr> result = evaluate(effects, value, stepsLeft);
+  if (hadSteps && stepsLeft == 0)
+    diagnostics.directly([&] {
+      report(diag::Limit, value.range) << phrase::EvaluationSteps << limits::evaluationSteps;
+    });
+  return result;
 }
 
 std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, phrase what) {
@@ -234,12 +218,10 @@ std::optional<ir::Expr> Analyzer::integerLiteral(const Expression &expression, p
         << what << phrase::AnInteger << number.shownType() << phrase::None;
     return {};
   }
-  // A very long expression leaves constant temporaries behind.
-  std::optional<ir::Expr> constant = ir::constantValue(number.expr);
-  if (constant && std::ranges::all_of(effects, [](const ir::Stmt &stmt) {
-        return stmt.variable && stmt.variable->value;
-      }))
+  if (std::optional<ir::Expr> constant = knownValue(effects, number.expr)) {
+    constant->type.nominal = number.type().nominal;
     return constant;
+  }
   report(diag::NotConstant, expression.range) << what;
   return {};
 }

@@ -12,6 +12,7 @@ namespace {
 using ir::Block;
 using ir::Expr;
 using ir::Op;
+using ir::Range;
 using ir::Role;
 using ir::Stmt;
 using Kind = Stmt::Kind;
@@ -159,6 +160,30 @@ private:
 
 } // namespace
 
+void warnAboutOrder(const std::vector<OperandCode> &operands, Diagnostics &diagnostics) {
+  std::unordered_map<const ir::Variable *, const OperandCode *> writers;
+  for (const OperandCode &operand : operands)
+    ir::forEachStmt(operand.statements, [&](const Stmt &stmt) {
+      ir::forEachWritten(stmt, [&](const ir::Variable *written) {
+        if (written && written->writable)
+          writers.try_emplace(written, &operand);
+      });
+    });
+  for (const OperandCode &operand : operands) {
+    const Expr *clash = nullptr;
+    auto check = [&](const Expr &use) {
+      if (auto writer = writers.find(use.variable);
+          writer != writers.end() && writer->second != &operand)
+        clash = &use;
+    };
+    ir::forEachExpr(operand.statements, check);
+    ir::forEachNode(*operand.value, check);
+    if (Range where = operand.value->range; clash && (where.first != 0 || clash->range.first != 0))
+      return void(diagnostics.report(diag::EvaluationOrder, where.first != 0 ? where : clash->range)
+                  << clash->variable->name);
+  }
+}
+
 void warnAboutValues(const ir::Function &function, const Source &source, Diagnostics &diagnostics) {
   ir::forEachExpr(function.body, [&](const Expr &expr) {
     if (!ir::isComparison(expr.op) || expr.range.first == 0)
@@ -172,9 +197,7 @@ void warnAboutValues(const ir::Function &function, const Source &source, Diagnos
   checkCountdowns(function.body, diagnostics);
 }
 
-void warnAbout(const ir::Function &function, const Variables &used, const Source &source,
-               Diagnostics &diagnostics) {
-  warnAboutValues(function, source, diagnostics);
+void warnAboutUses(const ir::Function &function, const Variables &used, Diagnostics &diagnostics) {
   UnsetReads(diagnostics).walk(function.body, false, false);
   Variables written;
   ir::forEachStmt(function.body, [&](const Stmt &stmt) {

@@ -6,9 +6,6 @@ namespace brcc {
 
 namespace {
 
-/// No head of a declaration is longer, and a long list must not be read again for each item.
-constexpr unsigned longestHead = 300;
-
 Enclosure ownerOfBrace(const Source &source, uint32_t brace) {
   if (source[brace - 1].kind == Token::Kind::String && source[brace - 2] == "extern")
     return Enclosure::Namespace;
@@ -43,6 +40,15 @@ uint32_t skipAngles(const Source &source, uint32_t open) {
       return depth == 0 ? i + 1 : 0;
   }
   return 0;
+}
+
+uint32_t endOfUsing(const Source &source, uint32_t keyword) {
+  uint32_t i = keyword + 1;
+  if (source[i] != "namespace" && source[i] != "::" && source[i + 1] != "::")
+    return 0;
+  while (source[i].isWord() || source[i].isOneOf("::", ","))
+    ++i;
+  return source[i] == ";" ? i : 0;
 }
 
 // A `<` that nothing closes was a comparison, as in `int a = x < y, s<10>;`. No template's argument

@@ -5,11 +5,17 @@
 
 namespace brcc {
 
+/// No head of a declaration is longer, and a long list must not be read again for each item.
+constexpr unsigned longestHead = 300;
+
 /// A word that neither C nor C++ reserves.
 bool isName(const Token &token);
 
 /// The token after the `>` that closes these template arguments, or 0 if none plainly does.
 uint32_t skipAngles(const Source &source, uint32_t open);
+
+/// The `;` of the using-directive or using-declaration that starts here, or 0 if none does.
+uint32_t endOfUsing(const Source &source, uint32_t keyword);
 
 /// The comma, semicolon or closing bracket that ends the initializer whose `=` is here. A comma
 /// between a template's arguments does not end it.

@@ -1,7 +1,6 @@
 #include "frontend/syntax/Namespaces.h"
 
 #include <deque>
-#include <set>
 
 namespace brcc {
 
@@ -32,6 +31,22 @@ void Namespaces::addDirective(Id space, Id target, uint32_t token) {
   spaces[space].directives.try_emplace(target, token);
 }
 
+// Directives come in the order of the text, so each lies within the reach of those that count there.
+void Namespaces::addDirectiveInBlock(Id target, ir::Range reach) {
+  auto countingAt = [&](uint32_t token) {
+    return std::prev(blockDirectivesFrom.upper_bound(token))->second;
+  };
+  blockDirectivesFrom.emplace(reach.last, countingAt(reach.last));
+  blockDirectivesFrom.emplace(reach.first, countingAt(reach.first)).first->second.insert(target);
+}
+
+std::vector<std::string> Namespaces::pathOf(Id space) const {
+  std::vector<std::string> path;
+  for (; (space = skipTransparent(space)) != global; space = spaces[space].parent)
+    path.emplace(path.begin(), spaces[space].name);
+  return path;
+}
+
 std::optional<Id> Namespaces::resolve(const Source &source, ir::Range path) const {
   uint32_t i = path.first;
   std::optional<Id> space =
@@ -46,10 +61,15 @@ std::optional<Id> Namespaces::resolve(const Source &source, ir::Range path) cons
 std::map<Id, size_t> Namespaces::distancesFrom(uint32_t token) const {
   std::map<Id, size_t> distances;
   Id start = at(token);
-  for (Id space = start;; space = spaces[space].parent) {
-    for (Id reached : reachedFrom(space, token))
+  auto include = [&](Id target, Id holder) {
+    for (Id reached : reachedFrom(target, token))
       distances.try_emplace(reached,
-                            spaces[start].depth - spaces[commonAncestor(space, reached)].depth);
+                            spaces[start].depth - spaces[commonAncestor(holder, reached)].depth);
+  };
+  for (Id target : std::prev(blockDirectivesFrom.upper_bound(token))->second)
+    include(target, start);
+  for (Id space = start;; space = spaces[space].parent) {
+    include(space, space);
     if (space == global)
       return distances;
   }

@@ -4,19 +4,24 @@
 #include "frontend/source/Source.h"
 
 #include <map>
+#include <set>
 
 namespace brcc {
 
 class Namespaces {
 public:
   using Id = size_t;
-  static constexpr Id global = 0;
+  static constexpr Id global = 0, standard = 1;
+
+  Namespaces() { open(global, "std", false, 0); }
 
   /// Makes or reopens a namespace. An unnamed one has the empty name.
   Id open(Id parent, std::string_view name, bool isInline, uint32_t token);
   void addAlias(Id space, std::string_view name, Id target);
   /// `using namespace`, which counts from its token on.
   void addDirective(Id space, Id target, uint32_t token);
+  /// The same in a function, where it counts for these tokens.
+  void addDirectiveInBlock(Id target, ir::Range reach);
   /// From this token on, the text is in that namespace.
   void switchTo(Id space, uint32_t token) { spaceFrom[token] = space; }
 
@@ -25,6 +30,12 @@ public:
   /// An unnamed or inline namespace is transparent. Gives this one, or the nearest around it, that
   /// is not.
   Id skipTransparent(Id space) const { return spaces[space].nonTransparent; }
+  /// The names that lead to it from the global one, without the transparent ones.
+  std::vector<std::string> pathOf(Id space) const;
+  /// The namespace of this name in another, or with none the one that this token sees.
+  std::optional<Id> find(std::optional<Id> within, std::string_view name, uint32_t token) const {
+    return within ? findQualified(*within, name, token) : findUnqualified(name, token);
+  }
   /// What a path such as `::a::b` names, if the program declares it. No token means `::`.
   std::optional<Id> resolve(const Source &source, ir::Range path) const;
 
@@ -53,6 +64,8 @@ private:
 
   std::vector<Space> spaces{1};
   std::map<uint32_t, Id> spaceFrom{{0, global}};
+  /// The targets of the directives in blocks that count from each token on.
+  std::map<uint32_t, std::set<Id>> blockDirectivesFrom{{0, {}}};
 };
 
 } // namespace brcc

@@ -7,7 +7,20 @@
 namespace brcc {
 namespace {
 
-using Kind = FileScopeName::Kind;
+using Kind = DeclaredName::Kind;
+
+/// The token after the words, paths and template arguments that start a kernel's declaration.
+uint32_t skipResultAndName(const Source &source, uint32_t i) {
+  for (unsigned steps = 0; steps < 24 && (source[i].isWord() || source[i].isOneOf("*", "&", "::"));
+       ++steps) {
+    uint32_t after = source[i + 1] == "<" && source[i + 2] != ">" ? skipAngles(source, i + 1) : 0;
+    if (source[i] == "operator" && source[i + 1].kind == Token::Kind::Punctuator &&
+        source[source.skip(i + 1)] == "(")
+      return source.skip(i + 1);
+    i = source[after].isWord() || source[after].isOneOf("::", "(", "&") ? after : i + 1;
+  }
+  return i;
+}
 
 class Scanner {
 public:
@@ -36,7 +49,11 @@ public:
         }
         ++next;
       } else {
-        next = (startsKernel(next) ? kernel(next) : hostDeclaration(next)) + 1;
+        uint32_t last = asksForInstance(next) ? instanceRequest(next)
+                        : startsKernel(next)  ? kernel(next)
+                                              : hostDeclaration(next);
+        collectInside({next, last});
+        next = last + 1;
       }
     }
   }
@@ -79,13 +96,16 @@ private:
 
   bool isAttribute(uint32_t i) const { return source[i] == "Attribute" && source[i + 1] == "["; }
 
+  bool mayBeType(std::string_view word) const {
+    return typeNames.contains(word) || outline.declares(word, Kind::Type) ||
+           source.system(word).mayBeType;
+  }
+
   /// `kernel make(int)` may be C++, but not with a further type after `kernel`.
   bool isKeywordHere(uint32_t i) const {
     if (!isKernelKeyword(source, i))
       return false;
-    std::string_view word = source[i].text;
-    if (!typeNames.contains(word) && !outline.declares(word, Kind::Type) &&
-        !source.system(word).mayBeType)
+    if (!mayBeType(source[i].text))
       return true;
     unsigned words = 0;
     for (++i; source[i].isWord() && source[i] != "operator"; ++i)
@@ -94,7 +114,25 @@ private:
     return words >= 2;
   }
 
+  /// `template kernel NAME<...>;`
+  bool asksForInstance(uint32_t i) const {
+    return source[i] == "template" && source[i + 1].isOneOf("kernel", "reduce") &&
+           !mayBeType(source[i + 1].text) && (source[i + 2].isWord() || source[i + 2] == "::");
+  }
+
+  uint32_t instanceRequest(uint32_t first) {
+    uint32_t last = first + 2, name = last;
+    for (; last + 1 < source.size() && source[last] != ";" && !source[last + 1].startsLine; ++last)
+      name = source[name + 1] == "::" || source[name] == "::" ? last + 1 : name;
+    // Its arguments may run on over several lines.
+    if (uint32_t after = source[name + 1] == "<" ? skipAngles(source, name + 1) : 0)
+      last = std::max(last, after - (source[after] != ";"));
+    outline.kernels.push_back({{first, last}, name, false, true});
+    return last;
+  }
+
   bool startsKernel(uint32_t first) const {
+    first = skipTemplateHead(source, first);
     // A word at the start of a later line may follow a macro that this pass never saw defined.
     for (uint32_t i = first; source[i].isWord() &&
                              (i == first || isKeyword(source[i - 1].text) || !source[i].startsLine);
@@ -105,7 +143,8 @@ private:
   }
 
   bool interrupts(uint32_t i) const {
-    return source[i].startsLine && (isKeywordHere(i) || (isAttribute(i) && source[i + 3] == "("));
+    uint32_t first = source[i].startsLine ? skipTemplateHead(source, i) : 0;
+    return first != 0 && (isKeywordHere(first) || (isAttribute(first) && source[first + 3] == "("));
   }
 
   /// `type name(...) {` cannot stand in a kernel.
@@ -121,10 +160,14 @@ private:
   }
 
   uint32_t kernel(uint32_t first) {
-    uint32_t i = isAttribute(first) ? source.skip(first + 1) : first;
-    while (source[i].isWord() || source[i] == "*")
-      ++i;
+    uint32_t head = isAttribute(first) ? source.skip(first + 1) : first;
+    uint32_t i = skipTemplateHead(source, head);
+    bool isTemplate = i != head;
+    i = skipResultAndName(source, isAttribute(i) ? source.skip(i + 1) : i);
     uint32_t name = source[i - 1].isWord() && !isKeyword(source[i - 1].text) ? i - 1 : 0;
+    std::optional<FunctionHead> read = readFunctionHead(source, head);
+    if (read && name == 0)
+      name = read->name;
     uint32_t parameters = i < source.size() && source[i] == "(" ? source.closerOf(i) : 0;
     // A ';' between the parentheses is a typo for ',', not the end of a prototype.
     while (i + 1 < source.size() && source[i] != "{" &&
@@ -143,26 +186,34 @@ private:
     last = std::min(last, source.size() - 1);
     // If its closing brace is missing, a kernel ends where the next function begins.
     for (++i; i < last; ++i)
-      if (interrupts(i) || startsFunction(i))
+      if (interrupts(i) ||
+          (startsFunction(i) && enclosureOf(source, i) != Enclosure::Class))
         last = i - 1;
     outline.kernels.push_back({{first, last}, name, defined});
-    if (name != 0)
-      outline.names.insert_or_assign(source[name].text,
-                                     FileScopeName{Kind::Kernel, name, {first, last}});
+    if (name != 0) {
+      DeclaredName declared{Kind::Kernel, name, {first, last}, space, false, isTemplate};
+      bool specialises = isTemplate && source[head + 2] == ">";
+      outline.names.insert_or_assign(source[name].text, declared);
+      (specialises ? outline.completions : outline.functions)[read ? read->key : source[name].text]
+          .push_back(declared);
+    }
     return last;
   }
 
   uint32_t hostDeclaration(uint32_t first) {
     uint32_t last = first;
     bool hasParameters = false, hasValue = false;
-    for (uint32_t i = first; i < source.size(); i = source.skip(i)) {
+    std::optional<FunctionHead> head = readFunctionHead(source, first);
+    for (uint32_t i = skipTemplateHead(source, first); i < source.size(); i = source.skip(i)) {
       if (i > first && (source[i] == "}" || interrupts(i)))
         break;
       last = source.skip(i) - 1;
       hasMetMacro |= isMacro(i) && (i == first || !source[i - 1].isOneOf("=", ","));
       hasValue |= source[i] == "=" && source[i - 1] != "operator";
       hasParameters |= source[i] == "(" && !source[i - 1].isOneOf("__attribute__", "alignas");
-      if (source[i] == ";" || (source[i] == "{" && (i == first || (hasParameters && !hasValue))))
+      bool initializes = head && head->initializers != 0 && i < head->body;
+      if (source[i] == ";" ||
+          (source[i] == "{" && (i == first || (hasParameters && !hasValue && !initializes))))
         break;
     }
     outline.hostDeclarations.push_back({first, last});
@@ -170,42 +221,55 @@ private:
     return last;
   }
 
-  void add(Kind kind, uint32_t token, ir::Range range) {
-    FileScopeName name{kind, token, range, space};
-    (kind == Kind::Function ? outline.hostFunctions : outline.candidates)[source[token].text]
-        .push_back(name);
-    auto [entry, added] = outline.names.try_emplace(source[token].text, name);
+  void add(DeclaredName name) {
+    std::string_view text = source[name.token].text;
+    name.space = space;
+    (name.kind == Kind::Function ? outline.functions : outline.candidates)[text].push_back(name);
+    auto [entry, added] = (name.isTag ? outline.tags : outline.names).try_emplace(text, name);
     // A definition takes the place of an `extern` declaration.
     if (!added && entry->second.kind == Kind::Variable)
       entry->second = name;
   }
 
   /// `using a::b`, without the `using`.
-  void addUsingDeclaration(ir::Range path) {
+  void addUsingDeclaration(ir::Range path, uint32_t block) {
     path.first += source[path.first] == "typename";
-    auto candidates = outline.candidates.find(source[path.last].text);
-    if (path.first >= path.last || candidates == outline.candidates.end())
-      return;
-    auto home = outline.namespaces.resolve(source, {path.first, path.last - 2});
+    auto home = path.first < path.last
+                    ? outline.namespaces.resolve(source, {path.first, path.last - 2})
+                    : std::nullopt;
     if (!home)
       return;
-    std::vector<FileScopeName> imported;
-    for (Namespaces::Id reached : outline.namespaces.reachedFrom(*home, path.first))
-      if (imported.empty() && reached != space)
-        std::ranges::copy_if(candidates->second, std::back_inserter(imported),
-                             [&](const FileScopeName &each) { return each.space == reached; });
-    for (FileScopeName &each : imported) {
+    std::string_view name = source[path.last].text;
+    auto import = [&](DeclaredName each, std::vector<DeclaredName> &known) {
       each.space = space;
       each.usingDeclaration = path.last;
-      if (std::ranges::none_of(candidates->second, [&](const FileScopeName &known) {
-            return known.space == space && known.token == each.token;
+      each.visibleUntil = block != 0 ? source.closerOf(block) : 0;
+      if (block != 0 || std::ranges::none_of(known, [&](const DeclaredName &other) {
+            return other.space == space && other.token == each.token && other.visibleUntil == 0;
           }))
-        candidates->second.push_back(each);
+        known.push_back(each);
+    };
+    if (*home == Namespaces::standard)
+      import({Kind::Function, path.last, path}, outline.fromStandard[name]);
+    for (Outline::Table *table : {&outline.candidates, &outline.functions}) {
+      auto known = table->find(name);
+      if (known == table->end())
+        continue;
+      std::vector<DeclaredName> imported;
+      for (Namespaces::Id reached : outline.namespaces.reachedFrom(*home, path.first))
+        if (imported.empty() && (reached != space || block != 0))
+          std::ranges::copy_if(known->second, std::back_inserter(imported),
+                               [&](const DeclaredName &each) {
+                                 return each.space == reached && each.visibleUntil == 0;
+                               });
+      for (const DeclaredName &each : imported)
+        import(each, known->second);
     }
   }
 
   /// Takes in a using-directive, a using-declaration or a namespace's alias, if this is one.
-  bool collectUsing(ir::Range range) {
+  /// `block` is the brace around one that is not at file scope.
+  bool collectUsing(ir::Range range, uint32_t block) {
     Namespaces &namespaces = outline.namespaces;
     uint32_t first = range.first;
     if (source[first] == "namespace" && source[first + 2] == "=") {
@@ -213,89 +277,76 @@ private:
         namespaces.addAlias(space, source[first + 1].text, *target);
       return true;
     }
-    if (source[first] != "using" || source[first + 2] == "=")
+    if (source[first] != "using" || source[first + 2] == "=" || range.last == 0)
       return false;
     if (source[first + 1] != "namespace")
       for (ir::Range path : source.split(first + 1, range.last))
-        addUsingDeclaration(path);
-    else if (auto target = namespaces.resolve(source, {first + 2, range.last - 1}))
+        addUsingDeclaration(path, block);
+    else if (auto target = namespaces.resolve(source, {first + 2, range.last - 1}); target && block)
+      namespaces.addDirectiveInBlock(*target, {first, source.closerOf(block)});
+    else if (target)
       namespaces.addDirective(space, *target, first);
     return true;
   }
 
-  uint32_t skipAttributes(uint32_t i) const {
-    while (source[i].isOneOf("alignas", "__attribute__") ||
-           (source[i] == "[" && source[i + 1] == "["))
-      i = source.skip(i + source[i].isWord());
-    return i;
-  }
-
-  /// Returns the last token of the struct, union, class or enum that starts here.
-  uint32_t collectTagged(uint32_t keyword, ir::Range range) {
-    uint32_t brace = skipAttributes(keyword + 1), tag = source[brace].isWord() ? brace : 0;
-    while (source[brace].isWord() && (brace == tag || source[brace + 1].isOneOf("{", ":")))
-      ++brace;
-    if (source[brace] == ":")
-      while (brace < range.last && source[brace] != "{")
-        ++brace;
-    if (source[brace] != "{" || source.closerOf(brace) > range.last)
-      return std::max(keyword, tag);
-    if (tag != 0) {
-      FileScopeName name{Kind::Type, tag, range, space, true};
-      outline.tags.try_emplace(source[tag].text, name);
-      outline.candidates[source[tag].text].push_back(name);
-    }
-    if (source[keyword] == "enum" && !source[keyword + 1].isOneOf("class", "struct"))
-      for (ir::Range member : source.split(brace + 1, source.closerOf(brace)))
-        if (source[member.first].isWord())
-          add(Kind::Constant, member.first, range);
-    return source.closerOf(brace);
-  }
-
-  /// The bracket of `a{1}` or `a(1)`, which cannot start a function's body or parameters.
-  bool startsValue(uint32_t i) const {
-    bool isNumber = source[i + 1].kind == Token::Kind::Number || source[i + 1] == "-";
-    return (source[i] == "{" || (source[i] == "(" && isNumber)) &&
-           source[source.skip(i)].isOneOf(";", ",");
+  /// The rest of `float sim::f(...)` is read as if it stood in `sim`.
+  void addCompletion(const FunctionHead &head, ir::Range range) {
+    Namespaces &namespaces = outline.namespaces;
+    Namespaces::Id home = source[head.path] == "::" ? Namespaces::global : space;
+    for (uint32_t last = head.path + (source[head.path] == "::"); source[last + 1] == "::"; last += 2)
+      home = namespaces.resolve(source, {head.path, last}).value_or(home);
+    namespaces.switchTo(home, head.name);
+    namespaces.switchTo(space, range.last + 1);
+    outline.completions[head.key].push_back({Kind::Function, head.name, range, home});
   }
 
   void collectNames(ir::Range range) {
-    Kind kind = Kind::Variable;
-    bool named = false, isTemplate = false;
-    if (collectUsing(range))
+    if (collectUsing(range, 0))
       return;
-    for (uint32_t i = range.first; i <= range.last; i = source.skip(i)) {
+    std::optional<FunctionHead> head = readFunctionHead(source, range.first);
+    uint32_t specialised = head ? 0 : specialisedName(source, range);
+    if (specialised != 0) {
+      outline.completions[source[specialised].text].push_back(
+          {Kind::Type, specialised, range, space});
+    } else if (head && (head->path != head->name || head->isSpecialisation())) {
+      addCompletion(*head, range);
+    } else if (head && head->isOperator) {
+      outline.functions[head->key].push_back(
+          {Kind::Function, head->name, range, space, false, head->isTemplate()});
+    } else {
+      auto isConstant = [&](std::string_view name) { return outline.declares(name, Kind::Constant); };
+      for (const DeclaredName &name : namesIn(source, range, isConstant))
+        add(name);
+    }
+    // Also one that is only declared.
+    if (uint32_t first = skipTemplateHead(source, range.first); first != range.first)
+      for (uint32_t i = first; i < range.last && !source[i].isOneOf("=", "{", "("); ++i)
+        if (isName(source[i]) && (source[i + 1].isOneOf("=", ";", "{", "(", ":") ||
+                                  source[i - 1].isOneOf("struct", "class")))
+          outline.templates.insert(source[i].text);
+  }
+
+  /// Takes in what structs and blocks hold, as far as it matters outside them.
+  void collectInside(ir::Range range) {
+    for (uint32_t i = range.first; i <= range.last; ++i) {
       const Token &token = source[i];
-      uint32_t afterAngles = token.isWord() && source[i + 1] == "<" ? skipAngles(source, i + 1) : 0;
-      isTemplate |= token == "template";
-      if (isTemplate && !named && isName(token) && source[i + 1].isOneOf("=", ";", "{", "(", ":"))
-        outline.templates.insert(token.text);
-      if (isTemplate && token.isOneOf("struct", "class"))
-        outline.templates.insert(source[i + 1].text);
-      // A template's arguments declare nothing. A stream's extents end its declarator.
-      if (afterAngles != 0 && (token == "template" || !source[afterAngles].isOneOf(";", ",", "=")))
-        i = afterAngles - 1;
-      else if (token.isOneOf("typedef", "using"))
-        kind = Kind::Type;
-      else if (token.isOneOf("const", "constexpr") && kind == Kind::Variable && !named &&
-               source[range.first] != "extern")
-        kind = Kind::Constant;
-      else if (token.isOneOf("struct", "union", "class", "enum"))
-        i = collectTagged(i, range);
-      else if (token == ",")
-        named = false;
-      else if (token == "=" && named && source[i - 1] != "operator")
-        i = endOfInitializer(source, i) - 1;
-      else if (!named && token.isWord() && !isKeyword(token.text) &&
-               (i > range.first || source[i + 1] == "(") && source[i - 1] != "::" &&
-               (source[i + 1].isOneOf(";", ",", "=", "[", "(", "<") ||
-                (kind == Kind::Constant && startsValue(i + 1)))) {
-        named = source[i + 1] != "<" || kind == Kind::Variable;
-        bool isFunction = source[i + 1] == "(" && kind != Kind::Type &&
-                          !(kind == Kind::Constant && startsValue(i + 1));
-        if (named)
-          add(isFunction ? Kind::Function : kind, i, range);
+      if (token == "operator")
+        outline.operators.insert(source[i + !source[i + 1].isWord()].text);
+      if (token == "using" && i > range.first && source[i - 1].isOneOf(";", "{", "}"))
+        collectUsing({i, endOfUsing(source, i)}, source.openerAround(i));
+      uint32_t brace = token.isOneOf("struct", "class") ? braceOfRecord(source, i) : 0;
+      if (brace == 0 || source.closerOf(brace) > range.last)
+        continue;
+      Members members(source, brace);
+      for (const DeclaredName &name : members.names) {
+        if (name.kind == Kind::Type)
+          outline.memberTypes.insert(source[name.token].text);
+        if (name.isTemplate)
+          outline.memberTemplates.insert(source[name.token].text);
       }
+      for (const FunctionHead &function : members.functions)
+        if (function.isTemplate())
+          outline.memberTemplates.insert(function.key);
     }
   }
 
@@ -315,53 +366,14 @@ bool isKernelKeyword(const Source &source, uint32_t token) {
       !source[token + 1].isWord())
     return false;
   // `reduce float r` on a line of its own is a parameter, and no '(' follows its words.
-  uint32_t end = token + 1;
-  while (end < token + 12 && (source[end].isWord() || source[end] == "*"))
-    ++end;
-  return source[end] == "(" || (source[token] == "kernel" && source[token + 1] == "void");
+  return source[skipResultAndName(source, token + 1)] == "(" || (source[token] == "kernel" && source[token + 1] == "void");
 }
 
 Outline::Outline(const Source &source, Diagnostics &diagnostics) : source(source) {
   Scanner(source, diagnostics, *this).run();
 }
 
-const FileScopeName *Outline::find(std::string_view name, uint32_t token, bool isTag) const {
-  auto found = candidates.find(name);
-  if (found == candidates.end())
-    return nullptr;
-  auto choose = [&](auto isEligible) {
-    const FileScopeName *chosen = nullptr;
-    // A definition takes the place of an `extern` declaration.
-    for (const FileScopeName &each : found->second)
-      if (each.isTag == isTag && isEligible(each) && (!chosen || chosen->kind == Kind::Variable))
-        chosen = &each;
-    return chosen;
-  };
-  const FileScopeName *any = choose([](const FileScopeName &) { return true; });
-  if (!any || !choose([&](const FileScopeName &each) { return each.space != any->space; }))
-    return any;
-  std::map<Namespaces::Id, size_t> distances = namespaces.distancesFrom(token);
-  auto distanceOf = [&](const FileScopeName &each) {
-    bool isVisible = each.isTag == isTag && std::max(each.token, each.usingDeclaration) <= token &&
-                     distances.contains(each.space);
-    return isVisible ? distances.at(each.space) : SIZE_MAX;
-  };
-  size_t least = distanceOf(std::ranges::min(found->second, {}, distanceOf));
-  if (least == SIZE_MAX)
-    return choose([&](const FileScopeName &each) {
-      return namespaces.skipTransparent(each.space) == Namespaces::global;
-    });
-  const FileScopeName *nearest =
-      choose([&](const FileScopeName &each) { return distanceOf(each) == least; });
-  // Two typedefs may well name one type.
-  bool isAmbiguous = choose([&](const FileScopeName &each) {
-    return distanceOf(each) == least && each.space != nearest->space &&
-           source.spelling(each.range) != source.spelling(nearest->range);
-  });
-  return isAmbiguous ? nullptr : nearest;
-}
-
-bool Outline::declares(std::string_view name, FileScopeName::Kind kind) const {
+bool Outline::declares(std::string_view name, DeclaredName::Kind kind) const {
   auto found = names.find(name);
   return found != names.end() ? found->second.kind == kind
                               : kind == Kind::Type && tags.contains(name);

@@ -1,7 +1,6 @@
 // Feeds tokens to ANTLR's parser, and runs it.
 #include "frontend/syntax/Parse.h"
 #include "frontend/Limits.h"
-#include "frontend/syntax/Classify.h"
 #include "frontend/syntax/Recovery.h"
 #include "frontend/syntax/SyntaxWarnings.h"
 #include "frontend/syntax/Tree.h"
@@ -27,12 +26,8 @@ size_t typeOf(const Token &token, WordClass wordClass) {
     return types;
   }();
   switch (wordClass) {
-  case WordClass::Name: return P::NAME;
-  case WordClass::Type: return P::TYPE;
-  case WordClass::Qualifier: return P::QUALIFIER;
-  case WordClass::Vout: return P::VOUT;
-  case WordClass::Attribute: return P::ATTRIBUTE;
-  case WordClass::IndexOf: return P::INDEXOF;
+#define WORD_CLASS(name, token) case WordClass::name: return P::token;
+#include "frontend/syntax/WordClasses.def"
   case WordClass::Verbatim: break;
   }
   switch (token.kind) {
@@ -47,18 +42,16 @@ size_t typeOf(const Token &token, WordClass wordClass) {
   }
 }
 
-std::vector<std::unique_ptr<antlr4::Token>> tokensOf(const Source &source, const Outline &outline,
-                                                     ir::Range range, bool isKernel) {
+std::vector<std::unique_ptr<antlr4::Token>> tokensOf(const Excerpt &excerpt, bool isFunction) {
   std::vector<std::unique_ptr<antlr4::Token>> tokens;
   auto add = [&](size_t type, uint32_t index) {
     auto token = std::make_unique<antlr4::CommonToken>(type);
     token->setStartIndex(index);
     tokens.push_back(std::move(token));
   };
-  std::vector<WordClass> classes = classify(source, outline, range, isKernel);
-  for (uint32_t i = range.first; i <= range.last; ++i)
-    add(typeOf(source[i], classes[i - range.first]), i);
-  add(antlr4::Token::EOF, range.last + 1);
+  for (auto [wordClass, token] : classify(excerpt, isFunction))
+    add(typeOf(excerpt.source[token], wordClass), token);
+  add(antlr4::Token::EOF, excerpt.range.last + 1);
   return tokens;
 }
 
@@ -75,23 +68,22 @@ class DepthLimit : public antlr4::tree::ParseTreeListener {
 };
 
 template <class Read>
-auto parse(const Source &source, const Outline &outline, ir::Range range, bool isKernel,
-           std::vector<ir::Range> &dropped, Diagnostics &diagnostics, Read read)
+auto parse(const Excerpt &excerpt, bool isFunction, std::vector<ir::Range> &dropped, Diagnostics &diagnostics, Read read)
     -> std::optional<decltype(read(std::declval<P &>()))> {
-  antlr4::ListTokenSource tokens(tokensOf(source, outline, range, isKernel));
+  antlr4::ListTokenSource tokens(tokensOf(excerpt, isFunction));
   antlr4::CommonTokenStream stream(&tokens);
   DepthLimit depthLimit;
   P parser(&stream);
   parser.addParseListener(&depthLimit);
   parser.removeErrorListeners();
-  parser.setErrorHandler(makeRecovery(source, range, dropped, diagnostics));
+  parser.setErrorHandler(makeRecovery(excerpt.source, excerpt.range, dropped, diagnostics));
   // No decision in the grammar depends on the rules around it.
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
   try {
     return read(parser);
   } catch (const TooDeep &deep) {
-    diagnostics.report(diag::Limit, at(std::min(deep.token, range.last)))
+    diagnostics.report(diag::Limit, at(std::min(deep.token, excerpt.range.last)))
         << phrase::SyntaxDepth << limits::syntaxDepth;
     return {};
   } catch (const UnrecoverableError &) {
@@ -101,25 +93,33 @@ auto parse(const Source &source, const Outline &outline, ir::Range range, bool i
 
 } // namespace
 
-std::optional<syntax::Function> parseKernel(const Source &source, const Outline &outline,
-                                            ir::Range range, Diagnostics &diagnostics) {
+std::optional<syntax::Function> parseFunction(const Excerpt &excerpt, Diagnostics &diagnostics) {
   std::vector<ir::Range> dropped;
   std::optional<syntax::Function> function =
-      parse(source, outline, range, true, dropped, diagnostics, [&](P &parser) {
-        syntax::Function built = buildFunction(parser.function());
+      parse(excerpt, true, dropped, diagnostics, [&](P &parser) {
+        syntax::Function built = buildFunction(excerpt.source, parser.function());
         std::ranges::copy(dropped, std::back_inserter(built.dropped));
         return built;
       });
   if (function && function->body)
-    warnAboutSyntax(source, *function->body, diagnostics);
+    warnAboutSyntax(excerpt.source, *function->body, diagnostics);
   return function;
 }
 
-std::optional<syntax::Declaration> parseDeclaration(const Source &source, const Outline &outline,
-                                                    ir::Range range, Diagnostics &diagnostics) {
+std::optional<syntax::Declaration> parseDeclaration(const Excerpt &excerpt,
+                                                    Diagnostics &diagnostics) {
   std::vector<ir::Range> dropped;
-  return parse(source, outline, range, false, dropped, diagnostics,
-               [](P &parser) { return buildDeclaration(parser.fileDeclaration()->declaration()); });
+  return parse(excerpt, false, dropped, diagnostics, [&](P &parser) {
+    return buildDeclaration(excerpt.source, parser.fileDeclaration());
+  });
+}
+
+std::optional<syntax::Expression> parseExpression(const Excerpt &excerpt,
+                                                  Diagnostics &diagnostics) {
+  std::vector<ir::Range> dropped;
+  return parse(excerpt, false, dropped, diagnostics, [&](P &parser) {
+    return buildExpression(excerpt.source, parser.loneExpression()->expression());
+  });
 }
 
 } // namespace brcc

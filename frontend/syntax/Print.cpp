@@ -30,7 +30,7 @@ void printDeclaration(Printer &out, const Source &source, const char *what,
 
 void printStatement(Printer &out, const Source &source, const Statement &statement) {
   using enum Statement::Kind;
-  if (statement.declaration)
+  if (statement.kind == Statement::Kind::Declaration)
     return printDeclaration(out, source, "declare", *statement.declaration);
   std::vector<std::string> head;
   if (statement.kind != Simple)

@@ -208,9 +208,10 @@ private:
     for (ssize_t type : parser->getExpectedTokens().toList())
       if (std::string literal = parser->getVocabulary().getLiteralName(type); !literal.empty())
         choices.push_back(literal);
-    bool isList = rule == P::RuleFunction || rule == P::RuleInitializer ||
+    bool isList = rule == P::RuleFunction || rule == P::RuleList ||
                   rule == P::RuleEnumerators ||
-                  dynamic_cast<P::CallContext *>(parser->getContext());
+                  rule == P::RuleValues || dynamic_cast<P::CallContext *>(parser->getContext()) ||
+                  dynamic_cast<P::MethodContext *>(parser->getContext());
     if (isList &&
         (choices == std::vector<std::string>{"')'"} || choices == std::vector<std::string>{"'}'"}))
       choices.insert(choices.begin(), "','");

@@ -7,6 +7,7 @@ namespace brcc::syntax {
 
 using ir::Range;
 struct Specifiers;
+struct Path;
 
 struct Expression {
   enum class Kind : uint8_t {
@@ -28,7 +29,12 @@ struct Expression {
     Member,
     Index,
     IndexOf,
-    List, ///< an initializer in braces
+    List,       ///< first values, in braces or in parentheses
+    Designated, ///< `.field = value` in a list
+    Braced,     ///< a type and a list
+    Method,     ///< operands: the object and the arguments
+    Apply,      ///< the same, for the object's operator()
+    TypeName,   ///< as a template's argument
   };
 
   Kind kind = Kind::Missing;
@@ -37,6 +43,8 @@ struct Expression {
   uint32_t token = 0;
   std::vector<Expression> operands;
   std::unique_ptr<Specifiers> type;
+  /// If the name is qualified or has template arguments. `token` is then its last part.
+  std::unique_ptr<Path> path;
 
   bool present() const { return kind != Kind::Missing; }
   const Expression &ungrouped() const {
@@ -44,14 +52,34 @@ struct Expression {
   }
 };
 
+struct Path {
+  struct Part {
+    uint32_t name = 0;
+    bool hasArguments = false;
+    std::vector<Expression> arguments;
+  };
+
+  Range range;
+  bool isGlobal = false;
+  std::vector<Part> parts;
+
+  bool isQualified() const { return isGlobal || parts.size() > 1; }
+};
+
 struct Declarator {
   Range range;
   uint32_t name = 0;
   uint32_t pointer = 0;
+  /// Its `&` or `&&`.
+  uint32_t reference = 0;
   Range streamMark;
   /// Missing where the brackets are empty.
   std::vector<Expression> dimensions;
   Expression initializer;
+  /// No `=` stands before its first value.
+  bool isDirect = false;
+  /// The arguments of a variable template's specialisation.
+  std::unique_ptr<Path> path;
 
   bool isStream() const { return streamMark.first != 0; }
 };
@@ -65,6 +93,9 @@ struct Tagged {
   bool defines = false;
   std::vector<Declaration> fields;
   std::vector<Declarator> enumerators;
+  std::unique_ptr<Path> path;
+  bool isScoped = false;
+  std::unique_ptr<Specifiers> underlying;
 };
 
 struct Specifiers {
@@ -72,8 +103,19 @@ struct Specifiers {
   std::vector<uint32_t> qualifiers;
   std::vector<uint32_t> typeWords;
   std::vector<Tagged> tagged;
+  /// If a type word is the last part of a path.
+  std::unique_ptr<Path> path;
+  /// If a type word is `decltype`.
+  Expression model;
 
   bool hasType() const { return !typeWords.empty() || !tagged.empty(); }
+};
+
+struct TemplateParameter {
+  uint32_t name = 0;
+  /// Null unless it stands for a value.
+  std::unique_ptr<Specifiers> type;
+  Expression fallback;
 };
 
 struct Declaration {
@@ -82,6 +124,7 @@ struct Declaration {
   std::vector<Declarator> declarators;
   /// Spelled with `using`.
   bool alias = false;
+  std::vector<TemplateParameter> templateParameters;
 };
 
 struct Statement {
@@ -93,6 +136,7 @@ struct Statement {
     While,
     Do,
     For, ///< children: the first clause and the body
+    RangeFor,
     Switch,
     Label,
     Jump,
@@ -105,15 +149,24 @@ struct Statement {
   Expression step;
   std::unique_ptr<Declaration> declaration;
   std::vector<Statement> children;
+  /// `if constexpr`
+  bool isConstexpr = false;
 };
 
 struct Function {
   Range range;
   uint32_t attribute = 0;
   std::vector<Expression> attributeArguments;
+  std::vector<TemplateParameter> templateParameters;
   Specifiers specifiers;
-  uint32_t pointer = 0;
+  /// The type after `->`.
+  std::optional<Specifiers> trailingResult;
+  uint32_t pointer = 0, reference = 0;
   uint32_t name = 0;
+  /// The arguments of a specialisation.
+  std::unique_ptr<Path> path;
+  bool isConstructor = false, isConst = false;
+  std::vector<Declarator> memberInitializers;
   /// Each has at most one declarator.
   std::vector<Declaration> parameters;
   std::optional<Statement> body;

@@ -1,6 +1,5 @@
 #include "frontend/syntax/SyntaxRepairs.h"
 #include "frontend/syntax/Classify.h"
-#include "ir/Intrinsics.h"
 
 namespace brcc {
 namespace {
@@ -50,34 +49,25 @@ private:
                : report(diag::StrayCharacter, at(here), text);
   }
 
-  static std::string adviceForMethod(std::string_view name) {
-    if (ir::findIntrinsic(name))
-      return phraseText(phrase::CallIntrinsic, name);
-    if (Token{name}.isOneOf("size", "extent", "count", "width", "height", "rank"))
-      return phraseText(phrase::PassSize);
-    return phraseText(phrase::WriteKernel);
-  }
-
+  /// The first construct of C++ in the statement that kernels lack.
   bool otherLanguage() {
-    const Token &token = source[here], &previous = source[here - 1];
-    if (token == "::" && previous == "std")
-      return report(diag::OtherLanguage, {here - 1, here}, phrase::Namespaces, phrase::LeaveOutStd,
-                    replace({here - 1, here}, ""));
-    if (token == "::")
-      return report(diag::OtherLanguage, at(here), phrase::Namespaces, phrase::UsePlainName);
-    for (uint32_t i = first; i < here; ++i)
-      if (source[i].text.ends_with("_cast") && source[i + 1] == "<")
-        return report(diag::OtherLanguage, at(i), cat("'", source[i].text, "'"), phrase::UseCCast);
-    if (token == "(" && source[here - 2] == ".")
-      return report(diag::OtherLanguage, {here - 2, here - 1}, phrase::Methods,
-                    adviceForMethod(previous.text));
-    if (token == "=" && inParameters())
-      return report(diag::OtherLanguage, at(here), phrase::DefaultArguments,
-                    phrase::PassInEachCall);
-    if (token == "(" && !isOutermost && isType(here - 2) && previous.isWord())
-      return report(diag::OtherLanguage, at(here), phrase::ParenthesizedInitializers,
-                    phraseText(phrase::UseConstructor, source[here - 2].text),
-                    insertBefore(here, cat(" = ", source[here - 2].text)));
+    for (uint32_t i = isOutermost ? std::max(first, here - 1) : first; i <= here; ++i) {
+      const Token &token = source[i], &previous = source[i - 1];
+      std::optional<phrase> lack = i + 1 >= here || source[i + 1] == "<" ? lackOf(token.text) : std::nullopt;
+      if (token == "[" && i == here && source[source.skip(i)].isOneOf("(", "{"))
+        lack = phrase::NoLambdas;
+      else if (token == "[" && i == here && source[i - 1 - (previous == "&")] == "auto")
+        lack = phrase::NoBindings;
+      else if (token == "...")
+        lack = phrase::NoVariadics;
+      else if (token == ":" && isOutermost && source[i - 2].isOneOf("struct", "class"))
+        lack = phrase::NoInheritance;
+      else if (token == ":" && i == here && isOutermost && previous.isWord() &&
+               source[i + 1].kind == Token::Kind::Number)
+        lack = phrase::NoBitFields;
+      if (lack)
+        return report(diag::OtherLanguage, at(i), *lack);
+    }
     return false;
   }
 
@@ -170,6 +160,19 @@ private:
 };
 
 } // namespace
+
+std::optional<phrase> lackOf(std::string_view keyword) {
+  Token word{keyword};
+  if (word.isOneOf("new", "delete"))
+    return phrase::NoHeap;
+  if (word.isOneOf("throw", "try", "catch"))
+    return phrase::NoExceptions;
+  if (word.isOneOf("reinterpret_cast", "const_cast", "dynamic_cast"))
+    return phrase::NoOtherCasts;
+  if (word.isOneOf("requires", "concept"))
+    return phrase::NoConcepts;
+  return word == "nullptr" ? std::optional(phrase::NoPointers) : std::nullopt;
+}
 
 bool reportKnownRepair(const Source &source, ir::Range read, bool isOutermost,
                        Diagnostics &diagnostics) {

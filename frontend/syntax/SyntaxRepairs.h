@@ -11,4 +11,7 @@ namespace brcc {
 bool reportKnownRepair(const Source &source, ir::Range read, bool isOutermost,
                        Diagnostics &diagnostics);
 
+/// What to say of a keyword of C++ that kernels lack, if this is one.
+std::optional<phrase> lackOf(std::string_view keyword);
+
 } // namespace brcc

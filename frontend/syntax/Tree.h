@@ -17,7 +17,9 @@ struct TooDeep {
 /// Each ANTLR token carries its index in the Source as its start index.
 inline uint32_t indexOf(const antlr4::Token *token) { return token ? token->getStartIndex() : 0; }
 
-syntax::Function buildFunction(BrookParser::FunctionContext *context);
-syntax::Declaration buildDeclaration(BrookParser::DeclarationContext *context);
+syntax::Function buildFunction(const Source &source, BrookParser::FunctionContext *context);
+syntax::Declaration buildDeclaration(const Source &source,
+                                     BrookParser::FileDeclarationContext *context);
+syntax::Expression buildExpression(const Source &source, BrookParser::ExpressionContext *context);
 
 } // namespace brcc

@@ -1,0 +1,378 @@
+// A call of a function that has been chosen: its arguments, its variant and its result.
+#include "frontend/sema/Analyzer.h"
+#include "frontend/sema/PlacePaths.h"
+#include "ir/Walk.h"
+
+namespace brcc {
+
+using ir::Expr;
+using ir::Op;
+using ir::Role;
+using ir::Type;
+using Reference = Parameter::Reference;
+
+struct Analyzer::Passed {
+  enum class Kind : uint8_t {
+    Copy,
+    /// A const reference, which is read only when all arguments have been evaluated.
+    View,
+    Target,
+    Array,
+    /// The object of a method that is not const, where nothing may change it.
+    Guarded,
+  };
+
+  Kind kind = Kind::Copy;
+  Value value;
+  const Expression *syntax = nullptr;
+  std::optional<Binding> binding;
+  /// What a copy was made from, which gives a stream its position.
+  const ir::Variable *source = nullptr;
+
+  const ir::Variable *origin() const { return ir::rootOf(value.expr).variable; }
+  bool writes() const { return kind == Kind::Target || (binding && binding->isWritable); }
+};
+
+namespace {
+
+bool changes(const ir::Function &function, const ir::Variable *parameter) {
+  bool found = false;
+  ir::forEachStmt(function.body, [&](const ir::Stmt &stmt) {
+    ir::forEachWritten(stmt, [&](const ir::Variable *written) { found |= written == parameter; });
+  });
+  return found;
+}
+
+} // namespace
+
+bool Analyzer::changesState(const Expression &argument) {
+  if (argument.kind == Expression::Kind::List)
+    return true;
+  prepare(argument);
+  return context->prepared.at(&argument.ungrouped()).changesState;
+}
+
+/// The instance that has the body. Null after a message.
+Instance *Analyzer::checkCallee(Instance &declared, size_t arguments, const CallSite &site) {
+  const Callable &callable = *declared.callable;
+  std::string name = nameAt(callable.name);
+  Instance *callee = definitionOf(declared);
+  (callee ? *callee : declared).callable->isCalled = declared.callable->isCalled = true;
+  const Signature &signature = signatureOf(declared);
+  if (callable.isKernel && callee) {
+    const Variant *base = lowered(*callee, {}, site.range);
+    if (!base || !base->function)
+      return nullptr;
+    if (callee->hasDiscard)
+      report(diag::NotCallable, at(site.token)) << name << phrase::KernelWithDiscard;
+  } else if (!callable.isKernel && std::ranges::any_of(signature.diagnostics, &Diagnostic::isError)) {
+    repeat({*std::ranges::find_if(signature.diagnostics, &Diagnostic::isError)}, declared, site.range);
+    return nullptr;
+  } else if (!callee) {
+    if (callable.isKernel && syntaxOf(callable))
+      report(diag::UndefinedKernel, at(site.token)) << name;
+    else if (!callable.isKernel)
+      (report(diag::HostFunction, at(site.token))
+       << name << (callable.head && callable.head->isDeleted ? phrase::IsDeleted : phrase::ShowDefinition))
+              .note(diag::DeclaredHere, at(callable.name))
+          << name;
+    return nullptr;
+  }
+  size_t most = signature.parameters.size();
+  if (arguments > most || (arguments < most && !signature.parameters[arguments].fallback)) {
+    (report(diag::WrongArity, site.range)
+     << name << most - callable.takesObject << arguments - callable.takesObject)
+            .note(diag::DeclaredHere, at(callee->callable->name))
+        << name;
+    return nullptr;
+  }
+  return callee;
+}
+
+bool Analyzer::bindArray(const Instance &callee, const Parameter &declared, Passed &passed,
+                         const CallSite &site) {
+  const ir::Variable &parameter = declared.variable;
+  Value &argument = passed.value;
+  bool isKernel = callee.callable->isKernel;
+  bool writes = isKernel ? parameter.writable : !declared.isConst && isWritable(argument);
+  Expr &root = ir::rootOf(argument.expr);
+  if (argument.type().isArray() && root.op != Op::Variable && !writes)
+    root = spill(std::move(root));
+  const Type &type = argument.type();
+  const ir::Variable *given = root.op == Op::Variable ? root.variable : nullptr;
+  bool isStream = given && given->isIndexed();
+  bool matches = given && readType(type.base()) == readType(parameter.type) &&
+                 ir::isFixed(type.scalar) == ir::isFixed(parameter.type.scalar) &&
+                 (!writes || isWritable(argument));
+  if (isStream)
+    matches &= given->rank == parameter.rank && (given->role == parameter.role || !isKernel);
+  else if (isKernel)
+    matches &= type.extents.size() == parameter.rank &&
+               (parameter.declaredExtents.empty() || parameter.declaredExtents == type.extents);
+  else
+    matches &= rankOf({.type = type, .rank = static_cast<unsigned>(type.extents.size())}, declared,
+                      false) == Rank::Exact;
+  if (matches && writes)
+    checkWritable(argument, *passed.syntax);
+  if (matches && !isStream)
+    passed.binding = {Binding::Kind::Array, type, given->space, writes};
+  else if (matches && !isKernel)
+    passed.binding = {Binding::Kind::Stream, type, given->space, given->writable};
+  if (!matches && !argument.failed())
+    (report(diag::WrongArgument, argument.expr.range)
+     << text(site.token) << cat("'", declarationOf(parameter), "'") << parameter.name
+     << (given && &root == &argument.expr ? cat("'", declarationOf(*given), "'")
+                                          : quotedName(argument.shownType())))
+            .note(diag::DeclaredHere, parameter.range)
+        << parameter.name;
+  return matches;
+}
+
+/// With `staysPut`, no later argument can change the indices in this one.
+Analyzer::Passed Analyzer::pass(Instance &callee, size_t number, const Expression &given,
+                                bool staysPut, const CallSite &site) {
+  const Parameter &parameter = signatureOf(callee).parameters[number];
+  const ir::Variable &variable = parameter.variable;
+  Passed passed{.syntax = &given};
+  if (given.kind == Expression::Kind::List && !variable.isReference() && !variable.isIndexed()) {
+    passed.value = valueFor(variable.type, given);
+    return passed;
+  }
+  const Value &peeked = prepare(given);
+  bool isStream = peeked.expr.op == Op::Variable && peeked.expr.variable->isIndexed();
+  bool hasType = readType(peeked.type()) == readType(variable.type) && !isStream;
+  bool isObject = number == 0 && callee.callable->takesObject;
+  bool forwards = parameter.reference == Reference::Forwarding && hasType && isWritable(peeked);
+  if (variable.isIndexed()) {
+    passed.kind = Passed::Kind::Array;
+    passed.value = expression(given);
+    if (!bindArray(callee, parameter, passed, site))
+      passed.value = {};
+  } else if (isObject && variable.isReference() && !isWritable(peeked)) {
+    passed.value = expression(given);
+    passed.kind = passed.value.isPlace() || passed.value.constView != 0 ? Passed::Kind::Guarded
+                                                                        : Passed::Kind::Target;
+    if (!passed.value.isPlace())
+      passed.value.expr = spill(std::move(passed.value.expr));
+  } else if (variable.isReference() || forwards) {
+    if (parameter.reference == Reference::Mutable && !hasType && isWritable(peeked)) {
+      report(diag::BadReference, given.range) << variable.name << variable.type;
+      return passed;
+    }
+    passed.kind = Passed::Kind::Target;
+    ir::Variable *named = peeked.named;
+    if (std::optional<Expr> target = place(given, true))
+      (passed.value = std::move(*target)).named = named;
+    if (forwards)
+      passed.binding = {.kind = Binding::Kind::Forward, .isWritable = true};
+    return passed;
+  } else if (parameter.reference != Reference::None && hasType && peeked.isPlace() &&
+             peeked.type().nominal == variable.type.nominal && peeked.type() == variable.type) {
+    passed.kind = Passed::Kind::View;
+    passed.value = expression(given);
+  } else {
+    Value argument = expression(given);
+    passed.source = ir::rootOf(argument.expr).variable;
+    passed.value = convertTo(readable(std::move(argument)), variable.type);
+    return passed;
+  }
+  if (!staysPut && !passed.value.failed())
+    stabilize(passed.value.expr, true);
+  return passed;
+}
+
+// References that may reach the same memory cannot be copied in and out, so the callee gets the
+// whole variable once.
+void Analyzer::bindOverlaps(const Signature &signature, std::vector<Passed> &passed) {
+  auto isReference = [&](size_t i) {
+    const Parameter &parameter = signature.parameters[i];
+    const Expr &root = ir::rootOf(passed[i].value.expr);
+    return (parameter.reference != Reference::None || passed[i].kind == Passed::Kind::Array) &&
+           passed[i].kind != Passed::Kind::Copy && root.op == Op::Variable &&
+           !root.variable->isIndexed() && root.variable->space == ir::Space::Private &&
+           (passed[i].kind != Passed::Kind::Target || passed[i].value.type() == parameter.variable.type);
+  };
+  std::vector<bool> overlaps(passed.size());
+  for (size_t i = 0; i < passed.size(); ++i)
+    for (size_t j = 0; j < i; ++j)
+      if (isReference(i) && isReference(j) && passed[i].origin() == passed[j].origin() &&
+          (passed[i].writes() || passed[j].writes()) &&
+          (passed[i].kind != Passed::Kind::Array || passed[j].kind != Passed::Kind::Array) &&
+          mayOverlap(passed[i].value.expr, passed[j].value.expr))
+        overlaps[i] = overlaps[j] = true;
+  for (size_t i = 0; i < passed.size(); ++i) {
+    size_t leader = 0;
+    while (leader < passed.size() && (!overlaps[leader] || passed[leader].origin() != passed[i].origin()))
+      ++leader;
+    if (leader < passed.size() && isReference(i))
+      passed[i].binding = {.kind = Binding::Kind::Overlap,
+                           .type = passed[i].origin()->type,
+                           .isWritable = passed[i].writes(),
+                           .leader = leader,
+                           .path = pathOf(passed[i].value.expr),
+                           .place = passed[i].value.expr};
+  }
+}
+
+Bindings Analyzer::bindingsFor(Instance &callee, std::vector<Passed> &passed) {
+  const Signature &signature = signatureOf(callee);
+  bindOverlaps(signature, passed);
+  Bindings bindings;
+  for (const Passed &each : passed)
+    bindings.push_back(each.binding);
+  bool differs = std::ranges::any_of(bindings, &std::optional<Binding>::has_value);
+  if (callee.callable->isKernel)
+    differs |= (callee.variants[0].function->find(Role::VoutTickets) != nullptr) != context->takesTickets;
+  for (size_t i = 0; i < passed.size() && differs; ++i)
+    if (signature.parameters[i].variable.role == Role::Vout)
+      bindings[i] = {.kind = Binding::Kind::Vout, .takesTickets = context->takesTickets};
+  return std::ranges::any_of(bindings, &std::optional<Binding>::has_value) ? bindings : Bindings();
+}
+
+Expr Analyzer::hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument,
+                              Range range) {
+  if (parameter.source && parameter.source->role == Role::Vout)
+    return ir::read(hiddenParameter(parameter.role, argument));
+  if (parameter.role != Role::Shared)
+    return position(parameter.role, argument, range);
+  report(diag::NotCallable, at(range.first)) << text(range.first) << phrase::KernelWithShared;
+  return {};
+}
+
+Value Analyzer::invoke(Instance &declared, const Expressions &arguments, const CallSite &site) {
+  Instance *callee = checkCallee(declared, arguments.size(), site);
+  if (!callee) {
+    for (const Expression *argument : arguments)
+      if (argument->kind != Expression::Kind::List && argument->kind != Expression::Kind::String)
+        expression(*argument);
+    return {};
+  }
+  const std::vector<Parameter> &parameters = signatureOf(declared).parameters;
+  size_t lastChange = 0;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    lastChange = changesState(*arguments[i]) ? i : lastChange;
+  std::vector<Passed> passed;
+  std::vector<Value> copies = inOrder(
+      parameters.size(),
+      [&](size_t i) {
+        const Parameter &parameter = parameters[i];
+        const Expression &given =
+            i < arguments.size() ? *arguments[i]
+                                 : fabricate(readable(valueIn(*declared.environment, declared.callable->isKernel, {},
+                                                     parameter.variable.type, *parameter.fallback, site.range)));
+        Passed &added = passed.emplace_back(pass(*callee, i, given, i >= lastChange, site));
+        return added.kind == Passed::Kind::Copy ? std::move(added.value) : Value();
+      },
+      site.isOrdered);
+  for (size_t i = 0; i < passed.size(); ++i)
+    if (passed[i].kind == Passed::Kind::Copy)
+      passed[i].value = std::move(copies[i]);
+  if (std::ranges::any_of(passed, &Value::failed, &Passed::value))
+    return {};
+  const Variant *variant = lowered(*callee, bindingsFor(*callee, passed), site.range);
+  if (!variant)
+    return {};
+  repeat(variant->diagnostics, *callee, site.range);
+  if (!variant->function || (!variant->isSound && !callee->callable->isKernel) ||
+      std::ranges::any_of(variant->diagnostics, &Diagnostic::isError))
+    return {};
+  if (site.token >= site.range.first && !site.isConversion)
+    recordUse(site.token, callee->callable->name, [&] { return describe(*callee); });
+  return emitCall(*callee, *variant, passed, site);
+}
+
+// A plain variable is passed by reference. Anything else is copied in, and copied back.
+Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passed> &passed,
+                          size_t number, const CallSite &site, std::vector<size_t> &copied) {
+  const Passed &argument = passed[number];
+  const Expr &target = argument.value.expr;
+  if (argument.binding && argument.binding->kind == Binding::Kind::Overlap)
+    return argument.binding->leader == number ? ir::read(*argument.origin()) : ir::zero(parameter.type);
+  if (argument.kind == Passed::Kind::Guarded)
+    return spill(target);
+  if (argument.kind != Passed::Kind::Target)
+    return target;
+  bool direct = target.op == Op::Variable && target.type == parameter.type &&
+                target.variable->space == ir::Space::Private &&
+                std::ranges::count_if(passed, [&](const Passed &other) {
+                  return (other.kind == Passed::Kind::Copy ? other.source : other.origin()) == target.variable;
+                }) == 1;
+  if (parameter.role == Role::Vout && (!direct || target.variable->role != Role::Vout)) {
+    report(diag::WrongArgument, target.range)
+        << text(site.token) << cat("'", declarationOf(parameter), "'") << parameter.name
+        << quotedName(target.type);
+    return {};
+  }
+  if (direct)
+    return target;
+  bool widens = target.type.isNumeric() && target.type.width < parameter.type.width;
+  Expr copy = spill(parameter.overwritten || widens ? ir::zero(parameter.type)
+                                                    : convertTo(readable(target), parameter.type, true));
+  copy.range = target.range;
+  copied.push_back(number);
+  return copy;
+}
+
+Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<Passed> &passed,
+                         const CallSite &site) {
+  const ir::Function &function = *variant.function;
+  if (!passed.empty() && passed[0].kind == Passed::Kind::Guarded &&
+      changes(function, function.parameters[0])) {
+    (report(diag::MethodChanges, passed[0].syntax->range)
+     << nameAt(callee.callable->name) << source.spelling(passed[0].syntax->range))
+            .note(diag::DeclaredHere, function.range)
+        << nameAt(callee.callable->name);
+    return {};
+  }
+  std::vector<Expr> operands, returnedIndices;
+  std::vector<size_t> copied;
+  for (size_t i = 0; i < passed.size(); ++i)
+    operands.push_back(operandFor(*function.parameters[i], passed, i, site, copied));
+  for (const Passed &each : passed)
+    if (each.binding && each.binding->kind == Binding::Kind::Overlap)
+      std::ranges::move(indicesOf(each.value.expr), std::back_inserter(operands));
+  while (operands.size() < arityOf(function))
+    operands.push_back(returnedIndices.emplace_back(spill(ir::zero(ir::Scalar::Int))));
+  auto numberOf = [&](const ir::Variable *parameter) -> size_t {
+    return std::ranges::find(function.parameters, parameter) - function.parameters.begin();
+  };
+  for (const ir::Variable *parameter : std::span(function.parameters).subspan(operands.size())) {
+    const Passed *of = numberOf(parameter->source) < passed.size() ? &passed[numberOf(parameter->source)] : nullptr;
+    operands.push_back(hiddenArgument(
+        *parameter, !of ? nullptr : of->kind == Passed::Kind::Copy ? of->source : of->origin(), site.range));
+  }
+  if (std::ranges::any_of(operands, &Type::isError, &Expr::type))
+    return {};
+  const ir::Effects &effects = function.effects;
+  if (effects.barrier && context->isReduction)
+    report(diag::NotInReduction, site.range) << "'syncGroup()'";
+  else if (effects.barrier)
+    context->needsGroup = site.range;
+
+  Expr invocation = ir::call(function, operands);
+  invocation.range = site.range;
+  Value result = function.result.isVoid() ? noValue() : invocation;
+  if (effects.writes || effects.reports || effects.barrier) {
+    ++context->sideEffects;
+    if (function.result.isVoid())
+      emit(ir::statement(ir::Stmt::Kind::Evaluate, ir::listOf(std::move(invocation))), site.range);
+    else
+      result = spill(std::move(invocation));
+  }
+  for (size_t i : copied)
+    if (signatureOf(callee).parameters[i].reference == Reference::None ||
+        changes(function, function.parameters[i]))
+      store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()), site.range);
+  if (variant.returned) {
+    const Passed &whole = passed[numberOf(ir::rootOf(*variant.returned).variable)];
+    bool isRoot = whole.binding && whole.binding->kind == Binding::Kind::Overlap;
+    result = whole.value;
+    result.expr = followed(*variant.returned, isRoot ? ir::read(*whole.origin()) : whole.value.expr,
+                           returnedIndices);
+  } else if (signatureOf(callee).returnsPlace) {
+    result.constView = callee.callable->name;
+  }
+  return result;
+}
+
+} // namespace brcc
