@@ -3,7 +3,7 @@ add_custom_command(
   OUTPUT particles.hpp
   COMMAND Brook::brcc -p ps30 -o particles "${CMAKE_CURRENT_SOURCE_DIR}/particles.brh"
   DEPENDS particles.brh Brook::brcc)
-add_executable(compat main.cpp stanford.cpp particles.hpp)
+add_executable(compat main.cpp own_intrinsics.cpp stanford.cpp particles.hpp)
 brook_add_sources(compat particles.br OPTIONS -Werror -k -A -p fp40 -f cgc -a 6800 -w 512)
 brook_add_sources(compat tables.br OPTIONS -Werror -r -pp -w3 -e -DBIAS=100)
 set_target_properties(compat PROPERTIES

@@ -2,7 +2,7 @@
 #ifndef BROOK_VECTOR_DATA_TYPE_H
 #define BROOK_VECTOR_DATA_TYPE_H
 
-#include "VectorOperators.h"
+#include "VectorIntrinsics.h"
 #include "abi.h"
 
 typedef unsigned char uchar;
@@ -26,6 +26,39 @@ template <class Target, class Component>
 using IfPointsTo = std::enable_if_t<std::is_convertible_v<Component *, Target *> ||
                                     (std::is_same_v<Component, SignedChar> &&
                                      std::is_convertible_v<char *, Target *>)>;
+
+/// A constant expression may not step from one member to the next.
+template <int Width, class Members> constexpr auto &indexed(Members &v, long index) {
+  if (!__builtin_is_constant_evaluated())
+    return (&v.x)[index];
+  if constexpr (Width > 3)
+    if (index == 3)
+      return v.w;
+  if constexpr (Width > 2)
+    if (index == 2)
+      return v.z;
+  return index == 1 ? v.y : (&v.x)[index];
+}
+
+/// How many components a piece of `float4(v, 0, 1)` gives.
+template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>> char (&widthOf(T))[1];
+template <class T, int Width, class = vectors::IfNumeric<T>>
+char (&widthOf(const vectors::Vector<T, Width> &))[Width];
+template <class T> const T &someValue();
+
+template <int Width, class... Pieces>
+using IfJoinable =
+    std::enable_if_t<(sizeof...(Pieces) > 1 && sizeof...(Pieces) < Width) &&
+                     (sizeof(detail::widthOf(someValue<Pieces>())) + ... + 0) == Width>;
+
+template <class T, class Members, class Piece>
+constexpr void append(Members &v, int &next, const Piece &piece) {
+  if constexpr (std::is_arithmetic_v<Piece>)
+    v[next++] = vectors::converted<T>(piece);
+  else
+    for (int i = 0; i < static_cast<int>(sizeof(detail::widthOf(piece))); ++i)
+      v[next++] = vectors::converted<T>(piece[i]);
+}
 
 /// Takes a fixed-point component either as a fraction of one or, from an integer of its own type,
 /// as its bits.
@@ -53,9 +86,11 @@ private:
   };
 
 // The conversions to pointers are templates, which C's own operators do not consider.
-#define BROOK_COMPONENTS(T)                                                                        \
-  constexpr T &operator[](long index) { return (&x)[index]; }                                      \
-  constexpr const T &operator[](long index) const { return (&x)[index]; }                          \
+#define BROOK_COMPONENTS(T, width)                                                                 \
+  constexpr T &operator[](long index) { return ::brook::detail::indexed<width>(*this, index); }    \
+  constexpr const T &operator[](long index) const {                                                \
+    return ::brook::detail::indexed<width>(*this, index);                                          \
+  }                                                                                                \
   constexpr T &operator*() & { return x; }                                                         \
   constexpr const T &operator*() const & { return x; }                                             \
   void operator*() const && = delete;                                                              \
@@ -71,6 +106,12 @@ private:
   template <class Other> constexpr Type(const ::brook::detail::vectors::Vector<Other, width> &v)
 #define BROOK_TAKE(T, index)                                                                       \
   ::brook::detail::vectors::converted<T>(::brook::detail::vectors::component<index>(v))
+#define BROOK_JOIN(Type, T, width)                                                                 \
+  template <class... Pieces, class = ::brook::detail::IfJoinable<width, Pieces...>>                \
+  constexpr Type(const Pieces &...pieces) : Type() {                                               \
+    int next = 0;                                                                                  \
+    (::brook::detail::append<T>(*this, next, pieces), ...);                                        \
+  }
 #define BROOK_NAMED(Vector, T, kind, width)                                                        \
   template <> struct brook::detail::vectors::Named<T, width> {                                     \
     using Type = ::Vector;                                                                         \
@@ -82,13 +123,14 @@ private:
     T x, y;                                                                                        \
     constexpr name##2(T first = 0, T second = 0) : x(first), y(second) {}                          \
     BROOK_FROM(name##2, 2) : name##2(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1)) {}                        \
-    BROOK_COMPONENTS(T)                                                                            \
+    BROOK_COMPONENTS(T, 2)                                                                         \
   };                                                                                               \
   struct name##3 : brook::detail::vectors::Vector<T, 3> {                                          \
     T x, y, z;                                                                                     \
     constexpr name##3(T first = 0, T second = 0, T third = 0) : x(first), y(second), z(third) {}   \
     BROOK_FROM(name##3, 3) : name##3(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1), BROOK_TAKE(T, 2)) {}      \
-    BROOK_COMPONENTS(T)                                                                            \
+    BROOK_JOIN(name##3, T, 3)                                                                      \
+    BROOK_COMPONENTS(T, 3)                                                                         \
   };                                                                                               \
   struct name##4 : brook::detail::vectors::Vector<T, 4> {                                          \
     T x, y, z, w;                                                                                  \
@@ -96,7 +138,8 @@ private:
         : x(first), y(second), z(third), w(fourth) {}                                              \
     BROOK_FROM(name##4, 4)                                                                         \
         : name##4(BROOK_TAKE(T, 0), BROOK_TAKE(T, 1), BROOK_TAKE(T, 2), BROOK_TAKE(T, 3)) {}       \
-    BROOK_COMPONENTS(T)                                                                            \
+    BROOK_JOIN(name##4, T, 4)                                                                      \
+    BROOK_COMPONENTS(T, 4)                                                                         \
   };                                                                                               \
   BROOK_ELEMENT(name, kind, 1)                                                                     \
   BROOK_NAMED(name##2, T, kind, 2) BROOK_NAMED(name##3, T, kind, 3) BROOK_NAMED(name##4, T, kind, 4)
@@ -155,6 +198,7 @@ BROOK_ELEMENT(unsigned long long, ULong, 1)
 #undef BROOK_FRACTIONS
 #undef BROOK_VECTORS
 #undef BROOK_NAMED
+#undef BROOK_JOIN
 #undef BROOK_TAKE
 #undef BROOK_FROM
 #undef BROOK_COMPONENTS
