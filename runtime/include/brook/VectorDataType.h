@@ -12,9 +12,12 @@ typedef unsigned long ulong;
 
 namespace brook::detail {
 
+/// Its address tells one struct from another. It is not const, so that no linker merges two.
+template <class T> inline char structMark[7] = "struct";
+
 /// What the runtime knows about an element. Any type without a specialisation is a struct.
 template <class T> struct ElementOf {
-  static constexpr abi::ElementType type{"struct", abi::Scalar::Struct, 1, sizeof(T), {}};
+  static constexpr abi::ElementType type{structMark<T>, abi::Scalar::Struct, 1, sizeof(T), {}};
 };
 template <class T> struct ElementOf<const T> : ElementOf<T> {};
 
