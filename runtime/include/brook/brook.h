@@ -3,6 +3,7 @@
 #define BROOK_BROOK_H
 
 #include "Algorithms.h"
+#include "Npy.h"
 #include "Stream.h"
 #include "brt.hpp"
 
