@@ -3,6 +3,7 @@
 // Brook+.
 #include "codegen/host/Generator.h"
 #include "codegen/host/Reference.h"
+#include "codegen/host/StructFields.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -84,7 +85,9 @@ std::string layoutChecks(const ir::Function &kernel) {
       checks += cat("static_assert(sizeof(", hostType(each->type), ") == ", each->type.size(), ", ",
                     stringLiteral(cat("kernels need '", each->type.name(),
                                       "' without packing or extra alignment")),
-                    "); ");
+                    "); ",
+                    describeFields(*each->type.record,
+                                   cat("brook_fields_", kernel.name, '_', checks.size())));
   return checks;
 }
 
