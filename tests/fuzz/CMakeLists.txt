@@ -23,3 +23,8 @@ add_test(NAME fuzz.slice COMMAND fuzz_slice "${CMAKE_CURRENT_SOURCE_DIR}/seeds" 
 add_executable(fuzz_modules modules.cpp)
 target_link_libraries(fuzz_modules PRIVATE fuzz_trial)
 add_test(NAME fuzz.modules COMMAND fuzz_modules "${CMAKE_CURRENT_SOURCE_DIR}/seeds" 100000)
+
+add_executable(fuzz_npy npy.cpp)
+target_link_libraries(fuzz_npy PRIVATE brook)
+brook_use_runtime_internals(fuzz_npy)
+add_test(NAME fuzz.npy COMMAND fuzz_npy 50000)
