@@ -298,6 +298,8 @@ class Refusals(ToolTest):
             ([at, mass, kind, history, ("note", "S3")], "'note' is not in Body"),
         ):
             self.check_refused("Body", np.zeros(1, fields), message)
+        no_size = described([("", "|V?"), *MEASURE.descr], (0,)).replace(b"NUMPY\2", b"NUMPY\3")
+        self.check_refused("Measure", no_size, "its field '' is not in Measure")
         inner = [(name, "f4,f4" if name == "body" else SHAPE[name]) for name in SHAPE.names]
         self.check_refused("scene::Shape", np.zeros(1, inner), "lacks the field 'body.at'")
 

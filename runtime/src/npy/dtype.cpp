@@ -46,7 +46,7 @@ Dtype scalarOf(const std::string &spelling) {
     return {Unsigned, size, isBigEndian, text("uint", 8 * size)};
   if (code[0] == 'f' && (size == 4 || size == 8))
     return {Real, size, isBigEndian, text("float", 8 * size)};
-  if (code[0] == 'V')
+  if (code[0] == 'V' && numberOf(code.substr(1)))
     return {Padding, size, false, excerpt(spelling)};
   if (code[0] == 'f' || code[0] == 'c')
     return {Unsupported, 0, false, text(code[0] == 'f' ? "float" : "complex", 8 * size)};
