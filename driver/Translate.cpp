@@ -4,6 +4,7 @@
 #include "driver/Sarif.h"
 #include "driver/Validate.h"
 #include "ir/Analysis.h"
+#include "ir/Walk.h"
 
 #include <llvm/Support/BuryPointer.h>
 
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 FrontendOptions frontendFor(const Options &options, const std::string &path) {
   FrontendOptions frontend = options.frontend;
   frontend.source.path = path;
+  frontend.language.recordTrees = options.emit == Emit::AST;
   return frontend;
 }
 
@@ -79,12 +81,12 @@ public:
     std::string text = options.emit == Emit::OpenCL   ? generator->plainOpenCL()
                        : options.emit == Emit::Module ? generator->moduleBytes()
                                                       : "";
-    for (const syntax::Function &tree : analysis.trees) {
-      if (options.emit == Emit::AST)
-        text += syntax::print(compilation.source, tree);
-      if (options.emit == Emit::IR && tree.body)
-        text += ir::print(*analysis.kernels.at(compilation.source[tree.name].text).function);
-    }
+    if (options.emit == Emit::AST)
+      text = join(analysis.trees, "");
+    if (options.emit == Emit::IR)
+      for (const ir::Function *function : ir::withCallees(analysis.functions))
+        if (!function->synthetic)
+          text += ir::print(*function);
     std::fwrite(text.data(), 1, text.size(), stdout);
   }
 

@@ -21,8 +21,10 @@ Compilation::Compilation(const FrontendOptions &options)
 }
 
 ir::HostCode Compilation::hostCode(const std::string &outputFolder) const {
-  ir::HostCode code{rewrite(source, edits, outputFolder),
-                    headerTypes(source, outline, analysis, edits, outputFolder)};
+  ir::HostCode code{rewrite(source, edits, outputFolder)};
+  describeHeader(source, outline, analysis, edits, outputFolder, code);
+  for (std::string_view name : analysis.scalarIntrinsics)
+    code.scalarIntrinsics.emplace(name);
   code.segments.back().text += agreementChecks(source, outline, analysis, edits);
   for (const auto &[name, isStillMeant] : edits.yielded)
     code.yielded.insert(name);

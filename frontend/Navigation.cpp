@@ -28,17 +28,6 @@ std::optional<Meaning> macroAt(const Source &source, uint32_t offset) {
   return {};
 }
 
-/// Where a struct that kernels use declares a field of this name.
-std::vector<uint32_t> fieldsNamed(const Compilation &compilation, std::string_view name) {
-  const Source &source = compilation.source;
-  std::vector<uint32_t> found;
-  for (const auto &[first, range] : compilation.analysis.declarations)
-    for (uint32_t i = range.first; i < range.last; ++i)
-      if (source[i] == name && source[i + 1].isOneOf(";", ",", "[") && source[i - 1] != "}")
-        found.push_back(i);
-  return found;
-}
-
 Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &name) {
   const auto &[source, outline, analysis] =
       std::tie(compilation.source, compilation.outline, compilation.analysis);
@@ -47,14 +36,21 @@ Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &na
   std::vector<uint32_t> definitions;
   if (auto use = std::ranges::find(analysis.uses, token, &Use::token); use != analysis.uses.end()) {
     std::tie(meaning.declaration, meaning.summary) = llvm::StringRef(use->description).split('\n');
-    definitions =
-        source[token - 1] == "." ? fieldsNamed(compilation, text) : std::vector{use->declaration};
+    definitions = {use->declaration};
   } else if (source[token - 1].isOneOf(".", "->")) {
     return meaning;
   } else if (auto kernel = analysis.kernels.find(text); kernel != analysis.kernels.end()) {
-    if (kernel->second.function)
-      meaning.declaration = signatureOf(*kernel->second.function);
-    definitions = {kernel->second.name};
+    const KernelInfo *meant = &kernel->second;
+    auto space = source[token - 1] == "::" ? outline.namespaces.resolve(source, at(token - 2)) : outline.namespaces.at(token);
+    for (; kernel != analysis.kernels.end() && kernel->first == text; ++kernel)
+      meant = kernel->second.space == space ? &kernel->second : meant;
+    // A template shows its head as it is written.
+    std::optional<FunctionHead> head = readFunctionHead(source, meant->first);
+    if (meant->function)
+      meaning.declaration = signatureOf(*meant->function);
+    else if (head)
+      meaning.declaration = source.spelling({meant->first, source.closerOf(head->parameters)});
+    definitions = {meant->name};
   } else if (auto tag = outline.tags.find(text); tag != outline.tags.end()) {
     definitions = {tag->second.token};
   } else if (auto global = outline.names.find(text);

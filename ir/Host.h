@@ -26,6 +26,10 @@ struct HostKernel {
 
   struct Instance {
     const Function *function;
+    /// Its place among the module's kernels, or among the file's calls.
+    size_t number = 0;
+    /// Such as "scale<float>(float, float<>, float<>)".
+    std::string description;
     std::vector<TemplateArgument> arguments;
     /// One for each parameter that the caller passes.
     std::vector<Clue> clues;
@@ -34,8 +38,9 @@ struct HostKernel {
   struct TemplateParameter {
     std::string name;
     bool isType = true;
-    /// The kernel's parameters that have just this type, for the message about a missing instance.
-    std::vector<size_t> examples;
+    /// For the message about a missing instance: the kernel's parameters that have just this type,
+    /// and those whose type has it as its only argument.
+    std::vector<size_t> examples, holders;
     /// What that message writes if there are none.
     std::string fallback;
   };
@@ -63,8 +68,10 @@ struct Hole {
   Kind kind = Kind::None;
   const HostKernel *kernel = nullptr;
   bool isStatic = false;
-  /// No other hole for this kernel comes before it. A later one may lie in another namespace.
-  bool isFirst = true, isElsewhere = false;
+  /// No other hole for this kernel comes before it.
+  bool isFirst = true;
+  /// It lies so many namespaces further out than the kernel.
+  size_t outside = 0;
   /// Host code in the same file may call those that return a value.
   bool hasCalls = false;
 };
@@ -75,8 +82,17 @@ struct HostCode {
     Hole hole;
   };
   std::vector<Segment> segments;
-  /// All that the header offers.
-  std::vector<const HostKernel *> kernels;
+  struct Offer {
+    const HostKernel *kernel;
+    /// The header has its functions that return a value.
+    bool hasCalls;
+    /// No other namespace has a kernel of its name.
+    bool isUnique;
+  };
+  /// All that the file defines.
+  std::vector<Offer> kernels;
+  /// What plain functions need of brook::scalar_intrinsics.
+  std::set<std::string> scalarIntrinsics;
   /// The types that the header's users need, as C++.
   std::string headerTypes;
   /// Names that the runtime's headers must leave to the program, and macros that they must.

@@ -63,8 +63,17 @@ bool isWrittenOut(const Edits &edits, ir::Range call);
 std::string agreementChecks(const Source &source, const Outline &outline, const Analysis &analysis,
                             const Edits &edits);
 
-/// The declarations of the structs that host code passes to kernels.
-std::string headerTypes(const Source &source, const Outline &outline, const Analysis &analysis,
-                        const Edits &edits, const std::string &outputFolder);
+/// For a token, the directive that includes its file, if the host compiler can read that as it is.
+std::function<std::optional<std::string>(uint32_t)>
+inclusionsFor(const Source &source, const Edits &edits, const std::string &outputFolder);
+
+/// Adds the kernels that the generated header offers, and the types that they take.
+void describeHeader(const Source &source, const Outline &outline, const Analysis &analysis,
+                    const Edits &edits, const std::string &outputFolder, ir::HostCode &code);
+
+/// Whether host code has a function of this name without defining one.
+inline bool isSystemFunction(const Source &source, std::string_view name) {
+  return source.system(name).isFunction || source.system(name).mayBeType;
+}
 
 } // namespace brcc

@@ -258,44 +258,14 @@ std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &ed
   return Rewriter(source, edits, outputFolder).run();
 }
 
-std::string headerTypes(const Source &source, const Outline &outline, const Analysis &analysis,
-                        const Edits &edits, const std::string &outputFolder) {
-  std::map<uint32_t, const DeclaredName *> needed;
-  std::vector<std::string_view> pending;
-  for (const ir::Kernel &kernel : analysis.module.kernels)
-    for (const ir::Variable *parameter : kernel.function->parameters)
-      if (parameter->type.record)
-        pending.push_back(parameter->type.record->name);
-  while (!pending.empty()) {
-    std::string_view name = pending.back();
-    pending.pop_back();
-    for (const auto *names : {&outline.names, &outline.tags})
-      if (auto found = names->find(name);
-          found != names->end() && analysis.declarations.contains(found->second.range.first) &&
-          needed.emplace(found->second.range.first, &found->second).second)
-        for (uint32_t token = found->second.range.first; token <= found->second.range.last; ++token)
-          pending.push_back(source[token].text);
-  }
-  std::set<fs::path> edited = editedFiles(source, edits), included;
-  std::string text;
-  for (const auto &[first, name] : needed) {
-    const std::string &path = source.files[source[first].file].path;
-    if (source[first].file != 0 && !edited.contains(resolved(path))) {
-      if (included.insert(resolved(path)).second)
-        text += cat("#include ", headerName(path, outputFolder), '\n');
-      continue;
-    }
-    // Several .br files may each declare the same struct.
-    std::string declaration = source.spelling(name->range);
-    // The variables that follow a struct's braces are not the header's.
-    if (uint32_t brace = name->token + 1;
-        source[brace] == "{" && source[name->range.first] != "typedef" &&
-        source[source.skip(brace)].isWord() && source[source.skip(brace)] != "__attribute__")
-      declaration = source.spelling({name->token - 1, source.closerOf(brace)}) + ';';
-    std::string guard = cat("BROOK_DECLARED_", std::hash<std::string>()(declaration));
-    text += cat("#ifndef ", guard, "\n#define ", guard, '\n', declaration, "\n#endif\n");
-  }
-  return text;
+std::function<std::optional<std::string>(uint32_t)>
+inclusionsFor(const Source &source, const Edits &edits, const std::string &outputFolder) {
+  return [&, edited = editedFiles(source, edits)](uint32_t token) -> std::optional<std::string> {
+    const std::string &path = source.files[source[token].file].path;
+    if (source[token].file == 0 || edited.contains(resolved(path)))
+      return {};
+    return cat("#include ", headerName(path, outputFolder), '\n');
+  };
 }
 
 } // namespace brcc

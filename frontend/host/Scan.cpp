@@ -2,6 +2,7 @@
 #include "frontend/host/Declaration.h"
 #include "frontend/host/Variables.h"
 #include "frontend/syntax/Classify.h"
+#include "frontend/syntax/Context.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,8 +19,14 @@ public:
       : source(source), outline(outline), analysis(analysis), diagnostics(diagnostics),
         edits(edits) {
     for (const ir::Record &record : analysis.module.records)
-      if (!record.hostName.empty())
-        records[record.name] = records[record.hostName] = ir::Type(record);
+      for (std::string name : {record.name, "struct " + record.hostName.substr(record.hostName.rfind(':') + 1)})
+        // Several namespaces or structs may each have one of a name.
+        if (!record.hostName.empty())
+          records[name] = records.contains(name) || isRepeated(record.name) ? ir::Type() : ir::Type(record);
+    for (ir::Range range : outline.hostDeclarations)
+      for (uint32_t i = range.first; i <= range.last; ++i)
+        if (source[i + 1].isOneOf("(", "<") && !source[i - 1].isOneOf(".", "->") && analysis.kernels.contains(source[i].text))
+          called.insert(source[i].text);
   }
 
   void run() {
@@ -39,19 +46,53 @@ public:
   }
 
 private:
+  bool isRepeated(std::string_view name) const {
+    auto all = outline.candidates.find(name);
+    return all != outline.candidates.end() &&
+           std::ranges::count(all->second, all->second[0].space, &DeclaredName::space) != std::ssize(all->second);
+  }
+
   void replaceKernel(const Outline::Kernel &kernel) {
     edits.remove(source, kernel.range);
-    auto info = analysis.kernels.find(source[kernel.name].text);
-    if (info == analysis.kernels.end() || !info->second.function ||
-        !info->second.notLaunchable.empty())
+    uint32_t first = kernel.range.first;
+    if (!analysis.kernelAt.contains(first))
       return;
+    const KernelInfo &info = *analysis.kernelAt.at(first);
+    std::string_view name = source[info.name].text;
     // Each file that includes a kernel has its own, unless a prototype says that others call it.
     if (!kernel.defined)
-      prototyped.insert(info->first);
-    bool isIncluded = source[kernel.name].file != 0 && !prototyped.contains(info->first);
-    edits[kernel.range.first].hole = {kernel.defined ? ir::Hole::Kind::Stubs
-                                                     : ir::Hole::Kind::Prototypes,
-                                      info->second.function, info->second.isStatic || isIncluded};
+      prototyped.insert(&info);
+    bool isIncluded = source[kernel.name].file != 0 && !prototyped.contains(&info);
+    bool defines = info.host.isLone ? kernel.defined : first == info.last;
+    const Namespaces &namespaces = outline.namespaces;
+    size_t depth = namespaces.pathOf(namespaces.at(first)).size();
+    if (info.host.isLone || defines || first == info.first)
+      edits[first].hole = {
+          .kind = defines ? ir::Hole::Kind::Stubs : ir::Hole::Kind::Prototypes,
+          .kernel = &info.host,
+          .isStatic = info.isStatic || isIncluded,
+          .isFirst = first == info.first,
+          .outside = info.host.isLone ? 0 : info.host.space.size() - std::min(depth, info.host.space.size()),
+          .hasCalls = called.contains(name) && !outer.declares(name) && !isSystemFunction(source, name)};
+  }
+
+  /// The kernel that a name means, and the start of its path.
+  std::pair<const KernelInfo *, uint32_t> kernelNamed(uint32_t name) const {
+    auto [first, end] = analysis.kernels.equal_range(source[name].text);
+    uint32_t start = name;
+    while (first != end && source[start - 1] == "::" && isName(source[start - 2]))
+      start -= 2;
+    start -= source[start - 1] == "::";
+    if (first == end || (start == name && std::next(first) == end))
+      return {first == end ? nullptr : &first->second, start};
+    auto space = start == name ? std::nullopt : outline.namespaces.resolve(source, {start, name - 2});
+    Outline::Found found = start == name ? outline.findFunctions(first->first, name, name)
+                           : space && source[start - 1] != ">" ? outline.findFunctionsIn(*space, first->first, name)
+                                                               : Outline::Found();
+    for (const DeclaredName *each : found)
+      if (analysis.kernelAt.contains(each->range.first))
+        return {analysis.kernelAt.at(each->range.first), start};
+    return {nullptr, start};
   }
 
   // A function's parameters stay in scope for its body; a `for`'s variables, to the end of its
@@ -102,6 +143,8 @@ private:
       declaration(readDeclaration(source, outline, i));
     if (token == "::")
       return;
+    if (previous == "::" && !declared.contains(i) && source[startOfStatement(source, i)] != "using")
+      mention(i);
     if (declared.erase(i) || previous.isOneOf(".", "->", "::"))
       return;
     // Any other way to declare this name hides what was known of it.
@@ -120,31 +163,34 @@ private:
 
   void mention(uint32_t i) {
     bool isCall = source[i + 1] == "(" && !brackets.empty();
-    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && !outer.declares(source[i].text))
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && source[i - 1] != "::" && !outer.declares(source[i].text))
       calls.checkTransfer(i);
-    auto kernel = analysis.kernels.find(source[i].text);
-    if (kernel == analysis.kernels.end() || !kernel->second.function)
+    auto [kernel, start] = kernelNamed(i);
+    bool setsDomain = source[i + 1] == "." && source[i + 2].isOneOf("domainOffset", "domainSize");
+    if (kernel && !kernel->host.isLone && setsDomain)
+      diagnostics.report(diag::NotLaunchable, at(i))
+          << source[i].text << phraseText(phrase::ChooseInstance, source[i].text);
+    if (!kernel || (kernel->host.isLone && !kernel->function))
       return;
-    if (isCall && !outer.declares(source[i].text))
-      calls.checkKernelCall(i, kernel->second);
-    if (isCall && source[i - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
-        !outer.declares(source[i].text) && kernel->second.function->hostName != source[i].text &&
-        kernel->second.notLaunchable.empty())
-      edits.replace(at(i), kernel->second.function->hostName);
+    if (isCall && !outer.declares(source[i].text) && kernel->function)
+      calls.checkKernelCall(i, *kernel);
+    if (isCall && source[start - 1].isOneOf(";", "{", "}", ")", ":", "else", "do") &&
+        !outer.declares(source[i].text) && kernel->host.name != source[i].text &&
+        kernel->notLaunchable.empty())
+      edits.replace(at(i), kernel->host.name);
     bool isOperator = !brackets.empty() &&
                       source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
-                                                          "inclusiveScan", "exclusiveScan") &&
-                      source[i - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
-    if (!isOperator &&
-        !(source[i + 1] == "." && source[i + 2].isOneOf("domainOffset", "domainSize")))
+                                                          "inclusiveScan", "exclusiveScan",
+                                                          "reduceByKey", "inclusiveScanByKey") &&
+                      source[start - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
+    if (!kernel->function || (!isOperator && !setsDomain))
       return;
-    if (!kernel->second.notLaunchable.empty() || !kernel->second.defined)
+    if (!kernel->notLaunchable.empty() || !kernel->defined)
       diagnostics.report(diag::NotLaunchable, at(i))
-          << kernel->first
-          << (kernel->second.defined ? kernel->second.notLaunchable
-                                     : phraseText(phrase::IncludeHeader));
-    edits.replace(at(i), "");
-    edits[i].hole = {ir::Hole::Kind::Controls, kernel->second.function};
+          << source[i].text
+          << (kernel->defined ? kernel->notLaunchable : phraseText(phrase::IncludeHeader));
+    edits.replace({start, i}, "");
+    edits[i].hole = {ir::Hole::Kind::Controls, &kernel->host};
   }
 
   ir::Type typeNamed(const std::string &name) const {
@@ -207,7 +253,8 @@ private:
   OuterNames outer{source, outline};
   CallChecker calls{source, scopes, outer, diagnostics, edits};
   std::unordered_map<std::string, ir::Type> records;
-  std::set<std::string_view> prototyped;
+  std::set<std::string_view> called;
+  std::set<const KernelInfo *> prototyped;
   /// Names ahead that a declaration has already accounted for.
   std::set<uint32_t> declared;
   std::vector<uint32_t> brackets;

@@ -121,8 +121,7 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
   bool passesStream = std::ranges::any_of(arguments, [&](ir::Range argument) {
     return variableOf(argument) && variableOf(argument)->kind == Kind::Stream;
   });
-  if (closer == source.size() || (!passesStream && (source.system(source[name].text).isFunction ||
-                                                    source.system(source[name].text).mayBeType ||
+  if (closer == source.size() || (!passesStream && (isSystemFunction(source, source[name].text) || !kernel.host.calls.empty() ||
                                                     ir::findIntrinsic(source[name].text))))
     return;
   const ir::Function &function = *kernel.function;
@@ -154,7 +153,7 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
     if (!given)
       continue;
     Expected expected{phraseText(phrase::OfType, phrase::AStream, parameter.type), true};
-    bool sameType = given->type.isError() || given->type == parameter.type;
+    bool sameType = given->type.isError() || storedType(given->type) == parameter.type;
     // A float stream of another width is accepted here, and the runtime warns of it.
     bool changesWidth = (parameter.isInput() || parameter.role == ir::Role::Gather) &&
                         holdsFloats(given->type) && holdsFloats(parameter.type);

@@ -30,6 +30,8 @@ struct KernelInfo {
   /// The first token of its first declaration, and of its last definition or request for an
   /// instance.
   uint32_t first = 0, last = 0;
+  /// The origins of the structs and enums in `host.calls`.
+  std::set<uint32_t> calledTypes;
 };
 
 /// One mention of a name, for editors.
@@ -53,14 +55,19 @@ struct Analysis {
   std::map<uint32_t, ir::Range> declarations;
   /// The first token of each method that they use.
   std::set<uint32_t> methods;
-  /// The first token of the declaration that holds each struct and enum.
+  /// The keyword that declares each struct and enum, and those of them that launches take.
   std::map<const void *, uint32_t> origins;
+  std::set<uint32_t> launchedTypes;
+  /// The intrinsics that plain functions apply to scalars, and that C++ lacks.
+  std::set<std::string_view> scalarIntrinsics;
   std::vector<Use> uses;
 };
 
 void analyze(const Source &source, const Outline &outline, const LanguageOptions &options,
              Diagnostics &diagnostics, Analysis &analysis);
 
+/// A bool as it lies in streams and structs; any other type as it is.
+ir::Type storedType(ir::Type type);
 /// As it would be declared, such as "out float r<>".
 std::string declarationOf(const ir::Variable &variable);
 std::string signatureOf(const ir::Function &function);

@@ -285,6 +285,7 @@ private:
   void describeTemplate(const Callable &kernel, ir::HostKernel &host);
   void describeInstance(const Instance &instance, const ir::Function &function, bool isOverloaded,
                         ir::HostKernel::Instance &offered);
+  void addOrigins(const ir::Type &type, std::set<uint32_t> &origins);
   void offer(Instance &declared, KernelInfo &info);
 
   // Signatures.cpp
@@ -328,7 +329,7 @@ private:
   ir::Block scoped(const syntax::Statement &statement);
   void statement(const syntax::Statement &statement);
   void evaluateForEffect(const Expression &expression);
-  /// A struct as the bool that it converts to; anything else as it is.
+  /// The bool that C++ makes of a struct, or of two vectors' `==` or `!=`; anything else as it is.
   Value truthOf(Value test);
   ir::Expr condition(const Expression &expression);
   void loop(const syntax::Statement &statement);
@@ -470,6 +471,7 @@ private:
   // IntrinsicCalls.cpp
   const ir::Function &composite(const ir::Intrinsic &intrinsic, const ir::Type &type,
                                 bool forOutParameter);
+  void noteHostMeaning(const Expression &call, const std::vector<Value> &arguments);
   /// With `isStandard`, it means what `std::name` does.
   Value intrinsicCall(const Expression &expression, bool isStandard);
 
@@ -525,6 +527,8 @@ private:
   std::unordered_map<const ir::Record *, Class> classes;
   std::unordered_map<const ir::Nominal *, Environment *> enumerators;
   std::unordered_map<std::string, ir::Type> standardArrays;
+  /// The kernels that host code may call for their value.
+  size_t callCount = 0;
   /// What the limits count.
   unsigned instanceCount = 0, templateDepth = 0;
   uint64_t defaultCount = 0, stepsLeft = limits::evaluationSteps;
@@ -594,8 +598,6 @@ ir::Scalar commonScalar(ir::Scalar a, ir::Scalar b);
 /// C's integer promotion.
 inline ir::Scalar promoted(ir::Scalar scalar) { return commonScalar(scalar, ir::Scalar::Int); }
 
-/// A bool as it lies in streams and structs; any other type as it is.
-ir::Type storedType(ir::Type type);
 /// What reading a value of this type gives.
 ir::Type readType(const ir::Type &type);
 inline bool isScopedEnum(const ir::Type &type) {

@@ -115,6 +115,8 @@ void Analyzer::widen(Value &vector, unsigned width) {
 
 Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   Range range = value.expr.range;
+  if (type.isScalar() && value.type().isVector())
+    value = truthOf(std::move(value));
   Type from = value.shownType();
   if (value.failed() || type.isError())
     return {};
@@ -176,6 +178,11 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
   unsigned width = 1;
   for (const Value &operand : operands)
     width = std::max<unsigned>(width, operand.type().width);
+  // Beside host code's vectors, a double counts as a float unless they are doubles.
+  if (!context->isKernel && width > 1 && std::ranges::count(operands, Type(Scalar::Double, width), &Value::type) == 0)
+    for (Value &operand : operands)
+      if (operand.type() == Scalar::Double)
+        operand = ir::convert(std::move(operand.expr), Scalar::Float);
   for (Value &operand : operands) {
     if (options.widensVectors && operand.type().isVector() && operand.type().width < width)
       widen(operand, width);

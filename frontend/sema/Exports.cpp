@@ -37,8 +37,10 @@ void Analyzer::describeTemplate(const Callable &kernel, ir::HostKernel &host) {
     described.fallback =
         parameter.fallback.present() ? source.spelling(parameter.fallback.range) : described.name;
     for (size_t i : parametersWith(tree, number))
-      if (!tree.parameters[i].specifiers.path)
+      if (const syntax::Path *path = tree.parameters[i].specifiers.path.get(); !path)
         described.examples.push_back(i);
+      else if (path->parts.back().arguments.size() == 1)
+        described.holders.push_back(i);
   }
 }
 
@@ -69,6 +71,15 @@ void Analyzer::describeInstance(const Instance &instance, const ir::Function &fu
   }
 }
 
+void Analyzer::addOrigins(const ir::Type &type, std::set<uint32_t> &origins) {
+  auto origin = analysis.origins.find(type.record ? static_cast<const void *>(type.record) : type.nominal);
+  if (origin != analysis.origins.end())
+    origins.insert(origin->second);
+  if (const Class *owner = classOf(type.base()))
+    for (const TemplateArgument &each : owner->scope.outer->arguments)
+      addOrigins(each.type, origins);
+}
+
 void Analyzer::offer(Instance &declared, KernelInfo &info) {
   Instance &instance = definitionOf(declared) ? *definitionOf(declared) : declared;
   if (std::exchange(instance.isOffered, true))
@@ -95,10 +106,21 @@ void Analyzer::offer(Instance &declared, KernelInfo &info) {
                                                               : instance.notLaunchable;
   if (!isLaunch && !isCall)
     return;
-  ir::HostKernel::Instance offered{&function};
+  ir::HostKernel::Instance offered{&function, isLaunch ? module.kernels.size() : callCount++};
   describeInstance(declared, function, kernelsFor(callable).size() > 1, offered);
   if (std::ranges::any_of(offered.arguments, &std::string::empty, &ir::HostKernel::TemplateArgument::text))
     return;
+  std::set<uint32_t> &origins = isLaunch ? analysis.launchedTypes : info.calledTypes;
+  std::vector<std::string> types;
+  for (const ir::Variable *each : std::span(function.parameters).first(arityOf(function))) {
+    types.push_back(typeText(each->type) + (each->role == Role::Constant ? "" : "<>"));
+    if (callable.isDefined && (each->type.record || isScopedEnum(each->type)))
+      addOrigins(each->type, origins);
+  }
+  addOrigins(function.result, origins);
+  for (const TemplateArgument &each : declared.arguments)
+    addOrigins(each.type, origins);
+  offered.description = cat(function.name, '(', join(types), ')');
   if (isLaunch)
     info.host.arities.insert(arityOf(function));
   if (instance.kernel)

@@ -79,6 +79,19 @@ const ir::Intrinsic *intrinsicNamed(std::string_view name) {
   return found;
 }
 
+/// Host code runs this call too.
+void Analyzer::noteHostMeaning(const Expression &call, const std::vector<Value> &arguments) {
+  const Token &name = source[call.token];
+  bool areScalars = std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
+  if (areScalars && !outline.candidates.contains(name.text) &&
+      name.isOneOf("min", "max", "clamp", "saturate", "sign", "step", "smoothstep", "lerp", "select", "frac",
+                   "rsqrt", "degrees", "radians", "dot", "length", "distance", "normalize", "reflect"))
+    analysis.scalarIntrinsics.insert(name.text);
+  if (!areScalars && isStandardChoice(name.text) && outline.usesStandard(name.text, call.token) &&
+      std::ranges::count(arguments, arguments[0].type(), &Value::type) == std::ssize(arguments))
+    report(diag::VectorChoice, at(call.token)) << name.text;
+}
+
 Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
   using enum ir::Domain;
   std::string_view name = text(expression.token);
@@ -121,6 +134,8 @@ Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
                           forFloats ? Scalar::Float
                                     : commonScalar(arguments[0].type().scalar, Scalar::Char));
   }
+  if (!context->isKernel)
+    noteHostMeaning(expression, arguments);
   Scalar least = intrinsic.domain == Real || intrinsic.domain == Real3 ? Scalar::Float
                  : intrinsic.domain == Number                          ? Scalar::Int
                                                                        : Scalar::Char;

@@ -168,6 +168,9 @@ void Analyzer::makeInstances(const syntax::Path &path, Range request) {
       continue;
     isMade = true;
     KernelInfo &info = *analysis.kernelAt.at(pattern->range.first);
+    std::vector<std::string> here = outline.namespaces.pathOf(outline.namespaces.at(request.first));
+    if (std::ranges::mismatch(here, info.host.space).in1 != here.end())
+      report(diag::BadRequest, at(part.name)) << text(part.name) << phrase::IsInOtherNamespace;
     analysis.kernelAt[request.first] = &info;
     info.last = std::max(info.last, request.first);
     Instance &body = *definitionOf(*instance);

@@ -170,6 +170,11 @@ Value Analyzer::conditional(const Expression &expression) {
   if (!checkOperand(false, test, expression.token) || arms[0].failed() || arms[1].failed())
     return {};
   Expr truth = asScalar(std::move(test), Scalar::Bool);
+  // C++ has no `?:` for each component.
+  if (truth.type.isVector() && !context->isKernel) {
+    report(diag::VectorCondition, expression.operands[0].range);
+    truth = ir::component(std::move(truth), 0);
+  }
   bool isOneEnum = arms[0].type().nominal && arms[0].type().nominal == arms[1].type().nominal &&
                    truth.type.isScalar() && (!context->isKernel || arms[0].type() == Scalar::Int ||
                                              isScopedEnum(arms[0].type()));

@@ -227,7 +227,10 @@ Value Analyzer::standardChoice(const Expression &call) {
   for (Value &operand : operands) {
     if (given && (*given)[0])
       operand = convertTo(std::move(operand), (*given)[0]->type, true);
-    if (!checkOperand(false, operand, call.token))
+    if (operand.type().isVector())
+      report(diag::BadOperand, operand.expr.range)
+          << cat("'std::", name, "'") << phrase::Scalars << operand.shownType() << phrase::HintDropStd;
+    if (operand.type().isVector() || !checkOperand(false, operand, call.token))
       return {};
   }
   if (!given || !unify(operands, Scalar::Bool, call.range))
