@@ -136,8 +136,7 @@ struct StreamRewriter {
 
   void run() const {
     std::string element = elementType(), previous;
-    if (declaration.typeName == "void" || declaration.typeName == "bool" ||
-        declaration.typeName == "long double")
+    if (declaration.typeName == "void" || declaration.typeName == "long double")
       diagnostics.report(diag::BadElement, declaration.type)
           << phrase::AStream << declaration.typeName;
     if (std::ranges::all_of(declaration.declarators,

@@ -11,6 +11,23 @@ using ir::Expr;
 using ir::Role;
 using ir::Type;
 
+namespace {
+
+/// So a method that only forgot its `const` has no side effects, and takes a read-only object.
+void passUnchangedByValue(const ir::Block &body, const std::vector<ir::Variable *> &parameters) {
+  std::unordered_set<const ir::Variable *> changed;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    ir::forEachWritten(stmt, [&](const ir::Variable *written) { changed.insert(written); });
+  });
+  for (ir::Variable *each : parameters)
+    if ((each->role == Role::Output || each->role == Role::Array) && !changed.contains(each)) {
+      each->writable = false;
+      each->role = each->role == Role::Array ? Role::Array : Role::Constant;
+    }
+}
+
+} // namespace
+
 void Analyzer::repeat(const std::vector<Diagnostic> &earlier, const Instance &callee, Range use) {
   for (const Diagnostic &each : earlier)
     if (Diagnostic &again = diagnostics.repeat(each); each.isError()) {
@@ -115,6 +132,8 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
     variant.returned = returnIndices(visible);
   if (!isSignatureValid || (own.deducesResult && !variant.isSound))
     return;
+  if (!callable.isKernel)
+    passUnchangedByValue(own.function.body, own.parameters);
   own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
   variant.function = &module.add(std::move(own.function));
   if (variant.isSound && function.body)

@@ -37,7 +37,7 @@ Expr Analyzer::firstValue(Type &type, const Expression &initializer) {
     report(diag::ArrayInitializer, initializer.range);
     return {};
   }
-  CallSite site{initializer.token, initializer.range, .isOrdered = source[initializer.token] == "{"};
+  CallSite site{.token = initializer.token, .range = initializer.range, .isOrdered = source[initializer.token] == "{"};
   if (const Class *owner = classOf(type); !site.isOrdered || (owner && !owner->constructors.empty()))
     return construct(type, initializer, site).expr;
   Expressions leaves;
@@ -57,7 +57,7 @@ Expr Analyzer::braced(Type &type, const Expression &list, Initializer &state) {
     collectLeaves(list, leaves);
     for (const Expression *leaf : leaves)
       context->prepared[&leaf->ungrouped()] = {std::move(state.values[state.next++])};
-    return construct(type, list, {list.token, list.range, .isOrdered = true}).expr;
+    return construct(type, list, {.token = list.token, .range = list.range, .isOrdered = true}).expr;
   }
   if (list.operands.size() == 1 && undesignated(list.operands[0]).kind != Kind::List &&
       type.isRecord() && state.values[state.next].type() == type)

@@ -26,7 +26,7 @@ bool accepts(ir::Domain domain, const Type &type) {
   return false;
 }
 
-phrase describe(ir::Domain domain) {
+phrase phraseFor(ir::Domain domain) {
   switch (domain) {
   case ir::Domain::Real:
   case ir::Domain::Number: break;
@@ -117,7 +117,7 @@ Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
       return {};
     if (!accepts(intrinsic.domain, argument.type()) || isScopedEnum(argument.type())) {
       (report(diag::WrongArgument, argument.expr.range)
-       << text(expression.token) << describe(intrinsic.domain) << names[i]
+       << text(expression.token) << phraseFor(intrinsic.domain) << names[i]
        << quotedName(argument.shownType()))
               .note(diag::Signature, {})
           << intrinsic.signature();

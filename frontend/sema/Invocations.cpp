@@ -33,18 +33,6 @@ struct Analyzer::Passed {
   bool writes() const { return kind == Kind::Target || (binding && binding->isWritable); }
 };
 
-namespace {
-
-bool changes(const ir::Function &function, const ir::Variable *parameter) {
-  bool found = false;
-  ir::forEachStmt(function.body, [&](const ir::Stmt &stmt) {
-    ir::forEachWritten(stmt, [&](const ir::Variable *written) { found |= written == parameter; });
-  });
-  return found;
-}
-
-} // namespace
-
 bool Analyzer::changesState(const Expression &argument) {
   if (argument.kind == Expression::Kind::List)
     return true;
@@ -288,10 +276,10 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
   const Expr &target = argument.value.expr;
   if (argument.binding && argument.binding->kind == Binding::Kind::Overlap)
     return argument.binding->leader == number ? ir::read(*argument.origin()) : ir::zero(parameter.type);
-  if (argument.kind == Passed::Kind::Guarded)
-    return spill(target);
   if (argument.kind != Passed::Kind::Target)
     return target;
+  if (!parameter.writable)
+    return convertTo(readable(target), parameter.type);
   bool direct = target.op == Op::Variable && target.type == parameter.type &&
                 target.variable->space == ir::Space::Private &&
                 std::ranges::count_if(passed, [&](const Passed &other) {
@@ -316,8 +304,7 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
 Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<Passed> &passed,
                          const CallSite &site) {
   const ir::Function &function = *variant.function;
-  if (!passed.empty() && passed[0].kind == Passed::Kind::Guarded &&
-      changes(function, function.parameters[0])) {
+  if (!passed.empty() && passed[0].kind == Passed::Kind::Guarded && function.parameters[0]->writable) {
     (report(diag::MethodChanges, passed[0].syntax->range)
      << nameAt(callee.callable->name) << source.spelling(passed[0].syntax->range))
             .note(diag::DeclaredHere, function.range)
@@ -360,9 +347,7 @@ Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<P
       result = spill(std::move(invocation));
   }
   for (size_t i : copied)
-    if (signatureOf(callee).parameters[i].reference == Reference::None ||
-        changes(function, function.parameters[i]))
-      store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()), site.range);
+    store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()), site.range);
   if (variant.returned) {
     const Passed &whole = passed[numberOf(ir::rootOf(*variant.returned).variable)];
     bool isRoot = whole.binding && whole.binding->kind == Binding::Kind::Overlap;

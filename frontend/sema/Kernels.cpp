@@ -176,7 +176,8 @@ void Analyzer::makeInstances(const syntax::Path &path, Range request) {
     Instance &body = *definitionOf(*instance);
     const Variant *variant = lowered(body, {}, at(part.name));
     for (const Diagnostic &each : variant ? variant->diagnostics : errors)
-      diagnostics.repeat(each).note(diag::InInstance, path.range) << nameOf(*instance);
+      if (Diagnostic &again = diagnostics.repeat(each); each.isError())
+        again.note(diag::InInstance, path.range) << nameOf(*instance);
     if (variant && variant->isSound && body.reportNoLaunch)
       body.reportNoLaunch();
     if (variant && variant->isSound)

@@ -178,7 +178,7 @@ std::optional<ir::Expr> Analyzer::userConversion(Value &value, const Type &type,
   Callables constructors = convertingConstructors(type, isCast);
   if (!conversion && constructors.empty())
     return {};
-  CallSite site{value.expr.range.first, value.expr.range, .isConversion = true};
+  CallSite site{.token = value.expr.range.first, .range = value.expr.range, .isConversion = true};
   Expressions argument{&fabricate(value)};
   if (conversion)
     return convertTo(invoke(*instanceOf(*conversion, {}, site.token), argument, site), type, isCast);

@@ -52,7 +52,7 @@ Analyzer::Rank Analyzer::rankOfValue(const Argument &argument, const Type &type,
     bool converts = !isConversion &&
                     (conversionOf(from, type, false) ||
                      !choose(convertingConstructors(type, false), std::vector{argument},
-                             {argument.syntax->range.first, {}, .isConversion = true})
+                             {.token = argument.syntax->range.first, .isConversion = true})
                           .best.empty());
     return converts ? Rank::User : Rank::None;
   }

@@ -280,7 +280,7 @@ Value Analyzer::subscript(Value whole, Value given, const Expression &subscript)
   if (owner && owner->methods.contains("[")) {
     whole.expr.range = subscript.operands[0].range;
     return memberCall(*owner, "[", {&fabricate(std::move(whole)), &fabricate(std::move(given))},
-                          {subscript.token, subscript.range, .isOrdered = true});
+                          {.token = subscript.token, .range = subscript.range, .isOrdered = true});
   }
   if (owner && owner->isStandardArray)
     whole.expr = ir::field(std::move(whole.expr), 0);

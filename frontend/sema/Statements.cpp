@@ -99,10 +99,12 @@ void Analyzer::evaluateForEffect(const Expression &expression) {
 }
 
 Value Analyzer::truthOf(Value test) {
-  if (ir::Op op = test.expr.op; !context->isKernel && test.type().isVector() && (op == ir::Op::Equal || op == ir::Op::NotEqual)) {
+  bool isNegated = test.expr.op == ir::Op::Not;
+  if (ir::Op op = isNegated ? test.expr.operands[0].op : test.expr.op;
+      !context->isKernel && test.type().isVector() && (op == ir::Op::Equal || op == ir::Op::NotEqual)) {
     Expr each = spill(std::move(test.expr)), whole = ir::component(each, 0);
     for (unsigned i = 1; i < each.type.width; ++i)
-      whole = ir::binary(op == ir::Op::Equal ? ir::Op::And : ir::Op::Or, std::move(whole), ir::component(each, i));
+      whole = ir::binary((op == ir::Op::Equal) != isNegated ? ir::Op::And : ir::Op::Or, std::move(whole), ir::component(each, i));
     return whole;
   }
   return conversionOf(test.type(), Scalar::Bool, true) ? convertTo(std::move(test), Scalar::Bool, true)
