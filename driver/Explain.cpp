@@ -55,6 +55,7 @@ std::string tableOfLimits() {
       {"a kernel's variables", kibibytes(privateBytes)},
       {"a kernel's shared memory", kibibytes(sharedBytes)},
       {"elements in a group", cat(groupSize)},
+      {"scalars in the results of a reduction with terms", cat(resultScalars)},
       {"values in one `printf`", cat(printValues)},
       {"errors reported for one file", cat(errors)}};
   std::string table = "| what | at most |\n|---|---|\n";

@@ -215,7 +215,7 @@ private:
     else if (name == "fp-contract=off" || name == "fp-contract=on")
       options.frontend.language.contract = name.ends_with("on");
     else if (name == "fast-math")
-      options.fastMath = true;
+      options.fastMath = options.frontend.language.assumesFinite = true;
     else if (name == "diagnostics-format=sarif" || name == "diagnostics-format=text")
       options.sarif = name.ends_with("sarif");
     else if (name == "diagnostics-color" || name == "diagnostics-color=always" ||

@@ -12,12 +12,14 @@ std::string validate(const std::string &source) {
   llvm::raw_string_ostream out(errors);
   clang::CompilerInstance compiler;
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(out, new clang::DiagnosticOptions));
+  const char *extensions =
+      "-cl-ext=-all,+cl_khr_fp64,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
   std::vector<const char *> arguments{"-triple",
                                       "spir64",
                                       "-x",
                                       "cl",
                                       "-cl-std=CL1.2",
-                                      "-cl-ext=-all,+cl_khr_fp64",
+                                      extensions,
                                       "-finclude-default-header",
                                       "-internal-isystem",
                                       BROOK_CLANG_HEADERS,

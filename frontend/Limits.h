@@ -33,6 +33,8 @@ constexpr uint64_t tableBytes = 64 << 10;
 constexpr uint64_t privateBytes = 256 << 10;
 constexpr uint64_t sharedBytes = 48 << 10;
 constexpr unsigned groupSize = 1024;
+/// In all results of a reduction to which each element contributes terms.
+constexpr unsigned resultScalars = 1024;
 constexpr unsigned printValues = 32;
 constexpr unsigned errors = 100;
 /// The front end recurses as deep as the limits above allow; run it on a stack of this size.

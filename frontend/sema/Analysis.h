@@ -11,6 +11,8 @@ struct LanguageOptions {
   bool contract = true;
   /// Whether any vector may grow to a wider one, as Brook+ allowed without strong type checking.
   bool widensVectors = false;
+  /// Whether drivers may assume that no value is infinite or a NaN.
+  bool assumesFinite = false;
   /// Whether to fill Analysis::uses.
   bool recordUses = false;
 };

@@ -166,6 +166,7 @@ private:
   // Reductions.cpp
   void checkReduction();
   void studyReduction(ir::Kernel &kernel);
+  void warnAboutGrouping(ir::Kernel &kernel);
 
   // Statements.cpp
   void emit(ir::Stmt stmt, Range range = {});
@@ -253,6 +254,8 @@ private:
   ir::Expr position(ir::Role role, const ir::Variable *stream, Range range);
   Value indexOf(const Expression &expression);
   Value instance(const Expression &expression, ir::Role role);
+  ir::Expr extentAlong(unsigned axis, const ir::Variable *stream);
+  Value extent(const Expression &expression);
   Value syncGroup(const Expression &expression);
   Value push(const Expression &expression);
   ir::Expr takeTicket(const ir::Variable &vout, Range range);

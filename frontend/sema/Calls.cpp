@@ -136,6 +136,10 @@ bool Analyzer::bindArray(const ir::Variable &parameter, const Value &argument,
 
 Expr Analyzer::hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument,
                               Range range) {
+  if (parameter.extentAxis) {
+    bool isElement = argument && argument->isIndexed() && !parameter.source->isIndexed();
+    return extentAlong(*parameter.extentAxis, isElement ? nullptr : argument);
+  }
   if (parameter.source && parameter.source->role == Role::Vout)
     return ir::read(hiddenParameter(parameter.role, argument));
   if (parameter.role != Role::Shared)
