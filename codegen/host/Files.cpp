@@ -41,16 +41,20 @@ std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &
   bool takesArrays = std::ranges::any_of(kernel.parameters, [](auto *each) {
     return each->role == Role::Gather && !each->declaredExtents.empty();
   });
+  size_t results = std::ranges::count(kernel.parameters, Role::Reduce, &ir::Variable::role);
   std::vector<Overload> overloads;
   for (int arrays = 0; arrays <= takesArrays; ++arrays)
-    for (int result = 0; result < (kernel.find(Role::Reduce) ? 3 : 1); ++result) {
+    for (int result = 0; result < (results == 1 ? 3 : 1); ++result) {
       Overload &overload = overloads.emplace_back();
       for (const ir::Variable *each : kernel.parameters) {
         if (each->isHidden())
           continue;
         std::string name = cat("brook_", overload.parameters.size()), type = convention.stream,
                     argument = cat("{&", name, ", nullptr}");
-        if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
+        if (each->role == Role::Reduce && results > 1) {
+          type = cat("::brook::ResultArgument<", hostType(each->type, yielded), "> ");
+          argument = name + ".argument";
+        } else if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
           std::string value = hostType(each->type, yielded);
           type = each->role == Role::Reduce    ? value + " &"
                  : convention.constantsByValue ? value + ' '
@@ -210,7 +214,7 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
                stringLiteral(options.sourcePath), ", nullptr};\n} // namespace\n");
     for (size_t i = 0; i < module.kernels.size(); ++i)
       out += cat("extern const ::brook::abi::Kernel ", descriptorName(*module.kernels[i].function),
-                 " = {&all, ", i, ", reference::brook_run_", i, "};\n");
+                 " = {&all, ", i, ", reference::brook_run_", i, ", ", reference.parts[i], "};\n");
     out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
   }
   out += cat("\n#define BROOK_LEAN\n", runtimeInclude("brook.h", host),

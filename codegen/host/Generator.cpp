@@ -4,6 +4,7 @@
 #include "codegen/lower/Lower.h"
 #include "codegen/passes/Passes.h"
 #include "ir/Analysis.h"
+#include "ir/Terms.h"
 #include "ir/Walk.h"
 #include "ir/module/Module.h"
 #include "support/Checksum.h"
@@ -16,9 +17,9 @@ std::string plainFormsOf(const ir::Module &module) {
   ir::Module arena;
   std::vector<const ir::Function *> entries;
   entries.reserve(module.kernels.size());
-  for (const ir::Kernel &kernel : module.kernels) {
-    Situation any{kernel.isReduction() ? Task::Fold : Task::Map};
-    entries.push_back(lower(arena, kernel, plainSchedule(kernel, any, false), {}).entry);
+  for (const ir::Kernel *kernel : ir::launchedKernels(module)) {
+    Situation any{kernel->isReduction() ? Task::Fold : Task::Map};
+    entries.push_back(lower(arena, *kernel, plainSchedule(*kernel, any, false), {}).entry);
   }
   return opencl::print(module, entries).source;
 }

@@ -2,6 +2,7 @@
 #include "codegen/choose/Choose.h"
 #include "codegen/emit/OpenCL.h"
 #include "codegen/lower/Lower.h"
+#include "ir/Terms.h"
 
 namespace brcc {
 namespace {
@@ -28,7 +29,8 @@ std::vector<Situation> situationsOf(const ir::Kernel &kernel, const Work &work) 
 std::string everyFormOf(const ir::Module &module, bool wide, size_t candidate) {
   ir::Module arena;
   std::vector<const ir::Function *> entries;
-  for (const ir::Kernel &kernel : module.kernels) {
+  for (const ir::Kernel *launched : ir::launchedKernels(module)) {
+    const ir::Kernel &kernel = *launched;
     Prospects prospects(kernel);
     std::set<Schedule> schedules;
     Work work = workOf(kernel);
