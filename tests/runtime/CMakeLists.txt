@@ -73,6 +73,12 @@ add_dependencies(runtime-process-tests
   runtime-scenarios runtime-scenarios-asan runtime-scenarios-tsan
   fusion-scenarios fusion-scenarios-asan fusion-scenarios-tsan brook-devices runtime-test-layer)
 
+add_executable(language-scenarios)
+brook_add_sources(language-scenarios language.br OPTIONS -w)
+target_sources(runtime-process-tests PRIVATE language_test.cpp)
+target_compile_definitions(runtime-process-tests PRIVATE LANGUAGE_PATH="$<TARGET_FILE:language-scenarios>")
+add_dependencies(runtime-process-tests language-scenarios)
+
 add_executable(runtime-units contest_test.cpp)
 target_link_libraries(runtime-units PRIVATE runtime-test-main brook)
 target_compile_options(runtime-units PRIVATE -O0)
@@ -109,6 +115,6 @@ set_property(TEST runtime/api/opencl runtime/api/specialised runtime/api/two-gpu
   PROPERTY FAIL_REGULAR_EXPRESSION "runs in its plain form")
 add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
                  WITH ${as_gpus})
-foreach(suite check environment faults forms fusion tuning verify)
+foreach(suite check environment faults forms fusion language tuning verify)
   add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
 endforeach()

@@ -10,6 +10,7 @@
 //   LAYER_FULL=n                             the first n launches find no room for their buffers
 //   LAYER_DEVICE=old|embedded|loose          it reports OpenCL 1.1; or no long; or that it flushes
 //                                            denormals and divides approximately
+//   LAYER_LACKS=name                         it lacks this extension, and builds nothing with it
 //   LAYER_OPTIONS=text                       added to every build
 //   LAYER_BREAK_BUILD=1|tuned                a syntax error in every source; or in the tuned ones
 //   LAYER_BREAK_BUILD=first                  the same in the first source alone
@@ -94,6 +95,9 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
       broken == "1" || (broken == "first" && sources++ == 0) ||
       (broken == "tuned" && std::regex_search(source, tunedEntry)))
     source += "\n#error broken on purpose\n";
+  if (const std::string lacks = setting("LAYER_LACKS");
+      !lacks.empty() && source.find(lacks) != std::string::npos)
+    source += "\n#error no such extension\n";
   const char *text = source.c_str();
   return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
@@ -137,6 +141,9 @@ cl_int describeDevice(cl_device_id device, cl_device_info key, size_t room, void
     return status;
   if (key == CL_DEVICE_TYPE && !setting("LAYER_GPUS").empty())
     *static_cast<cl_device_type *>(value) = CL_DEVICE_TYPE_GPU;
+  if (const std::string lacks = setting("LAYER_LACKS"); key == CL_DEVICE_EXTENSIONS)
+    if (char *name = std::strstr(static_cast<char *>(value), lacks.c_str()))
+      std::memset(name, ' ', lacks.size());
   if (key == CL_DEVICE_SINGLE_FP_CONFIG && kind == "loose")
     *static_cast<cl_device_fp_config *>(value) = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   return status;

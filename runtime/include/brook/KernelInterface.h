@@ -31,6 +31,15 @@ public:
   abi::Argument argument;
 };
 
+/// The argument for one of a reduction's several results: a stream or a variable.
+template <class T> class ResultArgument {
+public:
+  ResultArgument(const stream &handle) : argument{&handle, nullptr} {}
+  ResultArgument(T &variable) : argument{nullptr, &variable} {}
+
+  abi::Argument argument;
+};
+
 #define BROOK_SCALAR_FOR_VECTOR                                                                    \
   [[deprecated("host code puts a scalar only in .x of a vector, and a kernel puts it in every "    \
                "component; write them all")]]

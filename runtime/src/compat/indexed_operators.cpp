@@ -88,7 +88,7 @@ void apply(Indexed kind, const stream &resultHandle, const stream &indexHandle,
 
 auto fromKernel(const Kernel &kernel, Observer &observer) {
   return [&](const abi::ElementType &type) -> Operation {
-    requireBinaryOperator(kernel, type);
+    requireBinaryOperator(kernel, type, TakesTerms::Yes);
     return [&observer, fold = Folder(kernel, std::vector<void *>(2))](
                std::byte *into, const std::byte *operand) mutable {
       fold(into, operand);

@@ -41,7 +41,7 @@ Bytes firstElement(const FirstValue &first, const abi::ElementType &type) {
 void launchScan(const stream &input, const stream &output, const Kernel &kernel,
                 const FirstValue *first) {
   runOperation(first ? "exclusiveScan" : "inclusiveScan", {&input}, {&output}, [&] {
-    requireBinaryOperator(kernel, stateOf(input).type);
+    requireBinaryOperator(kernel, stateOf(input).type, TakesTerms::Yes);
     requireLike(stateOf(output), "the output", stateOf(input), "the input");
     const unsigned result = *findParameter(kernel, Role::Reduce);
     abi::Argument arguments[2] = {};
