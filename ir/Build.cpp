@@ -202,6 +202,24 @@ Stmt branch(Expr condition, Block body, Block other) {
   return statement(Stmt::Kind::If, listOf(std::move(condition)), std::move(body), std::move(other));
 }
 
+Stmt atomic(Atomic operation, Expr place, Expr value) {
+  Stmt stmt = statement(Stmt::Kind::Atomic, listOf(std::move(place), std::move(value)));
+  stmt.payload = operation;
+  return stmt;
+}
+
+Expr combined(Atomic operation, Expr old, Expr value) {
+  const bool real = isReal(old.type.scalar);
+  if (operation == Atomic::Min || operation == Atomic::Max)
+    return apply(operation == Atomic::Min ? (real ? "fmin" : "$min") : (real ? "fmax" : "$max"),
+                 listOf(std::move(old), std::move(value)));
+  return binary(operation == Atomic::Add   ? Op::Add
+                : operation == Atomic::And ? Op::BitAnd
+                : operation == Atomic::Or  ? Op::BitOr
+                                           : Op::BitXor,
+                std::move(old), std::move(value));
+}
+
 Stmt leave(uint32_t label) {
   Stmt stmt = statement(Stmt::Kind::Leave);
   stmt.payload = Label{label};

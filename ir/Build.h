@@ -46,6 +46,9 @@ Stmt declare(const Variable &variable, Expr value);
 Stmt assign(Expr place, Expr value);
 Stmt branch(Expr condition, Block body, Block other = {});
 Stmt leave(uint32_t label);
+Stmt atomic(Atomic operation, Expr place, Expr value);
+/// What an atomic that does not exchange leaves in a place.
+Expr combined(Atomic operation, Expr old, Expr value);
 
 /// Whether it is this integer or truth value.
 inline bool isLiteral(const Expr &expr, int64_t value) {

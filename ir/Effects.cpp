@@ -1,5 +1,6 @@
 // Facts that follow from the shape of a function's body.
 #include "ir/Analysis.h"
+#include "ir/Atomics.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
 
@@ -16,6 +17,8 @@ void include(Effects &effects, const Effects &callee) {
   effects.barrier |= callee.barrier;
   effects.atomics |= callee.atomics;
   effects.usesRace |= callee.usesRace;
+  effects.wideAtomics |= callee.wideAtomics;
+  effects.needsBothHalves |= callee.needsBothHalves;
   effects.looselyRounded |= callee.looselyRounded;
   effects.loops |= callee.loops;
   effects.approximate |= callee.approximate;
@@ -45,6 +48,16 @@ bool mayTruncate(const Expr &expr) {
          has(expr.op, trait::Divides);
 }
 
+void noteAtomic(Effects &effects, const Stmt &stmt) {
+  const Type &type = stmt.operands[0].type;
+  effects.atomics = true;
+  effects.usesRace |= exchanges(stmt.atomic());
+  if (type.size() != 8)
+    return;
+  effects.wideAtomics |= 1U << static_cast<unsigned>(stmt.atomic());
+  effects.needsBothHalves |= isReal(type.scalar) || !worksInHalves(stmt.atomic());
+}
+
 Effects effectsOf(const Function &function) {
   Effects effects{.size = expandedSize(function.body)};
   for (const Variable *parameter : function.parameters) {
@@ -61,7 +74,8 @@ Effects effectsOf(const Function &function) {
     using enum Stmt::Kind;
     effects.reports |= stmt.kind == Print || stmt.kind == Report;
     effects.barrier |= stmt.kind == Barrier;
-    effects.atomics |= stmt.kind == Atomic;
+    if (stmt.kind == Atomic)
+      noteAtomic(effects, stmt);
     if (stmt.kind == Atomic && rootOf(stmt.operands[0]).variable->role != Role::VoutTickets)
       oldValues.insert(stmt.variable);
     effects.loops |= stmt.isOpenLoop();
@@ -76,7 +90,10 @@ Effects effectsOf(const Function &function) {
     notePadding(effects, expr.type);
     effects.aggregates |= expr.variable && expr.variable->writable && expr.type.isArray();
     effects.reports |= expr.op == Op::Claim;
-    effects.usesRace |= expr.variable && oldValues.contains(expr.variable);
+    if (expr.variable && oldValues.contains(expr.variable)) {
+      effects.usesRace = true;
+      effects.needsBothHalves |= expr.type.size() == 8;
+    }
     effects.looselyRounded |= isLooselyRounded(expr);
     effects.approximate |= expr.intrinsic && expr.intrinsic->approximate;
     if (expr.variable && expr.variable->role == Role::Table)

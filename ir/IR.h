@@ -105,7 +105,7 @@ struct Variable {
   /// The number of indices of a gather or scatter, and their extents if it declares them.
   unsigned rank = 0;
   std::vector<uint32_t> declaredExtents;
-  /// The parameter that an IndexOf, VoutCursor, VoutItems or VoutTickets belongs to.
+  /// The parameter that an IndexOf, VoutCursor, VoutItems, VoutTickets or extent belongs to.
   const Variable *source = nullptr;
   /// The value of a table, or of a constant that is known at compile time.
   std::optional<Expr> value;
@@ -115,9 +115,12 @@ struct Variable {
   bool unaliased = false;
   /// A buffer whose accesses a driver may not drop or merge.
   bool isVolatile = false;
+  /// An int constant that no caller spells: the extent of `source` along this axis, or with no
+  /// source that of the launch.
+  std::optional<unsigned> extentAxis;
 
   bool isIndexed() const { return rank > 0; }
-  bool isHidden() const { return ir::isHidden(role); }
+  bool isHidden() const { return ir::isHidden(role) || extentAxis; }
   bool isInput() const { return ir::isInput(role); }
   bool isOutput() const { return ir::isOutput(role); }
   bool isReference() const { return isOutput() || role == Role::Reduce || role == Role::Vout; }
@@ -158,8 +161,13 @@ struct Effects {
   bool reports = false;
   bool barrier = false;
   bool atomics = false;
-  /// It uses what one of the program's atomics returns, which depends on who wins a race.
+  /// It uses what one of the program's atomics returns, or has one that exchanges. Both depend on
+  /// who wins a race.
   bool usesRace = false;
+  /// A bit for each Atomic that it applies to 64 bits, and whether one of those must see both
+  /// halves at once.
+  unsigned wideAtomics = 0;
+  bool needsBothHalves = false;
   bool writes = false; ///< to anything that its caller can see
   bool loops = false;
   bool approximate = false;
@@ -236,6 +244,9 @@ struct Kernel {
   const Function *checked = nullptr;
   /// The calls that a fused kernel stands for, unless its function simply makes them.
   const Fusion *fusion = nullptr;
+  /// A reduction to which each element contributes terms never runs itself. These kernels do its
+  /// work; ir/Terms.h describes them.
+  std::vector<Kernel> parts;
 
   bool isReduction() const { return function->find(Role::Reduce) != nullptr; }
   bool usesPosition() const {

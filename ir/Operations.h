@@ -68,7 +68,7 @@ struct Label {
   uint32_t number;
 };
 
-enum class Atomic : uint8_t { Add, Min, Max };
+enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Exchange, CompareExchange };
 const char *nameOf(Atomic atomic);
 
 /// The first element's address is a multiple of this, and so is the size of the run.

@@ -112,9 +112,14 @@ const char *nameOf(Atomic atomic) {
   switch (atomic) {
   case Atomic::Add: return "add";
   case Atomic::Min: return "min";
-  case Atomic::Max: break;
+  case Atomic::Max: return "max";
+  case Atomic::And: return "and";
+  case Atomic::Or: return "or";
+  case Atomic::Xor: return "xor";
+  case Atomic::Exchange: return "xchg";
+  case Atomic::CompareExchange: break;
   }
-  return "max";
+  return "cmpxchg";
 }
 
 const char *nameOf(Role role) {

@@ -1,7 +1,9 @@
 // Checks the rules that passes and emitters rely on. A module's reader relies on it too, so it
 // assumes only that the pointers in a tree are null or valid.
 #include "ir/Analysis.h"
+#include "ir/Atomics.h"
 #include "ir/Intrinsics.h"
+#include "ir/Terms.h"
 #include "ir/Walk.h"
 #include "support/Text.h"
 
@@ -220,7 +222,9 @@ private:
                                       : operands.size() == 1 && allHave(operands, function.result);
     case Kind::Leave: return std::ranges::count(labels, stmt.label()) == 1;
     case Kind::Atomic:
-      return isPlace(operands[0]) && operands[0].type.isScalar() &&
+      return operands.size() == (stmt.atomic() == Atomic::CompareExchange ? 3 : 2) &&
+             isPlace(operands[0]) && operands[0].type.isScalar() &&
+             (!isBitwise(stmt.atomic()) || isWholeNumber(operands[0].type)) &&
              allHave(operands, operands[0].type) &&
              (!stmt.variable ||
               (visible.contains(stmt.variable) && stmt.variable->type == operands[0].type));
@@ -320,6 +324,8 @@ bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {
   const Type &type = parameter.type;
   if (parameter.source && std::ranges::count(kernel.function->parameters, parameter.source) != 1)
     return false;
+  if (parameter.extentAxis && (parameter.role != Role::Constant || type != Scalar::Int))
+    return false;
   bool isElement = !type.isArray() && !type.contains(Scalar::Bool) && !type.contains(Scalar::Index);
   switch (parameter.role) {
   case Role::Constant:
@@ -350,14 +356,43 @@ bool mayBeLaunchedWith(const Kernel &kernel, const Variable &parameter) {
   return false;
 }
 
-bool foldsOneInput(const Kernel &kernel) {
-  const Function &function = *kernel.function;
-  const Variable *input = function.find(Role::Input), *result = function.find(Role::Reduce);
-  return input && input->type == result->type && !kernel.hasGroups() &&
-         std::ranges::all_of(function.parameters, [&](const Variable *each) {
-           return each == input || each == result || each->role == Role::Constant ||
-                  each->role == Role::Gather;
+using Signature = std::vector<std::tuple<Role, Type, unsigned>>;
+
+bool isPartWith(const Kernel &part, const Signature &signature) {
+  return part.parts.empty() && !part.hasGroups() && verify(part).empty() &&
+         std::ranges::equal(part.function->parameters, signature, {}, [](const Variable *each) {
+           return std::tuple(each->role, each->type, each->rank);
          });
+}
+
+bool hasFittingParts(const Kernel &kernel) {
+  const std::vector<const Variable *> results = resultsOf(*kernel.function);
+  if (kernel.parts.size() != (results.size() > 1 ? 3 : 2) ||
+      !kernel.parts[part::fold].isReduction())
+    return false;
+  const Type &totals = kernel.parts[part::fold].function->find(Role::Reduce)->type;
+  Signature terms, unpack{{Role::Input, totals, 0}};
+  for (const Variable *each : kernel.function->parameters)
+    if (each->role == Role::Reduce)
+      unpack.emplace_back(Role::Output, each->type, 0);
+    else if (!each->writable)
+      terms.emplace_back(each->role, each->type, each->rank);
+    else
+      return false;
+  terms.emplace_back(Role::Output, totals, 0);
+  return std::ranges::any_of(kernel.function->parameters, &Variable::isInput) &&
+         isPartWith(kernel.parts[part::terms], terms) &&
+         isPartWith(kernel.parts[part::fold], {unpack[0], {Role::Reduce, totals, 0}}) &&
+         (results.size() == 1 ? totals == results[0]->type
+                              : totals.record &&
+                                    std::ranges::equal(totals.record->fields, results, {},
+                                                       &Field::type, &Variable::type) &&
+                                    isPartWith(kernel.parts[part::unpack], unpack));
+}
+
+bool isSoundReduction(const Kernel &kernel) {
+  return !kernel.hasGroups() &&
+         (kernel.parts.empty() ? hasOperatorSignature(*kernel.function) : hasFittingParts(kernel));
 }
 
 } // namespace
@@ -366,7 +401,7 @@ std::string verify(const Kernel &kernel) {
   const Function &function = *kernel.function;
   bool isSound = function.result.isVoid() && !function.synthetic &&
                  std::ranges::count(kernel.groupSize, 0U) % 3 == 0 &&
-                 (!kernel.isReduction() || foldsOneInput(kernel)) &&
+                 (kernel.isReduction() ? isSoundReduction(kernel) : kernel.parts.empty()) &&
                  std::ranges::all_of(function.parameters, [&](const Variable *each) {
                    return mayBeLaunchedWith(kernel, *each) &&
                           std::ranges::count(function.parameters, each) == 1;

@@ -1,4 +1,5 @@
 #include "codegen/analysis/Counts.h"
+#include "ir/Atomics.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 #include "support/Text.h"
@@ -44,6 +45,8 @@ private:
     std::optional<uint64_t> offset = memberOffsetOf(place);
     if (isReal(place.type.scalar))
       refuse(stmt.range, cat("the atomics on ", name, " are of floats, whose order matters"));
+    else if (exchanges(stmt.atomic()))
+      refuse(stmt.range, cat("it exchanges values in ", name, ", so their order matters"));
     else if (stmt.variable && mentioned.contains(stmt.variable))
       refuse(stmt.range, cat("it uses the old value from an atomic on ", name));
     else if (!offset)
@@ -95,10 +98,10 @@ std::optional<uint64_t> memberOffsetOf(const Expr &place) {
 
 Expr identityOf(const CountedMember &member) {
   Scalar scalar = member.place.type.scalar;
-  return integer(scalar, member.operation == Atomic::Add ? 0
-                         : member.operation == Atomic::Max
-                             ? lowestOf(scalar)
-                             : static_cast<int64_t>(highestOf(scalar)));
+  return integer(scalar, member.operation == Atomic::Min   ? static_cast<int64_t>(highestOf(scalar))
+                         : member.operation == Atomic::Max ? lowestOf(scalar)
+                         : member.operation == Atomic::And ? -1
+                                                           : 0);
 }
 
 } // namespace brcc

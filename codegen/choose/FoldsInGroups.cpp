@@ -3,6 +3,7 @@
 #include "codegen/choose/FoldChooser.h"
 #include "codegen/choose/Maps.h"
 #include "codegen/schedule/FoldSizes.h"
+#include "ir/Fusion.h"
 
 #include <algorithm>
 #include <bit>
@@ -50,8 +51,10 @@ private:
   void foldRows() {
     constexpr Word longestSurelyInBlocks = 8;
     offer(blocksInTiles());
-    if (offered.empty() || fold.length > longestSurelyInBlocks)
+    if (offered.empty() || fold.length > longestSurelyInBlocks) {
+      offer(widenedRowsInGroups());
       offer(rowsInGroups());
+    }
   }
 
   void foldColumns() {
@@ -146,6 +149,27 @@ private:
       schedule.columns = powerOfTwoWithin(32 / (schedule.vector * size), size < wordBytes ? 8 : 4);
       schedule.rows = runsOf(schedule, size < wordBytes ? 32 : 16);
     }
+    return sharedAmongGroup(schedule);
+  }
+
+  /// Where maps compute wide elements from narrow ones, the narrow ones size the loads.
+  std::optional<Schedule> widenedRowsInGroups() const {
+    constexpr Word runBytes = 32, mostElements = 64, fullGroups = 4096;
+    if (!kernel.fusion || !isLarge || !repeats() || fold.length < fullGroups)
+      return std::nullopt;
+    Word loaded = 0;
+    for (const ir::Fusion::Value &value : kernel.fusion->values)
+      if (value.loaded != ir::Fusion::none)
+        loaded = std::max<Word>(loaded, value.model->type.size());
+    if (loaded == 0 || loaded >= size)
+      return std::nullopt;
+    Schedule schedule = base;
+    schedule.task = Task::FoldRows;
+    schedule.vector = powerOfTwoWithin(widestLoad / loaded, mostBytesHeld / size);
+    while (fold.outer > 1 && fold.length % schedule.vector != 0)
+      schedule.vector /= 2;
+    schedule.columns = powerOfTwoWithin(runBytes / (schedule.vector * loaded), 4);
+    schedule.rows = powerOfTwoWithin(mostElements / (schedule.vector * schedule.columns), 4);
     return sharedAmongGroup(schedule);
   }
 

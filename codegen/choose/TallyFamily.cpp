@@ -152,7 +152,8 @@ private:
   Word bytesOf(const Tally &tally) const {
     Word bytes = 0;
     for (const auto &[parameter, extent] : tally.tables)
-      bytes += scatters.at(parameter).members.size() * roundUp(4 * (countOf(extent) + 1), 16);
+      for (const auto &[offset, member] : scatters.at(parameter).members)
+        bytes += roundUp(member.place.type.size() * (countOf(extent) + 1), 16);
     return bytes;
   }
 

@@ -1,6 +1,7 @@
 // The one printer of OpenCL C. It spells what the IR says, and makes every name.
 #pragma once
 
+#include "codegen/schedule/Target.h"
 #include "ir/IR.h"
 
 namespace brcc::opencl {
@@ -11,6 +12,7 @@ struct Variant {
   bool wide = false;
   /// As in DriverFaults.
   bool misordersLongs = false;
+  WideAtomics wideAtomics = WideAtomics::Extended;
 };
 
 struct Printed {

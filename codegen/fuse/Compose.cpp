@@ -107,8 +107,9 @@ private:
     case Use::Computed: break;
     }
     Variable &copy = module.add(model);
-    if (model.source)
-      copy.source = passed.at(model.source);
+    // Each call brings the extents of its own streams, as constants like any other.
+    copy.extentAxis.reset();
+    copy.source = model.source && !model.extentAxis ? passed.at(model.source) : nullptr;
     return *(passed[&model] = &copy);
   }
 

@@ -186,7 +186,9 @@ private:
   }
 
   bool hasIndexOf(const ir::Variable &input) const {
-    return std::ranges::count(call().callee->parameters(), &input, &ir::Variable::source) != 0;
+    return std::ranges::any_of(call().callee->parameters(), [&](const ir::Variable *each) {
+      return each->role == Role::IndexOf && each->source == &input;
+    });
   }
 
   Link read(unsigned i, const ir::Variable &parameter) {
@@ -206,7 +208,8 @@ private:
       return take(value, parameter);
     }
     const bool keepsShape = member().perRow ? fits : view.extent == shape();
-    if (!keepsShape && isMap(call()) && !hasIndexOf(parameter))
+    if (isMap(call()) &&
+        (keepsShape ? sequence.gathersViews && !startsDenseBuffer(view) : !hasIndexOf(parameter)))
       if (std::optional<Link> link = spread(access))
         return *link;
     require(kind == Kind::Maps || (keepsShape && startsDenseBuffer(view)), notDense);

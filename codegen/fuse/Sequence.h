@@ -41,6 +41,8 @@ struct Sequence {
   std::vector<Stream> streams;
   /// The maps before the last call may wait on, to run again if their outputs are ever read.
   bool mayKeepProducers = false;
+  /// A map may read an input that is a view as a gather, if it cannot load it.
+  bool gathersViews = false;
 };
 
 /// Whether anything may read a stream's elements after some of the calls.

@@ -1,6 +1,7 @@
 #include "codegen/host/Reference.h"
 #include "codegen/emit/FunctionWriter.h"
 #include "ir/Analysis.h"
+#include "ir/Atomics.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
@@ -90,10 +91,13 @@ private:
       operands.insert(operands.begin(), cat(stmt.site()));
     if (stmt.kind != Atomic)
       return cat(stmt.kind == Print ? "ref::print(" : "ref::report(", join(operands), ')');
-    bool choosesReal = stmt.atomic() != ir::Atomic::Add && ir::isReal(stmt.variable->type.scalar);
-    return cat(nameOf(*stmt.variable), " = ", operands[0], ", ", operands[0],
-               " = ref::", choosesReal ? "f" : "", ir::nameOf(stmt.atomic()), '(',
-               nameOf(*stmt.variable), ", ", operands[1], ')');
+    const std::string old = nameOf(*stmt.variable);
+    std::string value = operands[1];
+    if (stmt.atomic() == ir::Atomic::CompareExchange)
+      value = cat("ref::wordOf(", old, ") == ref::wordOf(", operands[2], ") ? ", value, " : ", old);
+    else if (!ir::exchanges(stmt.atomic()))
+      value = code(ir::combined(stmt.atomic(), ir::read(*stmt.variable), stmt.operands[1])).text;
+    return cat(old, " = ", operands[0], ", ", operands[0], " = ", value);
   }
 
   Code library(const std::string &name, const Expr &expr) {
@@ -198,14 +202,26 @@ public:
 
   ReferenceCode run(const std::vector<const ir::Function *> &kernels) {
     Printer runners;
+    std::vector<std::string> parts;
     for (size_t i = 0; i < kernels.size(); ++i) {
-      define(*kernels[i]);
-      writeRunner(runners, *kernels[i], i);
+      writeRunner(runners, *kernels[i], cat("brook_run_", i));
+      parts.push_back(writeParts(runners, i));
     }
-    return {declarations + bodies, runners.text()};
+    return {declarations + bodies, runners.text(), std::move(parts)};
   }
 
 private:
+  std::string writeParts(Printer &out, size_t kernel) {
+    std::vector<std::string> runners;
+    for (const ir::Kernel &part : module.kernels[kernel].parts)
+      writeRunner(out, *part.checked,
+                  runners.emplace_back(cat("brook_run_", kernel, '_', runners.size())));
+    if (runners.empty())
+      return "nullptr";
+    out.line("void (*const brook_parts_", kernel, "[])(void *const *) = {", join(runners), "};");
+    return cat("reference::brook_parts_", kernel);
+  }
+
   void define(const ir::Record &record) {
     Printer out;
     out.open("struct ", names.of(record));
@@ -233,8 +249,9 @@ private:
   }
 
   // Outputs are copies, so that a stream passed twice behaves as it does on a device.
-  void writeRunner(Printer &out, const ir::Function &kernel, size_t index) {
-    out.open("void brook_run_", index, "(void *const *brook_slots)");
+  void writeRunner(Printer &out, const ir::Function &kernel, const std::string &name) {
+    define(kernel);
+    out.open("void ", name, "(void *const *brook_slots)");
     std::vector<std::string> passed, stores;
     for (const ir::Variable *each : kernel.parameters) {
       std::string type = cxxType(each->type.base(), names),
@@ -288,7 +305,11 @@ const char *cxxNameOf(Scalar scalar) {
 
 ReferenceCode writeReference(const ir::Module &module,
                              const std::vector<const ir::Function *> &kernels) {
-  return FileWriter(module, ir::recordsIn(ir::withCallees(kernels))).run(kernels);
+  std::vector<const ir::Function *> roots = kernels;
+  for (const ir::Kernel &kernel : module.kernels)
+    for (const ir::Kernel &part : kernel.parts)
+      roots.push_back(part.checked);
+  return FileWriter(module, ir::recordsIn(ir::withCallees(roots))).run(kernels);
 }
 
 } // namespace brcc

@@ -4,11 +4,14 @@
 
 namespace brcc {
 
-/// Plain scalar C++ for these kernel bodies, and for the nth a function `brook_run_<n>` that
-/// abi::Kernel::reference can point to. Its lines count as those of the .br file, for debuggers.
+/// Plain scalar C++ for these bodies of the module's kernels, and for the nth a function
+/// `brook_run_<n>` that abi::Kernel::reference can point to. Its lines count as those of the .br
+/// file, for debuggers.
 struct ReferenceCode {
   std::string bodies;
   std::string runners;
+  /// For each kernel, the value of abi::Kernel::parts.
+  std::vector<std::string> parts;
 };
 
 ReferenceCode writeReference(const ir::Module &module,

@@ -17,18 +17,6 @@ using geometry::Word;
 using Kind = Stmt::Kind;
 using What = WorkItemQuery::What;
 
-Stmt atomic(Atomic operation, Expr place, Expr value) {
-  Stmt stmt = statement(Kind::Atomic, listOf(std::move(place), std::move(value)));
-  stmt.payload = operation;
-  return stmt;
-}
-
-Expr combined(Atomic operation, Expr a, Expr b) {
-  return operation == Atomic::Add
-             ? binary(Op::Add, std::move(a), std::move(b))
-             : ir::apply(operation == Atomic::Min ? "$min" : "$max", listOf(a, b));
-}
-
 /// The private bins for one member of a scatter.
 struct Table {
   unsigned parameter;

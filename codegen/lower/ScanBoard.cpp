@@ -36,9 +36,7 @@ Expr fromBits(const Number &bits, Scalar scalar) {
 unsigned wordsIn(const Expr &scalar) { return sizes::boardWordsOf(scalar.type); }
 
 Stmt atomicMax(Expr place, Expr value) {
-  Stmt stmt = statement(Stmt::Kind::Atomic, listOf(std::move(place), std::move(value)));
-  stmt.payload = Atomic::Max;
-  return stmt;
+  return atomic(Atomic::Max, std::move(place), std::move(value));
 }
 
 } // namespace

@@ -227,8 +227,11 @@ private:
 void addChecks(Module &module) {
   Checker checker(module);
   Pass pass(module, [&](Function &function) { return checker.run(function); });
-  for (Kernel &kernel : module.kernels)
+  for (Kernel &kernel : module.kernels) {
     kernel.checked = &pass(*kernel.function);
+    for (Kernel &part : kernel.parts)
+      part.checked = &pass(*part.function);
+  }
 }
 
 } // namespace brcc

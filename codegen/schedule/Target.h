@@ -3,6 +3,8 @@
 
 #include "support/Geometry.h"
 
+#include <cstdint>
+
 namespace brcc {
 
 /// What the runtime's self-test looks for. Mesa 22's llvmpipe has them all.
@@ -16,6 +18,9 @@ struct DriverFaults {
   /// It is wrong about whether a widened int is less than a constant.
   bool misordersLongs = false;
 };
+
+/// Which of OpenCL's extensions for atomics on 64 bits a device has.
+enum class WideAtomics : uint8_t { None, Base, Extended };
 
 /// The defaults are those of a small GPU with a good driver.
 struct Target {
@@ -33,6 +38,7 @@ struct Target {
   unsigned nativeLanes = 8;
   /// Its driver is one of those that the project is tested on.
   bool isTested = true;
+  WideAtomics wideAtomics = WideAtomics::Extended;
 };
 
 } // namespace brcc

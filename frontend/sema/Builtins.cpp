@@ -1,5 +1,6 @@
-// Built-in functions that are more than arithmetic: positions, groups, pushes and atomics.
+// Built-in functions that are more than arithmetic: positions, extents, groups, pushes and atomics.
 #include "frontend/sema/Analyzer.h"
+#include "ir/Atomics.h"
 #include "ir/Philox.h"
 #include "ir/Walk.h"
 
@@ -22,6 +23,7 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
        &Analyzer::lowerWith<&Analyzer::instance, Role::Instance>},
       {"instanceInGroup", "int4 instanceInGroup()", phrase::AboutInstanceInGroup, 0,
        &Analyzer::lowerWith<&Analyzer::instance, Role::InstanceInGroup>},
+      {"extent", "int4 extent(stream)", phrase::AboutExtent, 1, &Analyzer::extent},
       {"syncGroup", "void syncGroup()", phrase::AboutSyncGroup, 0, &Analyzer::syncGroup},
       {"push", "void push(vout T v)", phrase::AboutPush, 1, &Analyzer::push},
       {"atomicAdd", "T atomicAdd(out T element, T value)", phrase::AboutAtomicAdd, 2,
@@ -30,6 +32,16 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
        &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Min>},
       {"atomicMax", "T atomicMax(out T element, T value)", phrase::AboutAtomicMax, 2,
        &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Max>},
+      {"atomicAnd", "T atomicAnd(out T element, T value)", phrase::AboutAtomicAnd, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::And>},
+      {"atomicOr", "T atomicOr(out T element, T value)", phrase::AboutAtomicOr, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Or>},
+      {"atomicXor", "T atomicXor(out T element, T value)", phrase::AboutAtomicXor, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Xor>},
+      {"atomicExch", "T atomicExch(out T element, T value)", phrase::AboutAtomicExch, 2,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Exchange>},
+      {"atomicCAS", "T atomicCAS(out T element, T expected, T desired)", phrase::AboutAtomicCAS, 3,
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::CompareExchange>},
       {"philox", "uint4 philox(uint4 counter, uint2 key)", phrase::AboutPhilox, 2,
        &Analyzer::philox},
       {"sincos", "void sincos(T x, out T sine, out T cosine)", phrase::AboutSincos, 3,
@@ -65,11 +77,12 @@ std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
 
 // A sub-kernel's stream has the position of the stream that it was given, or else the launch's.
 Expr Analyzer::position(Role role, const ir::Variable *stream, Range range) {
-  if (context->isReduction || !context->syntax) {
-    if (context->syntax)
-      report(diag::NotInReduction, range) << phrase::ElementPosition;
-    else
-      report(diag::NotConstant, range) << phrase::FileScopeValue;
+  if (!context->syntax) {
+    report(diag::NotConstant, range) << phrase::FileScopeValue;
+    return {};
+  }
+  if (role == Role::InstanceInGroup && context->isReduction) {
+    report(diag::NotInReduction, range) << "'instanceInGroup()'";
     return {};
   }
   if (role == Role::InstanceInGroup)
@@ -93,6 +106,45 @@ Value Analyzer::indexOf(const Expression &expression) {
 
 Value Analyzer::instance(const Expression &expression, Role role) {
   return position(role, nullptr, expression.range);
+}
+
+// As with positions, a sub-kernel's stream that was given a plain value has the launch's extents.
+Expr Analyzer::extentAlong(unsigned axis, const ir::Variable *stream) {
+  if (stream && !stream->isInput() && !stream->isIndexed())
+    stream = nullptr;
+  for (const ir::Variable *each : context->parameters)
+    if (each->extentAxis == axis && each->source == stream)
+      return ir::read(*each);
+  return ir::read(*context->parameters.emplace_back(&module.add(
+      ir::Variable{.name = cat(stream ? stream->name : "launch", "_extent_", "xyzw"[axis]),
+                   .type = Scalar::Int,
+                   .role = Role::Constant,
+                   .writable = false,
+                   .source = stream,
+                   .extentAxis = axis})));
+}
+
+// Each extent is a constant parameter, so that it gets all that analyses know of those.
+Value Analyzer::extent(const Expression &expression) {
+  Value given = this->expression(expression.operands[0].ungrouped());
+  if (given.failed())
+    return {};
+  const ir::Variable *stream = given.expr.op == Op::Variable ? given.expr.variable : nullptr;
+  if (stream && !stream->isInput() && !stream->isIndexed() && stream->role != Role::Output)
+    stream = nullptr;
+  const std::vector<uint32_t> &fixed = given.type().extents;
+  if (!stream && (fixed.empty() || fixed.size() > 4)) {
+    report(diag::WrongArgument, expression.operands[0].range)
+        << text(expression.token) << phrase::AStreamOrArray << "stream"
+        << cat("'", source.spelling(expression.operands[0].range), "'");
+    return {};
+  }
+  std::vector<Expr> extents(4, ir::integer(Scalar::Int, 1));
+  size_t rank = !stream ? fixed.size() : stream->isIndexed() ? stream->rank : 4;
+  for (unsigned axis = 0; axis < rank; ++axis)
+    extents[axis] =
+        stream ? extentAlong(axis, stream) : ir::integer(Scalar::Int, fixed[rank - 1 - axis]);
+  return ir::node(Op::Construct, ir::Type(Scalar::Int, 4), std::move(extents));
 }
 
 Value Analyzer::syncGroup(const Expression &expression) {
@@ -120,8 +172,7 @@ Expr Analyzer::takeTicket(const ir::Variable &vout, Range range) {
   const ir::Variable &tickets = hiddenParameter(Role::VoutTickets, &vout);
   auto word = [](int64_t value) { return ir::integer(Scalar::UInt, value); };
   Expr ticket = spill(word(0));
-  ir::Stmt take = ir::statement(Ir::Atomic, {placeIn(tickets, word(0)), word(1)});
-  take.payload = ir::Atomic::Add;
+  ir::Stmt take = ir::atomic(ir::Atomic::Add, placeIn(tickets, word(0)), word(1));
   take.variable = ticket.variable;
   emit(std::move(take), range);
   emit(ir::branch(ir::binary(Op::Equal, ticket, word(UINT32_MAX - 1)),
@@ -155,23 +206,29 @@ Value Analyzer::push(const Expression &expression) {
 
 Value Analyzer::atomic(const Expression &expression, ir::Atomic operation) {
   std::optional<Expr> target = place(expression.operands[0], true);
-  Value operand = value(expression.operands[1]);
-  if (!target || operand.failed())
+  std::vector<Value> operands = inOrder(
+      expression.operands.size() - 1, [&](size_t i) { return value(expression.operands[i + 1]); });
+  if (!target || std::ranges::any_of(operands, &Value::failed))
     return {};
   const Expr &root = ir::rootOf(*target);
   bool scatters = root.op == Op::Access;
   bool addressable = scatters || root.variable->space == ir::Space::Group;
-  if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) != 4) {
+  bool needsInteger = ir::isBitwise(operation);
+  if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) < 4 ||
+      (needsInteger && !ir::isInteger(target->type.scalar))) {
     report(diag::WrongArgument, target->range)
-        << text(expression.token) << phrase::AnAtomicTarget << "element"
+        << text(expression.token)
+        << (needsInteger ? phrase::AnIntegerAtomicTarget : phrase::AnAtomicTarget) << "element"
         << (addressable ? quotedName(target->type) : cat("'", source.spelling(target->range), "'"));
     return {};
   }
-  Expr amount = spillUnlessTrivial(convertTo(std::move(operand), target->type)),
-       old = spill(ir::zero(target->type));
+  for (Value &operand : operands)
+    operand = spillUnlessTrivial(convertTo(std::move(operand), target->type));
+  Expr old = spill(ir::zero(target->type));
   std::optional<Expr> inside = scatters ? std::optional(guardScatter(*target)) : std::nullopt;
-  ir::Stmt update = ir::statement(Ir::Atomic, ir::listOf(std::move(*target), std::move(amount)));
-  update.payload = operation;
+  ir::Stmt update = ir::atomic(operation, std::move(*target), std::move(operands.back().expr));
+  if (operation == ir::Atomic::CompareExchange)
+    update.operands.push_back(std::move(operands[0].expr));
   update.variable = old.variable;
   update.range = expression.range;
   emit(inside ? ir::branch(std::move(*inside), ir::listOf(std::move(update))) : std::move(update),

@@ -146,6 +146,8 @@ private:
       value.rank = in.number(4);
       repeat([&] { value.declaredExtents.push_back(in.number(UINT32_MAX)); });
       value.source = optionalVariable();
+      if (uint64_t axis = in.number(4); axis != 0)
+        value.extentAxis = axis - 1;
       requireOfModule(value.isIndexed() == (value.role == Role::Gather || isScatter(value.role)) &&
                           value.declaredExtents.size() <= value.rank,
                       "a variable has the wrong rank");
@@ -225,7 +227,7 @@ private:
       stmt.variable = optionalVariable();
     requireOfModule(!stmt.variable || stmt.variable->role == Role::Local, "a local has a role");
     if (stmt.kind == Stmt::Kind::Atomic)
-      stmt.payload = upTo(Atomic::Max);
+      stmt.payload = upTo(Atomic::CompareExchange);
     if (stmt.kind == Stmt::Kind::Print)
       stmt.payload = SiteNumber{static_cast<uint32_t>(in.below(module.sites.size()))};
     if (stmt.kind == Stmt::Kind::Case && in.flag())
@@ -277,6 +279,7 @@ private:
       size = in.number(largestGroup);
     value.groupLayout = {in.flag(), in.number()};
     value.notAssociative = in.flag();
+    repeat([&] { value.parts.push_back({&earlierFunction()}); });
     std::string fault = verify(value);
     requireOfModule(fault.empty(), fault);
     return value;

@@ -23,8 +23,11 @@ public:
     list(module.sites, [&](const Site &each) { site(each); });
     std::vector<const Function *> roots;
     roots.reserve(module.kernels.size());
-    for (const Kernel &each : module.kernels)
+    for (const Kernel &each : module.kernels) {
       roots.push_back(each.function);
+      for (const Kernel &part : each.parts)
+        roots.push_back(part.function);
+    }
     list(withCallees(roots), [&](const Function *each) { function(*each); });
     list(module.kernels, [&](const Kernel &each) { kernel(each); });
     return sealed(bytes);
@@ -107,6 +110,7 @@ private:
     number(value.rank);
     list(value.declaredExtents, [&](uint32_t extent) { number(extent); });
     optionalVariable(value.source);
+    number(value.extentAxis ? *value.extentAxis + 1 : 0);
     if (value.role == Role::Table)
       expression(*value.value);
   }
@@ -194,6 +198,7 @@ private:
     number(value.groupLayout.withinRows);
     number(value.groupLayout.step);
     number(value.notAssociative);
+    list(value.parts, [&](const Kernel &part) { number(functions.at(part.function)); });
   }
 
   using TypeKey = std::tuple<Type::Kind, Scalar, uint8_t, const Record *, std::vector<uint32_t>>;

@@ -200,18 +200,13 @@ std::string Writer::assignment(const Expr &place, const Expr &value) {
 }
 
 std::string Writer::atomic(const ir::Stmt &stmt) {
-  const char *operation = ir::nameOf(stmt.atomic());
-  std::string update = stmt.atomic() == ir::Atomic::Add
-                           ? "as_float(expected) + value"
-                           : cat('f', operation, "(as_float(expected), value)");
   const Expr &place = stmt.operands[0];
-  const char *space = spaceOf(*ir::rootOf(place).variable);
-  std::string name = cat("atomic_", operation);
-  if (place.type.scalar == Scalar::Float)
-    name = program.instantiate("atomic_float", cat("brook_", name, '_', space),
-                               {{"space", space}, {"update", update}});
-  return cat(stmt.variable ? nameOf(*stmt.variable) + " = " : "", name, "(&", scalarPlace(place),
-             ", ", code(stmt.operands[1]).text, ')');
+  std::string name = program.atomicFunction(stmt.atomic(), place.type.scalar,
+                                            spaceOf(*ir::rootOf(place).variable));
+  std::vector<std::string> arguments{'&' + scalarPlace(place)};
+  for (size_t i = stmt.operands.size() - 1; i > 0; --i)
+    arguments.push_back(code(stmt.operands[i]).text);
+  return cat(stmt.variable ? nameOf(*stmt.variable) + " = " : "", name, '(', join(arguments), ')');
 }
 
 std::string Writer::word(const Expr &value) {

@@ -31,6 +31,7 @@ Printed print(const ir::Module &module, const std::vector<const ir::Function *> 
   Program program(module, ir::recordsIn(functions));
   program.text = cat(variant.wide ? "#define BROOK_WIDE\n" : "",
                      variant.misordersLongs ? "#define BROOK_MISORDERS_LONGS\n" : "");
+  program.wideAtomics = variant.wideAtomics;
   program.needSection("prelude");
   for (const ir::Function *function : functions)
     program.functionName(*function);

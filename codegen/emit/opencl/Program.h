@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/emit/FunctionWriter.h"
+#include "codegen/schedule/Target.h"
 
 #include <functional>
 
@@ -40,9 +41,14 @@ public:
   const std::string &functionName(const ir::Function &function);
   void needTable(const ir::Variable &table);
 
+  // Atomics.cpp
+  /// It takes the place, then for a CompareExchange what is expected there, then the value.
+  std::string atomicFunction(ir::Atomic operation, ir::Scalar scalar, const char *space);
+
   const ir::Module &module;
   GlobalNames names;
   std::string text;
+  WideAtomics wideAtomics = WideAtomics::Extended;
 
 private:
   std::string repack(const ir::Type &type, const std::string &value, bool packing);

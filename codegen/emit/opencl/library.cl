@@ -127,15 +127,50 @@ static brook_index $name($T i, brook_index size) { return i <= 0 ? 0 : (ulong)i 
 //: inside
 static bool $name($T i, brook_index size) { return (ulong)i < (ulong)size; }
 
-//: atomic_float
-static float $name(volatile $space float *place, float value) {
-  volatile $space uint *word = (volatile $space uint *)place;
-  uint expected, found = atomic_or(word, 0u);
+//: base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+//: extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+//: atomic_by_retrying
+static $T $name(volatile $space $T *place, $T value) {
+  volatile $space $U *word = (volatile $space $U *)place;
+  $U expected, found = $add(word, ($U)0);
   do {
     expected = found;
-    found = atomic_cmpxchg(word, expected, as_uint($update));
+    $T old = as_$T(expected);
+    found = $cmpxchg(word, expected, as_$U($update));
   } while (found != expected);
-  return as_float(found);
+  return as_$T(found);
+}
+
+//: exchange_bits
+static $T $name(volatile $space $T *place, $T value) {
+  return as_$T($builtin((volatile $space $U *)place, as_$U(value)));
+}
+
+//: compare_bits
+static $T $name(volatile $space $T *place, $T expected, $T value) {
+  return as_$T($builtin((volatile $space $U *)place, as_$U(expected), as_$U(value)));
+}
+
+//: add_in_halves
+// Whoever makes the low half wrap carries into the high one. The old value is not known.
+static $T $name(volatile $space $T *place, $T value) {
+  volatile $space uint *halves = (volatile $space uint *)place;
+  uint low = (uint)value, before = atomic_add(halves, low);
+  atomic_add(halves + 1, (uint)((ulong)value >> 32) + (before + low < low));
+  return 0;
+}
+
+//: bits_in_halves
+// The old value is not known.
+static $T $name(volatile $space $T *place, $T value) {
+  volatile $space uint *halves = (volatile $space uint *)place;
+  atomic_$operation(halves, (uint)value);
+  atomic_$operation(halves + 1, (uint)((ulong)value >> 32));
+  return 0;
 }
 
 //: log

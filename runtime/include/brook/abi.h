@@ -81,6 +81,8 @@ struct Kernel {
   /// element (for a vout, a zeroed one), its Array or its shared array. Inputs are read before any
   /// output is written. In a reduction it folds the input's element into the result's.
   void (*reference)(void *const *slots);
+  /// The same for each of its parts, if it has any.
+  void (*const *parts)(void *const *slots) = nullptr;
 };
 
 /// A stream, or else a constant, a host array or a reduction's host variable.

@@ -88,7 +88,7 @@ const Kernel &loadKernel(const abi::Kernel &descriptor) {
   std::atomic<const Kernel *> &kernel = loaded.kernels[descriptor.number];
   if (!kernel)
     kernel = new Kernel(loaded.module, loaded.module.code.kernels[descriptor.number],
-                        descriptor.reference);
+                        descriptor.reference, descriptor.parts);
   return *kernel;
 }
 
@@ -105,7 +105,8 @@ Module::Module(std::string_view bytes) : code(ir::readModule(bytes)) {
   }
 }
 
-Kernel::Kernel(const Module &module, const ir::Kernel &code, Reference reference)
+Kernel::Kernel(const Module &module, const ir::Kernel &code, Reference reference,
+               const Reference *partReferences)
     : module(module), code(code), effects(code.function->effects), reference(reference),
       name(code.function->name.c_str()), positionLimits(ir::positionLimits(*code.function)),
       loopBounds(*code.function), cost(*code.function, loopBounds) {
@@ -120,8 +121,11 @@ Kernel::Kernel(const Module &module, const ir::Kernel &code, Reference reference
     parameters.push_back({each->name.c_str(), each->role, elementTypeOf(each->type), each->rank,
                           declared, function.numberOf(each->source ? each->source : each),
                           each->overwritten,
-                          each->role == Role::Scatter && ir::isPlacedByPosition(function, *each)});
+                          each->role == Role::Scatter && ir::isPlacedByPosition(function, *each),
+                          !each->isHidden(), each->extentAxis});
   }
+  for (const ir::Kernel &part : code.parts)
+    parts.push_back(std::make_unique<Kernel>(module, part, partReferences[parts.size()]));
 }
 
 abi::ElementType Kernel::elementTypeOf(const ir::Type &type) {

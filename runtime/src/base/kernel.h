@@ -24,8 +24,6 @@ constexpr bool isRead(Role role) { return isInput(role) || role == Role::Gather;
 constexpr bool isWritten(Role role) {
   return isOutput(role) || isScatter(role) || role == Role::Reduce;
 }
-/// These come first, in order.
-constexpr bool isPassedByCaller(Role role) { return !ir::isHidden(role); }
 
 /// A place in the source that can report.
 struct Site {
@@ -64,13 +62,18 @@ struct Parameter {
   bool overwritten;
   /// Some element may write this scatter at a place that follows from its position alone.
   bool placedByPosition;
+  /// These come first, in order.
+  bool isPassedByCaller;
+  /// As in ir::Variable.
+  std::optional<unsigned> extentAxis;
 };
 
 class Kernel {
 public:
   using Reference = decltype(abi::Kernel::reference);
 
-  Kernel(const Module &module, const ir::Kernel &code, Reference reference);
+  Kernel(const Module &module, const ir::Kernel &code, Reference reference,
+         const Reference *partReferences = nullptr);
 
   /// The runtime made it from several calls, so it runs only on a device, and only in fast forms.
   bool isFused() const { return reference == nullptr; }
@@ -91,6 +94,8 @@ public:
   std::array<uint64_t, 4> positionLimits;
   brcc::LoopBounds loopBounds;
   brcc::ElementCost cost;
+  /// As in ir::Kernel.
+  std::vector<std::unique_ptr<const Kernel>> parts;
 
 private:
   abi::ElementType elementTypeOf(const ir::Type &type);

@@ -105,7 +105,8 @@ private:
 
   Region reductionResult(unsigned index) const {
     const StreamState *state = call_.stream(index);
-    if (state && state->storage->isWhole(state->view) && !isSharedWith(index, isRead))
+    if (state && state->storage->isWhole(state->view) && !isSharedWith(index, isRead) &&
+        &state->storage->backend() == &backend_)
       return state->storage->destination(state->view);
     return allocateRegion(backend_, state ? state->shape() : oneElement,
                           call_.kernel.parameters[index].type.size);
@@ -152,12 +153,13 @@ void bindArguments(const Call &call, Backend &backend, Launch &launch) {
 
 void commitResults(const Call &call, const Launch &launch) {
   for (unsigned i = 0; i < call.size(); ++i) {
-    if (!isWritten(call.role(i)) || !isPassedByCaller(call.role(i)))
+    if (!isWritten(call.role(i)) || !call.kernel.parameters[i].isPassedByCaller)
       continue;
     const Region &result = launch.bindings[i].region;
     const StreamState *state = call.stream(i);
     if (!state) {
-      result.backend().download(result, const_cast<void *>(call.data(i)), Wait::Yes);
+      if (result.buffer)
+        result.backend().download(result, const_cast<void *>(call.data(i)), Wait::Yes);
       continue;
     }
     if (countOf(state->view) == 0)

@@ -1,12 +1,15 @@
 #include "launch/call.h"
 
 #include "device/devices.h"
+#include "ir/Terms.h"
+
+#include <climits>
 
 namespace brook::detail {
 
 Call::Call(const Kernel &kernel, const abi::Argument *arguments)
     : kernel(kernel), arguments_(kernel.parameters.size()) {
-  for (unsigned i = 0; arguments && i < size() && isPassedByCaller(role(i)); ++i)
+  for (unsigned i = 0; arguments && i < size() && kernel.parameters[i].isPassedByCaller; ++i)
     if (arguments[i].handle)
       pass(i, stateOrNull(*arguments[i].handle));
     else
@@ -33,6 +36,24 @@ void Call::keepArguments() {
       next += kernel.parameters[i].type.size;
     }
   holdsStreams_ = true;
+}
+
+void Call::passExtents(const Shape &launch) {
+  for (unsigned i = 0; i < size(); ++i) {
+    const Parameter &parameter = kernel.parameters[i];
+    if (!parameter.extentAxis)
+      continue;
+    const unsigned source = parameter.source, axis = *parameter.extentAxis;
+    const Word extent = (source == i      ? launch
+                         : stream(source) ? stream(source)->shape()
+                                          : kernel.parameters[source].declaredShape)[axis];
+    if (extent > INT_MAX)
+      fail("extent() gives ints, but ", source == i ? "the launch" : describe(source), " has ",
+           extent, " elements in ", "xyzw"[axis], "; give the stream rows, as in <rows, 65536>");
+    extents_.resize(size());
+    extents_[i] = static_cast<int>(extent);
+    arguments_[i].data = &extents_[i];
+  }
 }
 
 bool CheckedCall::isAwaited() const {
@@ -78,7 +99,7 @@ void Call::checkArgument(unsigned index) const {
 }
 
 void Call::checkArguments() const {
-  for (unsigned i = 0; i < size() && isPassedByCaller(role(i)); ++i)
+  for (unsigned i = 0; i < size() && kernel.parameters[i].isPassedByCaller; ++i)
     checkArgument(i);
 }
 
@@ -89,10 +110,16 @@ Backend &Call::backend() const {
   return first ? stream(*first)->storage->backend() : currentBackend();
 }
 
-void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type) {
+void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type,
+                           TakesTerms takesTerms) {
   const auto result = findParameter(kernel, Role::Reduce);
   if (!result || kernel.parameters.size() != 2)
-    fail(formatKernel(kernel), " is not a reduction of one input with no other parameter");
+    fail(formatKernel(kernel), " is not a reduction of one input with no other parameter",
+         kernel.code.usesPosition() ? " and no position" : "");
+  if (!kernel.parts.empty() &&
+      (takesTerms == TakesTerms::No || !ir::hasOperatorSignature(*kernel.code.function)))
+    fail(formatKernel(kernel), " makes terms of its elements, and so cannot combine two values; "
+                               "make the terms in a kernel first");
   if (!sameType(kernel.parameters[*result].type, type))
     fail(formatKernel(kernel), " reduces ", formatType(kernel.parameters[*result].type), ", not ",
          formatType(type));

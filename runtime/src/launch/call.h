@@ -18,6 +18,8 @@ public:
   }
   /// Lets the call outlast its caller's arguments: it holds its streams, and copies its constants.
   void keepArguments();
+  /// Passes the extents that the kernel asks for. Throws if one does not fit an int.
+  void passExtents(const Shape &launch);
 
   /// The stream passed for a parameter, or null.
   StreamState *stream(unsigned parameter) const { return arguments_[parameter].stream; }
@@ -57,6 +59,7 @@ private:
 
   std::vector<Argument> arguments_;
   Bytes constants_;
+  std::vector<int> extents_;
   bool holdsStreams_ = false;
 };
 
@@ -72,7 +75,11 @@ struct CheckedCall {
   std::optional<Scan> scan;
 };
 
+/// Whether an operation can take a reduction to which each element contributes a term.
+enum class TakesTerms : bool { No, Yes };
+
 /// Throws unless the kernel is a reduction of that type with no other parameter.
-void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type);
+void requireBinaryOperator(const Kernel &kernel, const abi::ElementType &type,
+                           TakesTerms takesTerms = TakesTerms::No);
 
 } // namespace brook::detail

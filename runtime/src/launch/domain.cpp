@@ -80,6 +80,13 @@ void checkGroups(const Kernel &kernel, const Shape &origin, const Shape &extent)
          ", is not a multiple of the group's width, ", size[0]);
 }
 
+std::string describeInputs(const Call &call, const Shape &shape) {
+  for (unsigned i = 0; i < call.size(); ++i)
+    if (isInput(call.role(i)) && call.stream(i)->shape() == shape)
+      return call.describe(i);
+  return "the inputs together, " + formatShape(shape);
+}
+
 } // namespace
 
 DomainRequest takeDomainRequest(const Kernel &kernel) {
@@ -129,22 +136,39 @@ Domain domainOf(const Call &call, const DomainRequest &request) {
   return {extent, origin, shape};
 }
 
-Shape reductionBlocks(const Call &call) {
-  const unsigned input = *call.firstStream(isInput);
-  const unsigned result = *findParameter(call.kernel, Role::Reduce);
-  const Shape shape = call.stream(input)->shape();
-  if (countOf(shape) == 0)
-    fail(call.describe(input), " is empty, so there is nothing to reduce");
+Domain reductionDomain(const Call &call) {
+  Shape shape = oneElement;
+  for (unsigned i = 0; i < call.size(); ++i) {
+    if (!isInput(call.role(i)))
+      continue;
+    if (countOf(call.stream(i)->view) == 0)
+      fail(call.describe(i), " is empty, so there is nothing to reduce");
+    for (unsigned axis = 0; axis < 4; ++axis)
+      shape[axis] = std::max(shape[axis], call.stream(i)->shape()[axis]);
+  }
+  Word positions = 1;
+  for (const Word extent : shape)
+    if (__builtin_mul_overflow(positions, extent, &positions))
+      fail("its inputs together have too many positions");
+  checkPositions(call.kernel, {}, shape);
+  return {shape, {}, shape};
+}
+
+Shape reductionBlocks(const Call &call, const Shape &shape, unsigned result) {
   const StreamState *state = call.stream(result);
   if (!state)
     return oneElement;
+  unsigned rank = 1;
+  for (unsigned i = 0; i < call.size(); ++i)
+    if (isInput(call.role(i)))
+      rank = std::max(rank, call.stream(i)->rank);
   const Shape blocks = state->shape();
-  if (call.stream(input)->rank == 2 && state->rank == 1 && blocks[0] == shape[1])
+  if (rank == 2 && state->rank == 1 && blocks[0] == shape[1])
     return {1, shape[1], 1, 1};
   for (unsigned axis = 0; axis < 4; ++axis)
     if (blocks[axis] == 0 || shape[axis] % blocks[axis] != 0)
       fail("each extent of the result, ", call.describe(result), ", must divide that of ",
-           call.describe(input));
+           describeInputs(call, shape));
   return blocks;
 }
 

@@ -20,7 +20,10 @@ std::optional<unsigned> shapeSource(const Call &call);
 /// Throws if the shapes of the arguments, the request and the kernel's groups do not fit together.
 Domain domainOf(const Call &call, const DomainRequest &request);
 
-/// The shape of a reduction's results, in the dimensions of its input.
-Shape reductionBlocks(const Call &call);
+/// A reduction's positions have the largest extent among its inputs in each dimension.
+Domain reductionDomain(const Call &call);
+
+/// The shape of one of a reduction's results, in the dimensions of its positions.
+Shape reductionBlocks(const Call &call, const Shape &shape, unsigned result);
 
 } // namespace brook::detail

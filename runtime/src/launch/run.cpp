@@ -2,6 +2,7 @@
 
 #include "launch/binding.h"
 #include "launch/execute.h"
+#include "launch/terms.h"
 #include "launch/vout.h"
 #include "launch/warnings.h"
 
@@ -23,6 +24,8 @@ void run(const CheckedCall &checked) {
   const bool pushes = findParameter(call.kernel, Role::Vout).has_value();
   if (pushes)
     executeWithVouts(call, backend, launch);
+  else if (!empty && !call.kernel.parts.empty())
+    executeParts(call, backend, launch);
   else if (!empty)
     execute(backend, launch);
   if (!empty)
@@ -63,8 +66,12 @@ CheckedCall check(Call &call, const DomainRequest &request) {
   const bool reduces = call.kernel.code.isReduction();
   if (reduces && (request.offset || request.size))
     fail("a reduction has no domain of execution; reduce a domain() of its input");
-  const Domain domain = domainOf(call, request);
-  const Shape blocks = reduces ? reductionBlocks(call) : Shape{};
+  const Domain domain = reduces ? reductionDomain(call) : domainOf(call, request);
+  Shape blocks{};
+  for (unsigned i = 0; i < call.size(); ++i)
+    if (call.role(i) == Role::Reduce)
+      blocks = reductionBlocks(call, domain.shape, i);
+  call.passExtents(domain.shape);
   if (countOf(domain.extent) != 0)
     warnAboutShapes(call, domain, request);
   return {std::move(call), domain, blocks};

@@ -50,6 +50,13 @@ std::string shortcomingOf(cl_device_id device) {
   return "";
 }
 
+brcc::WideAtomics wideAtomicsOf(cl_device_id device) {
+  if (!hasExtension(device, "cl_khr_int64_base_atomics"))
+    return brcc::WideAtomics::None;
+  return hasExtension(device, "cl_khr_int64_extended_atomics") ? brcc::WideAtomics::Extended
+                                                               : brcc::WideAtomics::Base;
+}
+
 DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
   const auto floats = property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   DeviceInfo info{
@@ -80,7 +87,8 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .faults = {},
                  .localBytes = info.localMemory,
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
-                 .isTested = info.isTested};
+                 .isTested = info.isTested,
+                 .wideAtomics = wideAtomicsOf(id)};
   return info;
 }
 

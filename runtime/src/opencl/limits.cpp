@@ -3,6 +3,7 @@
 #include "base/kernel.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace brook::detail {
 
@@ -38,6 +39,13 @@ void requireSupport(const DeviceInfo &device, const Kernel &kernel, bool wide) {
   const brcc::DriverFaults &faults = device.target.faults;
   if (effects.usesDouble && !device.hasDouble)
     fail("it uses double, which ", device.name, " does not support");
+  // Halves of different operations could overtake each other.
+  if (device.target.wideAtomics == brcc::WideAtomics::None &&
+      (effects.needsBothHalves || std::popcount(effects.wideAtomics) > 1))
+    fail(
+        "its atomics on 64 bits need cl_khr_int64_base_atomics, which ", device.name,
+        " does not support; without it a kernel can only use one of atomicAdd, atomicAnd, atomicOr "
+        "and atomicXor on long and ulong, and not the value that it returns");
   if (effects.narrowStructs && faults.damagesNarrowStructs)
     fail("the driver of ", device.name,
          " damages structs and vectors of char or short when it copies them; "

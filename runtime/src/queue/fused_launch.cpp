@@ -1,7 +1,5 @@
 #include "queue/fused_launch.h"
 
-#include "base/large_stack.h"
-#include "codegen/fuse/Compose.h"
 #include "debug/verify.h"
 #include "launch/execute.h"
 #include "launch/run.h"
@@ -9,17 +7,10 @@
 #include "support/Text.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace brook::detail {
 
 using Use = fusion::Operand::Use;
-
-FusedKernel::FusedKernel(const fusion::Recipe &recipe) : name_(fusion::nameOf(recipe)) {
-  onLargeStack(
-      [&] { kernel_.emplace(module_, fusion::compose(module_.code, fusion_, recipe), nullptr); });
-  kernel_->name = name_.c_str();
-}
 
 FusedLaunch::FusedLaunch(Backend &backend, const Kernel &kernel, const fusion::Group &group,
                          const Window &window)
@@ -56,13 +47,13 @@ Region FusedLaunch::resultOf(unsigned operand, bool isCopy) const {
 }
 
 void FusedLaunch::bind(bool toCopies) {
-  static constexpr unsigned zero = 0;
   for (unsigned i = 0; i < launch_.bindings.size(); ++i) {
     const Parameter &parameter = launch_.kernel.parameters[i];
     auto &[region, constant] = launch_.bindings[i];
     if (parameter.role == Role::Constant)
-      constant = i < operands_.size() ? callOf(operands_[i]).data(operands_[i].parameter) : &zero;
-    else if (!isPassedByCaller(parameter.role) || parameter.role == Role::Vout)
+      constant =
+          i < operands_.size() ? callOf(operands_[i]).data(operands_[i].parameter) : &hiddenZero;
+    else if (!parameter.isPassedByCaller || parameter.role == Role::Vout)
       continue;
     else if (operands_[i].use == Use::Computed)
       region = {backend_.allocate(parameter.type.size), denseView(group_.domain.shape), 0};
@@ -145,23 +136,8 @@ std::string FusedLaunch::differenceIn(unsigned operand, const Bytes &fused) cons
   const auto *variable = static_cast<const std::byte *>(call.data(operands_[operand].parameter));
   const Bytes alone =
       state ? downloaded(state->contents()) : Bytes(variable, variable + parameter.type.size);
-  const std::vector<Component> components = componentsOf(parameter.type);
-  for (size_t at = 0; at < alone.size(); at += parameter.type.size)
-    for (const Component &each : components) {
-      const std::byte *want = &alone[at], *got = &fused[at];
-      // A NaN's payload is open, and so is which zero is the least or the greatest.
-      if (std::memcmp(want + each.offset, got + each.offset, each.size()) == 0 ||
-          (std::isnan(each.number(want)) && std::isnan(each.number(got))) ||
-          (each.isFloating() && call.kernel.code.isReduction() &&
-           each.number(want) == each.number(got)))
-        continue;
-      const Shape shape = state ? state->shape() : oneElement;
-      return text(formatKernel(call.kernel), " gives ", parameter.name,
-                  formatPosition(positionOf(at / parameter.type.size, shape), shape), " = ",
-                  formatElement(parameter.type, want), " alone, and ",
-                  formatElement(parameter.type, got), " fused");
-    }
-  return "";
+  return differenceWhenFused(call.kernel, operands_[operand].parameter,
+                             state ? state->shape() : oneElement, alone, fused);
 }
 
 // Scatters may race, so they are not compared.

@@ -1,25 +1,10 @@
 // Runs a group of calls as one launch.
 #pragma once
 
-#include "codegen/fuse/Recipe.h"
+#include "launch/fused_kernel.h"
 #include "queue/window.h"
 
 namespace brook::detail {
-
-/// A kernel that was made from a recipe. Back ends remember it, so it must last as long as they do.
-class FusedKernel {
-public:
-  /// Throws if it cannot be made.
-  explicit FusedKernel(const fusion::Recipe &recipe);
-
-  const Kernel &kernel() const { return *kernel_; }
-
-private:
-  Module module_;
-  ir::Fusion fusion_{};
-  const std::string name_;
-  std::optional<Kernel> kernel_;
-};
 
 /// The group's calls are the first of the window.
 class FusedLaunch {

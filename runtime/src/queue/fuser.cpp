@@ -4,6 +4,7 @@
 #include "base/profile.h"
 #include "base/settings.h"
 #include "codegen/choose/Staged.h"
+#include "codegen/fuse/Compose.h"
 #include "codegen/fuse/Judge.h"
 #include "launch/execute.h"
 #include "launch/run.h"
@@ -269,7 +270,7 @@ bool Fuser::runFused(Window &window, const fusion::Part &part, Pattern &pattern)
   const bool isFirst = !pattern.kernel;
   try {
     if (isFirst && !pattern.refusal) {
-      pattern.kernel = std::make_unique<FusedKernel>(group.recipe);
+      pattern.kernel = std::make_unique<FusedKernel>(group.recipe, fusion::nameOf(group.recipe));
       ++built_;
       if (!keepsSharing(window, group, pattern.kernel->kernel()))
         refuse(pattern, "one of them would lose its schedule");

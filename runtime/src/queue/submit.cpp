@@ -25,13 +25,13 @@ bool canWaitWith(const Call &call, unsigned parameter, const Backend &backend) {
          !state->storage->isDownloading();
 }
 
-/// What a kernel prints comes before what the host prints next.
+/// What a kernel prints comes before what the host prints next. One with parts fuses those itself.
 bool canWait(const CheckedCall &checked, const Backend &backend) {
   const Call &call = checked.call;
   if (countOf(checked.domain.extent) == 0)
     return false;
   refuseInForkedChild();
-  bool can = !call.kernel.effects.reports && !threadIsExiting();
+  bool can = !call.kernel.effects.reports && call.kernel.parts.empty() && !threadIsExiting();
   for (unsigned i = 0; can && i < call.size(); ++i)
     can = canWaitWith(call, i, backend);
   return can;
