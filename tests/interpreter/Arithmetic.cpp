@@ -1,4 +1,5 @@
 #include "tests/interpreter/Arithmetic.h"
+#include "ir/Atomics.h"
 #include "ir/Intrinsics.h"
 #include "tests/interpreter/Memory.h"
 
@@ -216,6 +217,12 @@ Bits compute(const Expr &expr, bool wide, Bits a, Bits b, Bits c) {
 }
 
 Bits updated(Atomic atomic, Scalar scalar, Bits old, Bits operand) {
+  if (exchanges(atomic))
+    return operand;
+  if (isBitwise(atomic))
+    return atomic == Atomic::And  ? old & operand
+           : atomic == Atomic::Or ? old | operand
+                                  : old ^ operand;
   if (isReal(scalar)) {
     double a = realOf(old, scalar), b = realOf(operand, scalar);
     return bitsOf(atomic == Atomic::Add ? a + b

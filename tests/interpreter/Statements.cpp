@@ -99,6 +99,9 @@ void WorkItem::atomic(const Stmt &stmt) {
   Place place = placeOf(stmt.operands[0]);
   Bits operand = scalar(stmt.operands[1]);
   Value old = read(place, type, Use::Atomic);
+  if (stmt.atomic() == Atomic::CompareExchange &&
+      scalar(stmt.operands[2]) != loadScalar(old, type.scalar))
+    operand = loadScalar(old, type.scalar);
   storeScalar(
       place.memory->use(Use::Atomic, place.offset, type.size(), actor, place.variable->name),
       type.scalar, updated(stmt.atomic(), type.scalar, loadScalar(old, type.scalar), operand));

@@ -69,6 +69,10 @@ Options::Options(int argc, char **argv, const char *usage)
 
 void Tally::compare(int seed, const ir::Kernel &kernel, const fuzz::Sketch &sketch, int schedules,
                     const ChooseTarget &chooseTarget, const Device &device) {
+  for (const ir::Kernel &part : kernel.parts)
+    compare(seed, part, sketch, schedules, chooseTarget, device);
+  if (!kernel.parts.empty())
+    return;
   ++kernels;
   fuzz::Dice dice(seed);
   Plan plan;

@@ -235,7 +235,7 @@ private:
     passed.reserve(kernel.parameters.size());
     std::string line = kernel.name;
     for (const Parameter &parameter : kernel.parameters) {
-      if (!isPassedByCaller(parameter.role))
+      if (!parameter.isPassedByCaller)
         break;
       if (parameter.rank != 0 && parameter.rank < leastRank(shape) &&
           parameter.role == Role::Gather && parameter.rank > 1)

@@ -179,13 +179,15 @@ private:
 
   /// One operation for a whole scatter, so that the order of the elements does not matter.
   void addAtomic() {
-    const Field field{localName("t"), {dice.pick({Scalar::Int, Scalar::UInt})}};
+    const Field field{localName("t"),
+                      {dice.pick({Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong})}};
     const Shape extents{dice.pick({1, 7, 64, 300})};
     const Stream totals = launch.stream(field.type, extents, roomy());
     launch.pass(field.name, form("out $0[]", {declare(field)}), launch.view(totals, extents));
     launch.show(totals);
     scope.effects.push_back(
-        {field.type, dice.pick({"atomicAdd(", "atomicAdd(", "atomicMin(", "atomicMax("}) +
+        {field.type, dice.pick({"atomicAdd(", "atomicAdd(", "atomicMin(", "atomicMax(",
+                                "atomicAnd(", "atomicOr(", "atomicXor("}) +
                          field.name + "[$2], $0);"});
   }
 
@@ -214,6 +216,11 @@ private:
     return {type, launch.view(stream, extents)};
   }
 
+  void offerExtent(const std::string &stream) {
+    if (!scope.positions.empty() && dice.percent(20))
+      scope.positions.push_back("extent(" + stream + ")." + dice.pick({"x", "x", "y", "z"}));
+  }
+
   void addInput() {
     const bool resized = irregular && dice.percent(45);
     Shape extents = shape;
@@ -226,6 +233,7 @@ private:
     scope.variables.push_back({{name, type.inKernel()}});
     if (!scope.positions.empty() && dice.percent(30))
       scope.positions.push_back("((int)indexof(" + name + ")." + dice.pick({"x)", "y)"}));
+    offerExtent(name);
   }
 
   void addGather() {
@@ -237,6 +245,7 @@ private:
     launch.pass(gather.name, form("$0 $1$2", {type.name(), gather.name, brackets(gather.rank)}),
                 argument);
     scope.variables.push_back(gather);
+    offerExtent(gather.name);
     if (type == gather.type)
       gathers.push_back(gather);
   }

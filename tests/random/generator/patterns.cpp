@@ -359,8 +359,13 @@ private:
                             : shapeFor(dice, dice.pick({2, 2, 3, 4}), 1);
   }
 
-  Type counterType() { return {dice.pick({Scalar::Int, Scalar::UInt})}; }
-  const char *operation() { return dice.pick({"Add", "Add", "Add", "Min", "Max"}); }
+  Type counterType() {
+    return {dice.pick(
+        {Scalar::Int, Scalar::Int, Scalar::UInt, Scalar::UInt, Scalar::Long, Scalar::ULong})};
+  }
+  const char *operation() {
+    return dice.pick({"Add", "Add", "Add", "Add", "Min", "Max", "And", "Or", "Xor"});
+  }
 
   /// Some lie outside the bins.
   std::string key(int bins) {
@@ -416,7 +421,9 @@ private:
     if (style == 1) {
       const std::string place =
           spell("$0[$1]", {kernel.scatter(type, {elementsIn(kernel.shape)}), own});
-      return list("", {line("atomic$0($1, $2);", {operation(), place, amount(type)}),
+      return list("", {line(dice.pick({"atomic$0($1, $2);", "atomic$0($1, $2);",
+                                       "atomicExch($1, $2);", "atomicCAS($1, $1 & ~4, $2);"}),
+                            {operation(), place, amount(type)}),
                        kernel.accumulate({{{place, type}}})});
     }
     const std::string bins = kernel.scatter(type, {count}), where = key(count);

@@ -1,4 +1,5 @@
 // Random reductions whose operators are exactly associative, so that no grouping changes a bit.
+#include "generator/expressions.h"
 #include "generator/generator.h"
 #include "generator/launch.h"
 
@@ -49,9 +50,88 @@ Shape reducedShape(Dice &dice, Shape shape) {
   return shape;
 }
 
+/// Passes a host variable or a smaller stream.
+void passResult(Dice &dice, Launch &launch, const Field &result, const Shape &shape) {
+  const Node parameter = form("reduce $0<>", {declare(result)});
+  if (dice.percent(35)) {
+    launch.variable(result);
+    launch.pass(result.name, parameter, result.name);
+    return launch.show(result);
+  }
+  const Shape smaller = reducedShape(dice, shape);
+  const Stream output = launch.stream(result.type, smaller, dice.percent(15));
+  launch.pass(result.name, parameter, launch.view(output, smaller));
+  launch.show(output);
+}
+
+/// The spellings of one way to update $0 by the term $1.
+std::vector<const char *> updatesFor(Dice &dice, const Type &type) {
+  switch (dice.below(type.isReal() ? 4 : 8)) {
+  case 0: return {"$0 = min($0, $1);", "$0 = min($1, $0);", "$0 = $1 < $0 ? $1 : $0;"};
+  case 1:
+    return {"$0 = max($0, $1);",
+            type.width == 1 ? "if ($1 > $0) $0 = $1;" : "$0 = $0 < $1 ? $1 : $0;"};
+  case 4: return {"$0 *= $1 | 1;"};
+  case 5: return {"$0 &= $1;", "$0 = $1 & $0;"};
+  case 6: return {"$0 |= $1;"};
+  case 7: return {"$0 ^= $1;"};
+  default: return {"$0 += $1;", "$0 = $1 + $0;", "$0 -= $1;", "$0 = $0 + $1 + 1;", "$0++;"};
+  }
+}
+
+/// Terms of floats are small whole numbers, whose sums are exact.
+Node randomUpdate(Dice &dice, const Scope &scope, const Field &result, const char *spelling) {
+  Expressions expressions(dice, scope);
+  const Type &type = result.type;
+  const Node term = form(
+      "(($0)($1))",
+      {type.name(), expressions.of(type.isReal() ? type.with(Scalar::Char) : type, dice.below(3))});
+  return line(
+      dice.pick({"$0", "$0", "if ($1) { $0 }", "if ($1) return;\n$0",
+                 "for (int i = $2; i > 0; i--) { $0 }"}),
+      {form(spelling, {result.name, term}), expressions.condition(1), expressions.small(3)});
+}
+
+/// Each element contributes terms, from several inputs to several results.
+Node reductionWithTerms(Dice &dice, int number, Sketch &sketch) {
+  Launch launch(dice, sketch);
+  const Shape shape = sketch.shape =
+      randomShape(dice, dice.pick({1, 1, 2, 2, 3}), dice.pick({300, 5000}));
+  Scope scope;
+  if (dice.percent(35))
+    scope.positions = {"instance().x", "instance().y", "extent(a0).x"};
+  for (int i = 0, count = dice.between(1, 3); i < count; i++) {
+    const Field input{"a" + std::to_string(i), randomNumeric(dice)};
+    Shape extents = shape;
+    for (int &extent : extents)
+      if (i > 0 && dice.percent(20))
+        extent = dice.pick({1, 1, (extent + 1) / 2});
+    const Stream stream = launch.stream(input.type, extents, dice.percent(15));
+    launch.pass(input.name, form("$0<>", {declare(input)}), launch.view(stream, extents));
+    scope.variables.push_back({input});
+  }
+  const Field constant{anchor, {}};
+  launch.variable(constant);
+  launch.pass(anchor, declare(constant), anchor);
+  scope.variables.push_back({constant, false, true});
+
+  std::vector<Node> updates;
+  for (int count = dice.pick({1, 1, 2, 3}); count > 0; count--) {
+    const Field result{"r" + std::to_string(count), randomNumeric(dice)};
+    passResult(dice, launch, result, shape);
+    const std::vector<const char *> spellings = updatesFor(dice, result.type);
+    for (int left = dice.pick({1, 1, 2}); left > 0; left--)
+      updates.push_back(randomUpdate(dice, scope, result, dice.pick(spellings)));
+  }
+  dice.shuffle(updates);
+  return launch.finish({}, "reduce", number, list("", updates));
+}
+
 } // namespace
 
 Node randomReduction(Dice &dice, int number, Sketch &sketch) {
+  if (dice.percent(35))
+    return reductionWithTerms(dice, number, sketch);
   const bool ordered = dice.percent(50);
   Node declaration, body = list("");
   Type type;
@@ -82,17 +162,7 @@ Node randomReduction(Dice &dice, int number, Sketch &sketch) {
   const Stream input = launch.stream(type, shape, dice.percent(20));
   launch.pass("x", form("$0 x<>", {type.name()}), launch.view(input, shape));
 
-  const Node result = form("reduce $0 r<>", {type.name()});
-  if (dice.percent(35)) {
-    launch.variable({"total", type});
-    launch.pass("r", result, "total");
-    launch.show(Field{"total", type});
-  } else {
-    const Shape smaller = reducedShape(dice, shape);
-    const Stream output = launch.stream(type, smaller, dice.percent(15));
-    launch.pass("r", result, launch.view(output, smaller));
-    launch.show(output);
-  }
+  passResult(dice, launch, {"r", type}, shape);
   return launch.finish(declaration, "reduce", number, body);
 }
 
