@@ -12,10 +12,20 @@ typedef unsigned long ulong;
 
 namespace brook::detail {
 
-/// What the runtime knows about an element. Any type without a specialisation is a struct.
-template <class T> struct ElementOf {
+template <class T> struct ElementOf;
+template <class T, bool = std::is_enum_v<T>> struct ProgramElement {
   static constexpr abi::ElementType type{"struct", abi::Scalar::Struct, 1, sizeof(T), {}};
 };
+/// An enum that names no underlying type has the one that it is promoted to, as in a kernel.
+template <class T, class Own = std::underlying_type_t<T>>
+auto integerOf(int) -> decltype(T{Own()}, Own());
+template <class T, class Promoted = std::common_type_t<T, int>>
+auto integerOf(...)
+    -> std::conditional_t<sizeof(T) == sizeof(Promoted), Promoted, std::underlying_type_t<T>>;
+template <class T> struct ProgramElement<T, true> : ElementOf<decltype(integerOf<T>(0))> {};
+
+/// What the runtime knows about an element. A type without a specialisation is an enum or a struct.
+template <class T> struct ElementOf : ProgramElement<T> {};
 template <class T> struct ElementOf<const T> : ElementOf<T> {};
 
 /// A kernel's char is signed, even where the host's is not.
@@ -147,6 +157,7 @@ BROOK_VECTORS(float, float, Float)
 BROOK_VECTORS(double, double, Double)
 BROOK_FIXED_VECTORS(fixed, uchar, Fixed)
 BROOK_FIXED_VECTORS(shortfixed, ushort, ShortFixed)
+BROOK_ELEMENT(bool, UChar, 1)
 BROOK_ELEMENT(signed char, Char, 1)
 BROOK_ELEMENT(long long, Long, 1)
 BROOK_ELEMENT(unsigned long long, ULong, 1)
