@@ -26,6 +26,7 @@ target_link_libraries(brook PUBLIC Threads::Threads
 brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
   src/opencl/library/move.cl src/opencl/library/sort.cl src/opencl/library/self_test.cl)
+brook_embed(brook src/opencl/fill.cl)
 
 add_executable(brook-devices tools/devices.cpp)
 target_link_libraries(brook-devices PRIVATE brook)

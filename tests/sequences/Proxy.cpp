@@ -95,6 +95,10 @@ void Proxy::copy(const Region &destination, const Region &source) {
   inner_.copy(unwrapped(destination), unwrapped(source));
 }
 
+void Proxy::fill(const Region &destination, const Bytes &element) {
+  inner_.fill(unwrapped(destination), element);
+}
+
 unsigned Proxy::scanCounts(const Region &counts) { return inner_.scanCounts(unwrapped(counts)); }
 
 Region Proxy::sequence(Word count) { return wrapped(inner_.sequence(count)); }

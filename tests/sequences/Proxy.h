@@ -42,6 +42,7 @@ public:
   void upload(const Region &destination, const void *source) override;
   void download(const Region &source, void *destination, Wait wait) override;
   void copy(const Region &destination, const Region &source) override;
+  void fill(const Region &destination, const Bytes &element) override;
   Log run(const Launch &launch, const Mode &mode) override;
   unsigned scanCounts(const Region &counts) override;
   Region sequence(Word count) override;

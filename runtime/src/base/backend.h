@@ -155,6 +155,7 @@ public:
   virtual void upload(const Region &destination, const void *source) = 0;
   virtual void download(const Region &source, void *destination, Wait wait) = 0;
   virtual void copy(const Region &destination, const Region &source) = 0;
+  virtual void fill(const Region &destination, const Bytes &element) = 0;
 
   /// Waits for the launch only if it can report.
   virtual Log run(const Launch &launch, const Mode &mode) = 0;

@@ -7,6 +7,7 @@
 #include "base/kernel.h"
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
+#include "opencl/fill.h"
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
@@ -82,6 +83,11 @@ public:
     transfers_.copy(destination, source);
   }
 
+  void fill(const Region &destination, const Bytes &element) override {
+    refuseInForkedChild();
+    fillOnDevice(programs_, queue_.device, destination, element);
+  }
+
   Log run(const Launch &launch, const Mode &mode) override {
     refuseInForkedChild();
     try {
@@ -136,6 +142,7 @@ private:
   static constexpr const char *noteFormat = "note";
 
   void drain() {
+    const Caller caller({}, "exit");
     flush(FlushCause::Exit);
     try {
       finish();

@@ -89,6 +89,16 @@ public:
     });
   }
 
+  void fill(const Region &destination, const Bytes &element) override {
+    const profile::Span span({profile::Activity::Kernel, "fill()"}, destination.bytes());
+    const Bytes piece = repeated(element, divideUp(4096, element.size()));
+    forEachRow(destination, [&](const Shape &row, size_t bytes) {
+      for (size_t done = 0; done < bytes; done += piece.size())
+        std::memcpy(hostElement(destination, row) + done, piece.data(),
+                    std::min(piece.size(), bytes - done));
+    });
+  }
+
   Log run(const Launch &launch, const Mode &mode) override {
     const profile::Span span({profile::Activity::Kernel, launch.kernel.name});
     Observer observer(launch.kernel, mode);
