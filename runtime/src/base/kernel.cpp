@@ -162,6 +162,7 @@ const Kernel &kernelOf(const abi::Kernel &descriptor) {
   } catch (const std::exception &) {
     cause = currentCause();
   }
+  loadedAt = Clock::now();
   fatal(text("cannot load the kernels of ", descriptor.module->source, ": ", cause));
 }
 

@@ -91,9 +91,7 @@ std::string formatPlace(const Site &site) {
 /// Counts an error, and prints it if it is the first at its place.
 void addError(const std::string &place, Word count, const std::string &message) {
   checks().occurrences += count;
-  if (checks().failedPlaces.insert(place).second)
-    say("check: " + message);
-  failAtExit();
+  reportFinding("check: " + message, checks().failedPlaces.insert(place).second);
 }
 
 void addClamp(const Kernel &kernel, const Finding &finding) {

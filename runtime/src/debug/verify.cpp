@@ -253,9 +253,8 @@ void recordVerdict(const char *operation, const Backend &device, bool agreed) {
   if (agreed)
     return;
   ++tally().differed;
-  failAtExit();
-  say(text("verify: error: ", operation, " on ", device.name(), " differs from ", referenceName,
-           "\n  work-around: another BRT_DEVICE, or BRT_RUNTIME=cpu"));
+  reportFinding(text("verify: error: ", operation, " on ", device.name(), " differs from ",
+                     referenceName, "\n  work-around: another BRT_DEVICE, or BRT_RUNTIME=cpu"));
 }
 
 void recordFusedVerdict(const std::string &calls, const Backend &device,
@@ -265,9 +264,11 @@ void recordFusedVerdict(const std::string &calls, const Backend &device,
   if (difference.empty())
     return;
   ++tally().differed;
-  failAtExit();
-  say(text("verify: error: one launch for ", calls, " on ", device.name(),
-           " differs from the calls one by one\n  ", difference, "\n  work-around: BRT_FUSE=0"));
+  const std::string line =
+      text("verify: error: one launch for ", calls, " on ", device.name(),
+           " differs from the calls one by one\n  ", difference, "\n  work-around: BRT_FUSE=0");
+  // The calls have run, and the queue has yet to learn that.
+  throwsErrors() ? keepForNextCall(line) : reportFinding(line);
 }
 
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
@@ -289,11 +290,9 @@ Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
   if (!difference)
     return log;
   ++tally().differed;
-  failAtExit();
-  const bool first = tally().reported.insert(&launch.kernel).second;
+  const bool first = tally().reported.insert(&launch.kernel).second || throwsErrors();
   lock.unlock();
-  if (first)
-    say(trial.report(*difference, actual));
+  reportFinding(first ? trial.report(*difference, actual) : "", first);
   return log;
 }
 

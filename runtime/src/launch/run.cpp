@@ -2,6 +2,7 @@
 
 #include "launch/binding.h"
 #include "launch/execute.h"
+#include "launch/recovery.h"
 #include "launch/vout.h"
 #include "launch/warnings.h"
 
@@ -34,6 +35,12 @@ void run(const CheckedCall &checked) {
 bool receivesResults(Role role) { return isWritten(role) || role == Role::Vout; }
 
 void deliver(const Call &call, const std::shared_ptr<Failure> &failure) {
+  if (throwsErrors()) {
+    failure->seen = true;
+    if (!HeldFailure::hold(call, failure->message))
+      throw Unhandled{failure->message};
+    return;
+  }
   const bool writes = call.firstStream(receivesResults).has_value();
   bool isKept = false;
   for (unsigned i = 0; i < call.size(); ++i) {
@@ -74,20 +81,26 @@ bool readsStreamWithError(const Call &call) {
   for (unsigned i = 0; i < call.size(); ++i)
     if (readsError(call, i))
       return true;
-  return false;
+  return HeldFailure::spoils(call);
 }
 
 void runAlone(const CheckedCall &checked) {
   if (readsStreamWithError(checked.call))
     return propagateErrors(checked.call);
+  const profile::Work work(checked.call.kernel.name, checked.domain.extent, 1,
+                           [&](size_t) { return checked.call.site; });
+  Undo undo;
   try {
+    undo.save(checked.call);
     run(checked);
   } catch (const std::exception &) {
+    undo.restore();
     deliverCurrentError(checked.call);
   }
 }
 
 void propagateErrors(const Call &call) {
+  HeldFailure::passOn(call);
   for (unsigned i = 0; i < call.size(); ++i)
     if (readsError(call, i))
       for (const auto &failure : call.stream(i)->errors->pendingFailures())
@@ -95,7 +108,13 @@ void propagateErrors(const Call &call) {
 }
 
 void deliverCurrentError(const Call &call) {
-  deliver(call, std::make_shared<Failure>(text(formatKernel(call.kernel), ": ", currentCause())));
+  std::string message;
+  try {
+    message = text(formatKernel(call.kernel), ": ", currentCause());
+  } catch (const brook::Error &error) {
+    message = error.what();
+  }
+  deliver(call, std::make_shared<Failure>(message));
 }
 
 } // namespace brook::detail

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "base/shutdown.h"
 #include "launch/execute.h"
+#include "launch/recovery.h"
 #include "launch/run.h"
 #include "queue/flags.h"
 
@@ -36,26 +37,47 @@ CallQueue::CallQueue(Backend &backend)
       fuser_(backend),
       watch_([this](FlushCause cause) { flushFromWatch(cause); }, backend.fusionTarget()->isCpu) {}
 
-template <class Action> void CallQueue::locked(Action action) {
-  std::unique_lock lock(mutex_);
+template <class Action> std::optional<std::string> CallQueue::guarded(Action action) {
+  const InsideFlush inside;
+  HeldFailure held;
   try {
-    const InsideFlush inside;
     if (!unhandled_)
       action();
+    // Only now is it known which calls depend on the one that failed.
+    if (held.message && hasNewCalls())
+      run(FlushCause::Error);
   } catch (Unhandled &unhandled) {
     unhandled_ = std::move(unhandled.message);
+  } catch (const brook::Error &error) {
+    unhandled_ = error.what();
   } catch (const std::bad_alloc &) {
     unhandled_ = currentCause();
   }
-  const std::optional<std::string> message = std::exchange(unhandled_, std::nullopt);
-  if (message) {
+  return std::move(held.message);
+}
+
+template <class Action> void CallQueue::locked(Throws throws, Action action) {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) {
+    const profile::Waiting waiting("another thread to hand calls to the device");
+    lock.lock();
+  }
+  if (throws != Throws::Never)
+    throwKeptFailure();
+  std::optional<std::string> message = guarded(action);
+  if (unhandled_) {
+    message = std::exchange(unhandled_, std::nullopt);
     window_.calls.clear();
     window_.kept = 0;
   }
+  if (message && throws != Throws::Always && throwsErrors())
+    keepForNextCall(*std::exchange(message, std::nullopt));
   isBusy_.store(!window_.calls.empty(), std::memory_order_release);
   lock.unlock();
   if (message)
     fatal(*message);
+  if (throws == Throws::Always)
+    throwKeptFailure();
 }
 
 // Only one of the program's own threads may end it.
@@ -63,20 +85,18 @@ void CallQueue::flushFromWatch(FlushCause cause) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock)
     return;
-  try {
-    const InsideFlush inside;
-    if (hasNewCalls() && !unhandled_) {
-      KernelHistory &last = *window_.calls.back().history;
-      run(cause);
-      if (cause == FlushCause::Idle && !fuser_.endedFused())
-        last.habit.noteIdle();
-      backend_.start();
-    }
-  } catch (Unhandled &unhandled) {
-    unhandled_ = std::move(unhandled.message);
-  } catch (const std::bad_alloc &) {
-    unhandled_ = currentCause();
-  }
+  profile::ignoreWaitsOfThread();
+  const std::optional<std::string> message = guarded([&] {
+    if (!hasNewCalls())
+      return;
+    KernelHistory &last = *window_.calls.back().history;
+    run(cause);
+    if (cause == FlushCause::Idle && !fuser_.endedFused())
+      last.habit.noteIdle();
+    backend_.start();
+  });
+  if (message)
+    keepForNextCall(*message);
   watch_.noteFlush(!hasNewCalls() || unhandled_);
   isBusy_ = !window_.calls.empty() || unhandled_;
 }
@@ -125,7 +145,7 @@ void CallQueue::noteArrival(Habit &habit) {
 bool CallQueue::take(CheckedCall &checked) {
   const char *reason = nullptr;
   std::optional<CheckedCall> awaited;
-  locked([&] {
+  locked(throwsErrors() && checked.isAwaited() ? Throws::Always : Throws::BeforeAction, [&] {
     KernelHistory &history = historyOf(checked.call.kernel);
     noteArrival(history.habit);
     reason = reasonToRunAtOnce(checked, history);
@@ -211,9 +231,12 @@ void CallQueue::flush(FlushCause cause, const Storage *subject) {
   if (cause != FlushCause::DirectCall && cause != FlushCause::SmallUpload && !isFlushing)
     previous_.store(nullptr, std::memory_order_relaxed);
   // A forked child lacks the thread that may hold the mutex, and cannot use the device anyway.
-  if (!isBusy_.load(std::memory_order_acquire) || isFlushing || isForkedChild())
+  if (isFlushing || isForkedChild())
     return;
-  locked([&] {
+  const Throws throws = cause == FlushCause::Exit ? Throws::Never : Throws::Always;
+  if (!isBusy_.load(std::memory_order_acquire))
+    return throws == Throws::Always ? throwKeptFailure() : void();
+  locked(throws, [&] {
     // Kept calls have had their time on the device, so only a use of their streams needs them.
     const bool needsOnlyItsStream = cause == FlushCause::SmallUpload || !hasNewCalls();
     if (!needsOnlyItsStream || uses(subject))
@@ -225,7 +248,7 @@ void CallQueue::flush(FlushCause cause, const Storage *subject) {
 
 std::optional<Pairs> CallQueue::narrowFlags(StreamState &flags, const StreamState &values) {
   std::optional<Pairs> pairs;
-  locked([&] {
+  locked(Throws::Always, [&] {
     if (!hasNewCalls() || settings().verify || !values.storage || values.storage == flags.storage ||
         &values.storage->backend() != &backend_ || values.shape() != flags.shape())
       return;

@@ -20,8 +20,13 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
-  /// Runs an action with the mutex, and then ends the program if a call has failed for good.
-  template <class Action> void locked(Action action);
+  /// When a brook::Error may come out. A call that throws one must not have joined the queue.
+  enum class Throws { Never, BeforeAction, Always };
+
+  /// Runs an action with the mutex, and then is `fatal` if a call has failed for good.
+  template <class Action> void locked(Throws throws, Action action);
+  /// Runs an action that may run calls. Returns the failure that was held meanwhile.
+  template <class Action> std::optional<std::string> guarded(Action action);
   void flushFromWatch(FlushCause cause);
 
   // The caller of each of these holds the mutex.

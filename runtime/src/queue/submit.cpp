@@ -38,6 +38,7 @@ bool canWait(const CheckedCall &checked, const Backend &backend) {
 }
 
 void queueOrRun(CheckedCall &checked) {
+  throwKeptFailure();
   try {
     Backend &backend = checked.call.backend();
     if (backend.fusionTarget() && canWait(checked, backend) && queueOf(backend).take(checked))
