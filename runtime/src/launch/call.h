@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/kernel.h"
+#include "base/profile.h"
 #include "stream/state.h"
 
 namespace brook::detail {
@@ -45,6 +46,7 @@ public:
   Backend &backend() const;
 
   const Kernel &kernel;
+  const profile::Place site = profile::currentPlace();
 
 private:
   void checkArgument(unsigned index) const;

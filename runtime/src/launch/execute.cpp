@@ -6,23 +6,9 @@
 #include "debug/check.h"
 #include "debug/print.h"
 #include "debug/verify.h"
-
-#include <algorithm>
+#include "launch/traffic.h"
 
 namespace brook::detail {
-namespace {
-
-/// As if each element of each stream moved once, and each element of the launch moved at most one.
-Word bytesMoved(const Launch &launch) {
-  const Word elements = countOf(launch.domain.extent);
-  Word bytes = 0;
-  for (const Binding &binding : launch.bindings)
-    if (binding.region.buffer)
-      bytes += std::min(countOf(binding.region.view), elements) * binding.region.elementSize;
-  return bytes;
-}
-
-} // namespace
 
 Mode configuredMode() {
   const Settings &options = settings();
@@ -44,7 +30,7 @@ Log perform(Backend &backend, const Launch &launch) {
   const Settings &options = settings();
   const Mode mode = configuredMode();
   if (options.profile)
-    profile::count({profile::Activity::Kernel, launch.kernel.name}, bytesMoved(launch));
+    profile::count({profile::Activity::Kernel, launch.kernel.name}, trafficOf(launch));
   return options.verify && !launch.kernel.isFused() ? runVerified(backend, launch, mode)
                                                     : backend.run(launch, mode);
 }

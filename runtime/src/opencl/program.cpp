@@ -150,6 +150,7 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
     queue_.flush();
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
   if (isFirst && queue_.device.isCpu()) {
+    const profile::Waiting waiting("a kernel's first run");
     queue_.finish();
     drainBeforeExistingStatics();
   }

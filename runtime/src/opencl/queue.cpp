@@ -34,7 +34,9 @@ OwnedEvent Queue::marker() {
 void Queue::flush() { CL_CALL(clFlush, get()); }
 
 void Queue::finish() {
+  profile::Waiting waiting("the device");
   CL_CALL(clFinish, get());
+  waiting.end();
   if (profiling_)
     collectTimings();
 }
@@ -72,7 +74,7 @@ void Queue::collectTimings() {
           CL_INFO(cl_ulong, clGetEventProfilingInfo, timing.event.get(), key));
     };
     const auto start = stamp(CL_PROFILING_COMMAND_START);
-    profile::addTime(timing.subject, timing.queued + (start - stamp(CL_PROFILING_COMMAND_QUEUED)),
+    profile::addTime(timing.row, timing.queued + (start - stamp(CL_PROFILING_COMMAND_QUEUED)),
                      stamp(CL_PROFILING_COMMAND_END) - start);
   }
 }
@@ -88,7 +90,9 @@ void Queue::limitBacklog() {
     const std::lock_guard lock(mutex_);
     milestone_.swap(previous);
   }
+  profile::Waiting waiting("the device to catch up");
   waitFor(previous);
+  waiting.end();
   if (profiling_)
     collectTimings();
 }

@@ -34,7 +34,7 @@ public:
     if (profiling_) {
       const auto now = profile::Clock::now();
       withRoom([&] { enqueue(&event); });
-      keepTiming({subject, now, OwnedEvent(event)}, stopwatch);
+      keepTiming({profile::rowFor(subject), now, OwnedEvent(event)}, stopwatch);
     } else if (stopwatch) {
       leaveMainQueue();
       withRoom([&] { enqueue(&event); });
@@ -67,7 +67,7 @@ public:
 
 private:
   struct Timing {
-    profile::Subject subject;
+    profile::Row &row;
     profile::Clock::time_point queued;
     OwnedEvent event;
   };

@@ -88,10 +88,12 @@ void Transfers::transferNow(Direction direction, const Region &region, std::byte
 void Transfers::uploadLater(const Region &destination, const void *source) {
   const std::lock_guard lock(mutex_);
   while (!deferred_.empty()) {
-    if (deferredBytes_ > tuning::deferredTotalBytes)
+    if (deferredBytes_ > tuning::deferredTotalBytes) {
+      const profile::Waiting waiting("the device to catch up");
       waitFor(deferred_.front().sent);
-    else if (!isComplete(deferred_.front().sent.get()))
+    } else if (!isComplete(deferred_.front().sent.get())) {
       break;
+    }
     deferredBytes_ -= deferred_.front().bytes.size();
     deferred_.pop_front();
   }

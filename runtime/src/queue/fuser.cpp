@@ -276,6 +276,8 @@ bool Fuser::runFused(Window &window, const fusion::Part &part, Pattern &pattern)
     }
     if (pattern.refusal)
       return decline(pattern.refusal);
+    const profile::Work work(pattern.kernel->kernel().name, group.domain.extent, count,
+                             [&](size_t i) { return window.calls[i].call.site; });
     FusedLaunch launch(backend_, pattern.kernel->kernel(), group, window);
     settings().verify ? launch.verify() : launch.run();
   } catch (const std::exception &) {
