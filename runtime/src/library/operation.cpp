@@ -1,11 +1,14 @@
 #include "library/operation.h"
 
+#include "base/profile.h"
+
 #include <climits>
 
 namespace brook::detail {
 
 void runOperation(const char *name, Streams inputs, Streams outputs,
                   const std::function<void()> &action) {
+  const profile::Work work(name, inputs.size() == 0 ? Shape{} : stateOf(**inputs.begin()).shape());
   std::vector<std::shared_ptr<Failure>> failures;
   for (const stream *input : inputs)
     if (stateOf(*input).hasPendingError())

@@ -32,10 +32,10 @@ bool holdSameBytes(const Region &a, const Region &b) {
 Pairs reorder(const char *name, Reordering reordering, Backend &backend, const Pairs &given,
               abi::Scalar keyType) {
   const Pairs pairs = pairsOn(backend, given);
+  Pairs result = (backend.*reordering)(pairs, keyType);
   if (settings().profile)
     profile::count({profile::Activity::Kernel, name},
-                   2 * (pairs.keys.bytes() + pairs.values.bytes()));
-  Pairs result = (backend.*reordering)(pairs, keyType);
+                   pairs.keys.bytes() + result.keys.bytes() + 2 * result.values.bytes());
   if (Backend &host = referenceBackend(); settings().verify && &host != &backend) {
     const Pairs expected = (host.*reordering)(pairsOn(host, pairs), keyType);
     recordVerdict(name, backend,
@@ -64,7 +64,8 @@ void sortInto(const StreamState &keys, const StreamState *values, const StreamSt
 } // namespace
 } // namespace detail
 
-void sort(const stream &keys, const stream &sorted) {
+void sort(const stream &keys, const stream &sorted, detail::CallSite site) {
+  const detail::Caller caller(site, "sort");
   using namespace detail;
   settle({&keys});
   runOperation("sort", {&keys}, {&sorted},
@@ -72,7 +73,8 @@ void sort(const stream &keys, const stream &sorted) {
 }
 
 void sortByKey(const stream &keys, const stream &values, const stream &sortedKeys,
-               const stream &sortedValues) {
+               const stream &sortedValues, detail::CallSite site) {
+  const detail::Caller caller(site, "sortByKey");
   using namespace detail;
   settle({&keys, &values});
   runOperation("sortByKey", {&keys, &values}, {&sortedKeys, &sortedValues}, [&] {
@@ -82,7 +84,9 @@ void sortByKey(const stream &keys, const stream &values, const stream &sortedKey
   });
 }
 
-unsigned long long compact(const stream &values, const stream &flags, const stream &kept) {
+unsigned long long compact(const stream &values, const stream &flags, const stream &kept,
+                           detail::CallSite site) {
+  const detail::Caller caller(site, "compact");
   using namespace detail;
   Word count = 0;
   const std::optional<Pairs> narrowed = narrowFlags(flags, values);

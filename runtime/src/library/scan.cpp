@@ -63,7 +63,9 @@ void exclusiveScan(const stream &input, const stream &output, const KernelInterf
 
 } // namespace detail
 
-void inclusiveScan(const stream &input, const stream &output, const KernelInterface &operation) {
+void inclusiveScan(const stream &input, const stream &output, const KernelInterface &operation,
+                   detail::CallSite site) {
+  const detail::Caller caller(site, "inclusiveScan");
   detail::launchScan(input, output, detail::kernelOf(operation.descriptor()), nullptr);
 }
 
