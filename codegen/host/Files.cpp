@@ -14,6 +14,9 @@ using ir::Role;
 
 using Names = std::set<std::string>;
 
+constexpr const char *siteParameter =
+    "::brook::detail::CallSite brook_site = ::brook::detail::CallSite::here()";
+
 /// `yielded` is that of ir::HostCode.
 std::string hostType(const ir::Type &type, const Names &yielded = {}) {
   if (type.record)
@@ -25,6 +28,8 @@ std::string hostType(const ir::Type &type, const Names &yielded = {}) {
 
 struct Overload {
   std::vector<std::string> parameters, arguments;
+  /// The addresses of the handles that it takes by value.
+  std::vector<std::string> copies;
 };
 
 /// How the arguments are passed. Old programs declare a kernel's function by hand, so this follows
@@ -65,6 +70,8 @@ std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &
           type = "::brook::ArrayArgument ";
           argument = name + ".argument";
         }
+        if (type == "::brook::stream ")
+          overload.copies.push_back('&' + name);
         overload.parameters.push_back(type + name);
         overload.arguments.push_back(argument);
       }
@@ -72,8 +79,13 @@ std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &
   return overloads;
 }
 
-std::string launchBody(const Overload &overload, const std::string &descriptor) {
-  return cat("{ const ::brook::abi::Argument brook_all[] = {", join(overload.arguments),
+/// `site` is an expression for the place of the call. Without one, the copied handles tell it.
+std::string launchBody(const Overload &overload, const std::string &descriptor,
+                       std::string site = "") {
+  if (site.empty())
+    site = cat("::brook::detail::callSiteOf({", join(overload.copies), "})");
+  return cat("{ const ::brook::detail::Caller brook_caller(", site,
+             "); const ::brook::abi::Argument brook_all[] = {", join(overload.arguments),
              "}; ::brook::abi::launch(", descriptor, ", brook_all); }");
 }
 
@@ -142,6 +154,8 @@ std::string scalarWarning(const ir::Function &kernel) {
   }
   if (vectors.empty())
     return "";
+  parameters.emplace_back(siteParameter);
+  arguments.emplace_back("brook_site");
   return cat("template <", join(types), ", class = ::brook::detail::IfAnyScalar<", join(vectors),
              ">> BROOK_SCALAR_FOR_VECTOR void operator()(", join(parameters), ") const { (*this)(",
              join(arguments), "); }");
@@ -261,9 +275,11 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
     out.line("#ifndef ", guards[i], "\n#define ", guards[i]);
     out.open("struct ", type, " : ::brook::KernelInterface");
     out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
-    for (const Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true}))
+    for (Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true})) {
+      overload.parameters.emplace_back(siteParameter);
       out.line("void operator()(", join(overload.parameters), ") const ",
-               launchBody(overload, descriptor));
+               launchBody(overload, descriptor, "brook_site"));
+    }
     if (std::string warning = scalarWarning(kernel); !warning.empty())
       out.line(warning);
     out.close("; ", layoutChecks(kernel));
