@@ -59,6 +59,8 @@ std::string assumedIncludes(const Source &source) {
     if (auto found = headers.find(source[i].text);
         found != headers.end() && (usesStd || (source[i - 1] == "::" && source[i - 2] == "std")))
       needed.insert(found->second);
+    if (source[i] == "toVector")
+      needed.insert("brook/ToVector.h");
   }
   std::string text;
   for (std::string_view header : needed)

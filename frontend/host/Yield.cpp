@@ -71,6 +71,8 @@ private:
     bool clashes = system.isGlobalOf(Owner::CLibrary)
                        ? declaration.kind != Kind::Type && isGlobal(declaration)
                        : system.isGlobalOf(Owner::Runtime) && !isAskedOfBrook(name);
+    // `using namespace brook` would make the two ambiguous.
+    clashes |= name == "Error" && opened.contains("brook") && !isAskedOfBrook(name);
     if (clashes && !system.isMacro && !system.isGlobalOf(Owner::Included))
       edits.yielded.emplace(name, declaration.kind != Kind::Type);
   }
