@@ -2,6 +2,8 @@
 #ifndef BROOK_DEVICE_H
 #define BROOK_DEVICE_H
 
+#include "CallSite.h"
+
 namespace brook {
 
 namespace detail {
@@ -32,7 +34,9 @@ Device *getDevices(const char *type, unsigned *count);
 Device *useDevices(Device *devices, unsigned count, unsigned *oldCount = nullptr);
 
 /// Waits for all work on the calling thread's device.
-void finish();
+void finish(detail::CallSite site = detail::CallSite::here());
+/// For a program that takes a pointer to the function.
+template <int = 0> void finish() { finish(detail::CallSite{}); }
 
 using int64 = long long;
 /// A steady clock.
@@ -50,8 +54,8 @@ Runtime *initialize(const char *type, void *graphicsContext, char **description,
 Runtime *runtime();
 void setRuntime(Runtime *runtime);
 inline Runtime *createRuntime(bool /*addressTranslation*/) { return runtime(); }
-inline void finalize() { finish(); }
-inline void unbind() { finish(); }
+inline void finalize() { finish(detail::CallSite{}); }
+inline void unbind() { finish(detail::CallSite{}); }
 inline void bind() {}
 
 } // namespace brook

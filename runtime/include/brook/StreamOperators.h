@@ -4,21 +4,52 @@
 
 #include "KernelInterface.h"
 
-inline void streamRead(const brook::stream &s, const void *source) { s.read(source); }
-inline void streamWrite(const brook::stream &s, void *destination) { s.write(destination); }
-template <class Memory, class = brook::detail::IfTypedMemory<Memory>>
-[[gnu::always_inline]] inline void streamRead(const brook::stream &s, Memory &&source) {
-  s.read(source);
+inline void streamRead(const brook::stream &s, const void *source,
+                       brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  s.read(source, nullptr, site);
+}
+inline void streamWrite(const brook::stream &s, void *destination,
+                        brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  s.write(destination, nullptr, site);
+}
+// These are for a program that takes a pointer to the function.
+template <int = 0> void streamRead(const brook::stream &s, const void *source) {
+  s.read(source, nullptr, {});
+}
+template <int = 0> void streamWrite(const brook::stream &s, void *destination) {
+  s.write(destination, nullptr, {});
 }
 template <class Memory, class = brook::detail::IfTypedMemory<Memory>>
-[[gnu::always_inline]] inline void streamWrite(const brook::stream &s, Memory &&destination) {
-  s.write(destination);
+[[gnu::always_inline]] inline void
+streamRead(const brook::stream &s, Memory &&source,
+           brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  if (brook::detail::admits(s, brook::detail::describeMemory(source), brook::BR_ERROR_READ))
+    s.read(static_cast<const void *>(source), nullptr, site);
 }
-inline void streamRead(brook::StreamInterface *s, const void *source) {
-  brook::stream(s).read(source);
+template <class Memory, class = brook::detail::IfTypedMemory<Memory>>
+[[gnu::always_inline]] inline void
+streamWrite(const brook::stream &s, Memory &&destination,
+            brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  if (brook::detail::admits(s, brook::detail::describeMemory(destination), brook::BR_ERROR_WRITE))
+    s.write(static_cast<void *>(destination), nullptr, site);
 }
-inline void streamWrite(brook::StreamInterface *s, void *destination) {
-  brook::stream(s).write(destination);
+template <class Range, brook::detail::IfRange<const Range &> * = nullptr>
+void streamRead(const brook::stream &s, const Range &source,
+                brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  s.read(source, nullptr, site);
+}
+template <class Range, brook::detail::IfRange<Range> * = nullptr>
+void streamWrite(const brook::stream &s, Range &&destination,
+                 brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  s.write(destination, nullptr, site);
+}
+inline void streamRead(brook::StreamInterface *s, const void *source,
+                       brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  brook::stream(s).read(source, nullptr, site);
+}
+inline void streamWrite(brook::StreamInterface *s, void *destination,
+                        brook::detail::CallSite site = brook::detail::CallSite::here()) {
+  brook::stream(s).write(destination, nullptr, site);
 }
 inline void streamSwap(brook::stream &a, brook::stream &b) { a.swap(b); }
 

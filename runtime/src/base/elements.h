@@ -55,8 +55,16 @@ struct Component {
 std::vector<Component> componentsOf(const abi::ElementType &type);
 
 bool sameType(const abi::ElementType &a, const abi::ElementType &b);
+/// A bool is stored as a uchar, but may hold only 0 or 1.
+bool isBool(const abi::ElementType &type);
 std::string formatType(const abi::ElementType &type);
 /// "3" or "{1.5, 2}".
 std::string formatElement(const abi::ElementType &type, const std::byte *element);
+
+/// A value as an element of another type. A number stands for every component, and a fraction is
+/// cut off as in C++. Throws if the types do not convert, or a component has no room for its value.
+Bytes convertedElement(const abi::ElementType &from, const std::byte *value,
+                       const abi::ElementType &to);
+Bytes repeated(const Bytes &element, size_t count);
 
 } // namespace brook::detail

@@ -3,13 +3,36 @@
 #include "base/shutdown.h"
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <iomanip>
+#include <memory>
+#include <mutex>
 
 namespace brook::detail {
+namespace {
+
+std::atomic<bool> throwing;
+/// It owns the string.
+std::atomic<std::string *> keptFailure;
+
+std::unique_ptr<std::string> takeKeptFailure() {
+  return std::unique_ptr<std::string>(keptFailure.load() ? keptFailure.exchange(nullptr) : nullptr);
+}
+
+void printKeptFailure() {
+  if (const auto message = takeKeptFailure()) {
+    say("error: " + *message);
+    failAtExit();
+  }
+}
+
+} // namespace
 
 std::string currentCause() {
   try {
+    throw;
+  } catch (const brook::Error &) {
     throw;
   } catch (const std::bad_alloc &) {
     return "the host is out of memory";
@@ -23,9 +46,37 @@ void say(const std::string &line) {
   std::fprintf(stderr, "brook: %s\n", line.c_str());
 }
 
+bool throwsErrors() { return throwing.load(std::memory_order_relaxed); }
+
 void fatal(const std::string &message) {
+  if (throwsErrors())
+    throw brook::Error(message.c_str());
   say("error: " + message);
   exitWithFailure();
+}
+
+void reportFinding(const std::string &line, bool isNew) {
+  if (throwsErrors())
+    fatal(line);
+  failAtExit();
+  if (isNew)
+    say(line);
+}
+
+void keepForNextCall(const std::string &message) {
+  static std::once_flag once;
+  std::call_once(once, reportAtExit, printKeptFailure);
+  auto kept = std::make_unique<std::string>(message);
+  if (std::string *none = nullptr; keptFailure.compare_exchange_strong(none, kept.get()))
+    std::ignore = kept.release();
+  else
+    say("error: " + message);
+}
+
+void throwKeptFailure() {
+  // What a forked child finds here is its parent's.
+  if (const auto message = takeKeptFailure(); message && !isForkedChild())
+    fatal(*message);
 }
 
 std::string counted(unsigned long long count, const char *one, const char *many) {
@@ -45,3 +96,17 @@ std::string needsGraphics(const std::string &feature) {
 }
 
 } // namespace brook::detail
+
+namespace brook {
+
+Error::Error(const char *message) {
+  const auto shared = std::make_shared<const std::string>(message);
+  owner_ = std::make_exception_ptr(shared);
+  message_ = shared->c_str();
+}
+
+const char *Error::what() const noexcept { return message_; }
+
+bool throwErrors(bool throws) noexcept { return detail::throwing.exchange(throws); }
+
+} // namespace brook

@@ -1,6 +1,8 @@
-// How the runtime fails and speaks. An Error never leaves a public function.
+// How the runtime fails and speaks. A detail::Error is a cause, and never leaves a public function.
+// A brook::Error is a whole message on its way to the program.
 #pragma once
 
+#include <brook/Error.h>
 #include <brook/ErrorCodes.h>
 
 #include <sstream>
@@ -24,14 +26,26 @@ template <class... Parts> [[noreturn, gnu::cold]] void fail(const Parts &...part
   throw Error(text(parts...));
 }
 
-/// The message of the exception that is being handled.
+/// The message of the exception that is being handled. A brook::Error is thrown on instead.
 std::string currentCause();
 
 /// Writes "brook: " and a line to stderr, after what the program has written to stdout.
 void say(const std::string &line);
 
-/// Prints an error and exits with status 1.
+/// Whether the program has called throwErrors(true).
+bool throwsErrors();
+
+/// Throws a brook::Error if the program wants that. Else prints the error and exits with status 1.
 [[noreturn]] void fatal(const std::string &message);
+
+/// A finding of BRT_CHECK or BRT_VERIFY. Throws it if the program wants that. Else the program goes
+/// on and will exit with status 1, and the line is printed if it is new.
+void reportFinding(const std::string &line, bool isNew = true);
+
+/// For a failure where nothing may throw. The program's next call throws it, or else it is printed
+/// at exit. While one is kept, any other is printed at once.
+void keepForNextCall(const std::string &message);
+void throwKeptFailure();
 
 /// Runs a public function that has no stream to leave an error in.
 template <class Action> auto orExit(const char *function, Action action) {

@@ -2,32 +2,21 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/profile_rows.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
-#include <iomanip>
-#include <map>
 #include <mutex>
-#include <vector>
+#include <utility>
 
 namespace brook::detail::profile {
 namespace {
 
-struct Totals {
-  abi::Word calls = 0;
-  abi::Word bytes = 0;
-  Clock::duration time{};
-};
-
-using Rows = std::map<std::pair<Activity, std::string>, Totals>;
-
-struct Event {
-  Rows::const_iterator row;
-  Clock::time_point start;
-  Clock::duration duration;
-};
+/// These bound the memory of a program that never repeats itself.
+constexpr size_t mostExactShapes = 32, mostOrigins = 4096;
 
 struct Profile {
   std::mutex mutex;
@@ -35,6 +24,22 @@ struct Profile {
   std::vector<Event> events;
   std::vector<std::pair<std::string, std::function<std::string()>>> sections;
 };
+
+/// It has no destructor, so it still works in static destructors.
+struct ThreadState {
+  /// The Caller's; null outside one.
+  const char *operation;
+  /// Of the last Caller that knew its own.
+  CallSite site;
+  bool knowsSite;
+  Work *work;
+  Waiting *waiting;
+  bool ignoresWaits;
+  /// The row that `count` chose last, for the commands that follow it.
+  Row *counted;
+};
+
+thread_local constinit ThreadState thisThread{};
 
 void report();
 
@@ -46,64 +51,9 @@ Profile &profile() {
   return instance;
 }
 
-const char *nameOf(Activity activity) {
-  switch (activity) {
-  case Activity::Kernel: return "kernel";
-  case Activity::Transfer: return "transfer";
-  case Activity::Build: break;
-  }
-  return "build";
-}
-
-double microsecondsIn(Clock::duration duration) {
-  return std::chrono::duration<double, std::micro>(duration).count();
-}
-
-void printTable(const Rows &rows) {
-  std::vector<std::pair<Rows::key_type, Totals>> sorted(rows.begin(), rows.end());
-  std::ranges::sort(sorted, {},
-                    [](const auto &row) { return std::pair(row.first.first, -row.second.time); });
-  int width = 4;
-  for (const auto &row : sorted)
-    width = std::max(width, static_cast<int>(row.first.second.size()));
-  say("profile");
-  std::fprintf(stderr, "  %-8s  %-*s %9s %12s %12s %9s\n", "", width, "name", "calls", "total ms",
-               "us per call", "GB/s");
-  for (const auto &[key, totals] : sorted) {
-    const double time = microsecondsIn(totals.time);
-    std::fprintf(stderr, "  %-8s  %-*s %9llu %12.3f %12.1f", nameOf(key.first), width,
-                 key.second.c_str(), totals.calls, time / 1e3,
-                 time / static_cast<double>(std::max<abi::Word>(totals.calls, 1)));
-    if (totals.bytes != 0 && time > 0)
-      std::fprintf(stderr, " %9.2f", static_cast<double>(totals.bytes) / time / 1e3);
-    std::fputc('\n', stderr);
-  }
-}
-
-/// Chrome's trace event format, with a track for each activity.
-std::string traceOf(const std::vector<Event> &events) {
-  std::ostringstream out;
-  out << std::fixed << std::setprecision(3) << R"({"traceEvents":[)";
-  const char *separator = "\n";
-  for (const Activity activity : {Activity::Kernel, Activity::Transfer, Activity::Build}) {
-    out << separator << R"({"ph":"M","pid":1,"tid":)" << static_cast<int>(activity) + 1
-        << R"(,"name":"thread_name","args":{"name":")" << nameOf(activity) << R"(s"}})";
-    separator = ",\n";
-  }
-  const auto first = std::ranges::min_element(events, {}, &Event::start);
-  for (const Event &event : events)
-    out << separator << R"({"ph":"X","pid":1,"tid":)"
-        << static_cast<int>(event.row->first.first) + 1 << R"(,"name":)"
-        << std::quoted(event.row->first.second) << R"(,"ts":)"
-        << microsecondsIn(event.start - first->start) << R"(,"dur":)"
-        << microsecondsIn(event.duration) << '}';
-  out << "\n]}\n";
-  return out.str();
-}
-
 void report() {
   const std::lock_guard lock(profile().mutex);
-  printTable(profile().rows);
+  printTables(profile().rows);
   for (const auto &[title, lines] : profile().sections)
     if (const std::string all = lines(); !all.empty()) {
       say(title);
@@ -117,25 +67,110 @@ void report() {
   }
 }
 
-Rows::iterator rowOf(Subject subject) {
-  return profile().rows.try_emplace({subject.activity, subject.name}).first;
+/// "a.br:3 + a.br:4". A fused loop may start at any of its calls, so they are sorted.
+std::string formatPlaces(std::vector<Place> places) {
+  const auto keyOf = [](const Place &place) {
+    return std::tuple(std::string_view(place.site.file ? place.site.file : ""), place.site.line,
+                      place.isAfter);
+  };
+  std::ranges::sort(places, {}, keyOf);
+  places.erase(std::ranges::unique(places, {}, keyOf).begin(), places.end());
+  std::string all;
+  for (const auto &[site, isAfter] : places) {
+    all += all.empty() ? "" : " + ";
+    all += !site.file ? "unknown"
+                      : (isAfter ? "after " : "") + (site.file + (':' + std::to_string(site.line)));
+  }
+  return all;
+}
+
+// The caller of these holds the mutex.
+
+/// `bytes` are a transfer's.
+Row &findRow(Subject subject, Word bytes) {
+  Work *work = thisThread.work;
+  if (work && subject.activity == Activity::Kernel)
+    return work->row();
+  const bool hasSize = subject.activity == Activity::Transfer;
+  return profile().rows.find({subject.activity, subject.name,
+                              formatPlaces(work ? work->places() : std::vector{currentPlace()})},
+                             hasSize ? formatBytes(static_cast<double>(bytes)) : "",
+                             hasSize ? bytes : 0);
+}
+
+void keepEvent(const Event &event) {
+  if (!settings().traceFile.empty())
+    profile().events.push_back(event);
+}
+
+const char *reasonToWaitFor(Activity activity) {
+  return activity == Activity::Kernel     ? "the reference back end"
+         : activity == Activity::Transfer ? "a copy"
+                                          : "a build";
 }
 
 } // namespace
 
-void count(Subject subject, abi::Word bytes) {
-  const std::lock_guard lock(profile().mutex);
-  Totals &totals = rowOf(subject)->second;
-  ++totals.calls;
-  totals.bytes += bytes;
+Row &Rows::find(Origin origin, const std::string &shape, Word size) {
+  if (origins_.size() >= mostOrigins && !origins_.contains(origin))
+    origin.place = "other places";
+  auto &[known, shapes] = *origins_.try_emplace(std::move(origin)).first;
+  std::string key = shape;
+  if (shapes.size() >= mostExactShapes && size != 0 && !shapes.contains(key))
+    key = text("others of ", std::bit_floor(size), " to ", 2 * std::bit_floor(size) - 1,
+               known.activity == Activity::Transfer ? " bytes" : " elements");
+  const auto [row, isNew] = shapes.try_emplace(key);
+  if (isNew) {
+    row->second.origin = &known;
+    row->second.shape = key;
+  }
+  return row->second;
 }
 
-void addTime(Subject subject, Clock::time_point start, Clock::duration duration) {
+void start() {
+  if (settings().profile)
+    started = true;
+}
+
+Place currentPlace() { return isOn() ? Place{thisThread.site, !thisThread.knowsSite} : Place{}; }
+
+void Work::enter() { outer_ = std::exchange(thisThread.work, this); }
+void Work::leave() { thisThread.work = outer_; }
+
+Row &Work::row() {
+  if (!row_) {
+    row_ = &profile().rows.find({Activity::Kernel, name_, formatPlaces(places_)},
+                                formatShape(shape_), countOf(shape_));
+    ++row_->totals.calls;
+  }
+  return *row_;
+}
+
+void count(Subject subject, Traffic traffic) {
   const std::lock_guard lock(profile().mutex);
-  const auto row = rowOf(subject);
-  row->second.time += duration;
-  if (!settings().traceFile.empty())
-    profile().events.push_back({row, start, duration});
+  Row &row = findRow(subject, static_cast<Word>(traffic.least));
+  if (!thisThread.work || subject.activity != Activity::Kernel)
+    ++row.totals.calls;
+  row.totals.traffic += traffic;
+  thisThread.counted = &row;
+}
+
+Row &rowFor(Subject subject) {
+  const std::lock_guard lock(profile().mutex);
+  Row *counted = thisThread.counted;
+  if (subject.activity != Activity::Kernel && counted && counted->origin->name == subject.name)
+    return *counted;
+  return findRow(subject, 0);
+}
+
+void addTime(Row &row, Clock::time_point start, Clock::duration duration) {
+  const std::lock_guard lock(profile().mutex);
+  row.totals.time += duration;
+  // Rusticl 22 has no clock, and says that every command takes a nanosecond.
+  row.totals.lacksTimes |= duration <= std::chrono::nanoseconds(1);
+  if (thisThread.waiting)
+    thisThread.waiting->noteBusy(row, start, duration);
+  keepEvent({&row, start, duration});
 }
 
 void addSection(std::string title, std::function<std::string()> lines) {
@@ -143,17 +178,79 @@ void addSection(std::string title, std::function<std::string()> lines) {
   profile().sections.emplace_back(std::move(title), std::move(lines));
 }
 
-Span::Span(Subject subject, std::optional<abi::Word> bytes) : subject_(subject) {
-  if (!settings().profile)
+Waiting::Waiting(const char *reason) : reason_(reason) {
+  if (!isOn() || thisThread.waiting || thisThread.ignoresWaits)
+    return;
+  thisThread.waiting = this;
+  start_ = Clock::now();
+}
+
+void Waiting::end() {
+  if (start_ && !end_)
+    end_ = Clock::now();
+}
+
+void Waiting::noteBusy(const Row &row, Clock::time_point start, Clock::duration duration) {
+  const Clock::duration overlap =
+      std::min(start + duration, end_.value_or(Clock::now())) - std::max(start, *start_);
+  if (overlap > Clock::duration::zero() && row.origin->activity != Activity::Build)
+    busy_[&row] += overlap;
+}
+
+Waiting::~Waiting() {
+  if (!start_)
+    return;
+  end();
+  thisThread.waiting = nullptr;
+  const Clock::duration duration = *end_ - *start_;
+  const std::lock_guard lock(profile().mutex);
+  Row &row = profile().rows.find({Activity::Wait, thisThread.operation ? thisThread.operation : "",
+                                  formatPlaces({currentPlace()})},
+                                 reason_, 0);
+  ++row.totals.calls;
+  row.totals.time += duration;
+  row.longest = std::max(row.longest, duration);
+  for (const auto &[other, time] : busy_)
+    row.busy[other->origin] += time;
+  keepEvent({&row, *start_, duration});
+}
+
+void ignoreWaitsOfThread() { thisThread.ignoresWaits = true; }
+
+Span::Span(Subject subject, std::optional<abi::Word> bytes)
+    : waiting_(reasonToWaitFor(subject.activity)) {
+  if (!isOn())
     return;
   if (bytes)
     count(subject, *bytes);
+  row_ = &rowFor(subject);
   start_ = Clock::now();
 }
 
 Span::~Span() {
-  if (start_)
-    addTime(subject_, *start_, Clock::now() - *start_);
+  if (row_)
+    addTime(*row_, start_, Clock::now() - start_);
 }
 
 } // namespace brook::detail::profile
+
+namespace brook::detail {
+
+Caller::Caller(CallSite site, const char *operation)
+    : counts_(profile::isOn() && !profile::thisThread.operation) {
+  if (!counts_)
+    return;
+  profile::thisThread.operation = operation;
+  profile::thisThread.knowsSite = site.file != nullptr;
+  if (site.file)
+    profile::thisThread.site = site;
+}
+
+Caller::~Caller() {
+  if (counts_) {
+    profile::thisThread.operation = nullptr;
+    profile::thisThread.knowsSite = false;
+  }
+}
+
+} // namespace brook::detail

@@ -31,7 +31,8 @@ public:
   virtual ~WaitingCalls() = default;
 
   /// Hands the calls to the device, because of what is about to happen to `subject`, if that is not
-  /// null. Their errors go to their streams, or end the program.
+  /// null. Their errors go to their streams, end the program, or are thrown; but
+  /// FlushCause::Exit throws nothing.
   virtual void flush(FlushCause cause, const Storage *subject) = 0;
 };
 

@@ -54,9 +54,11 @@ void checkOperands(const StreamState &result, const StreamState &index, const St
 }
 
 /// `makeOperation` takes the element type, and throws if it cannot work on it.
+/// `beforeStoring` may still refuse the results.
 template <class Make>
-void apply(Indexed kind, const stream &resultHandle, const stream &indexHandle,
-           const stream &arrayHandle, Make makeOperation) {
+void apply(
+    Indexed kind, const stream &resultHandle, const stream &indexHandle, const stream &arrayHandle,
+    Make makeOperation, const std::function<void()> &beforeStoring = [] {}) {
   const StreamState &result = stateOf(resultHandle);
   const StreamState &index = stateOf(indexHandle);
   const StreamState &array = stateOf(arrayHandle);
@@ -80,6 +82,7 @@ void apply(Indexed kind, const stream &resultHandle, const stream &indexHandle,
         operation(&results[i * size], item);
       }
     }
+    beforeStoring();
     if (gathers)
       array.upload(items.data());
     result.upload(results.data());
@@ -102,10 +105,11 @@ void applyKernel(Indexed kind, const stream &result, const stream &index, const 
                  const Kernel &kernel) {
   stateOf(result).attempt(BR_ERROR_KERNEL, nameOf(kind), [&] {
     Observer observer(kernel, configuredMode());
-    apply(kind, result, index, array, fromKernel(kernel, observer));
-    const Log log = observer.takeLog();
-    printLines(kernel, log);
-    reportFindings(kernel, stateOf(result).shape(), log.findings);
+    apply(kind, result, index, array, fromKernel(kernel, observer), [&] {
+      const Log log = observer.takeLog();
+      printLines(kernel, log);
+      reportFindings(kernel, stateOf(result).shape(), log.findings);
+    });
   });
 }
 

@@ -99,8 +99,8 @@ void StreamInterface::releaseReference() {
     delete &self(this);
 }
 
-void StreamInterface::Read(const void *source) { stream(this).read(source); }
-void StreamInterface::Write(void *destination) { stream(this).write(destination); }
+void StreamInterface::Read(const void *source) { stream(this).read(source, nullptr, {}); }
+void StreamInterface::Write(void *destination) { stream(this).write(destination, nullptr, {}); }
 
 void *StreamInterface::getData(unsigned /*flags*/) {
   StreamState &state = self(this);

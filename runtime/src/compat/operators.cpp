@@ -69,8 +69,9 @@ brook::stream *brook::sentinelStream(int rank) {
   stream &sentinel = sentinels[rank - 1];
   if (!stateOrNull(sentinel)) {
     const float value = getSentinel();
-    sentinel = stream(ElementOf<float>::type, {static_cast<unsigned>(rank), {1, 1, 1, 1}});
-    sentinel.read(&value);
+    const stream made(ElementOf<float>::type, {static_cast<unsigned>(rank), {1, 1, 1, 1}});
+    made.read(&value, nullptr, {});
+    sentinel = made;
   }
   return &sentinel;
 }

@@ -1,6 +1,7 @@
 #include "device/devices.h"
 
 #include "base/error.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "debug/check.h"
 #include "debug/verify.h"
@@ -102,6 +103,7 @@ std::vector<Device> &allDevices() {
 Backend &DeviceEntry::open() {
   const std::lock_guard lock(mutex);
   if (!backend) {
+    profile::start();
     startChecking();
     startVerifying();
     backend = info ? makeOpenclBackend(*info).release() : &referenceBackend();
@@ -183,7 +185,9 @@ Device *useDevices(Device *devices, unsigned count, unsigned *oldCount) {
   return previous;
 }
 
-void finish() {
+void finish(CallSite site) {
+  const Caller caller(site, "finish");
+  throwKeptFailure();
   orExit("brook::finish", [] {
     currentBackend().flush(FlushCause::Wait);
     currentBackend().finish();

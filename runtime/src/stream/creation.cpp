@@ -33,7 +33,7 @@ std::string formatExtents(const Extents &extents) {
   std::string result;
   for (unsigned i = 0; i < extents.rank && i < 4; ++i)
     result += text(i == 0 ? "" : ", ", std::setprecision(17), extents.values[i]);
-  return '<' + result + '>';
+  return '<' + result + (extents.rank > 4 ? ", ...>" : ">");
 }
 
 stream handleWithoutElements(const abi::ElementType &type, OnError onError) {
@@ -72,6 +72,13 @@ stream declareTyped(const abi::ElementType &type, unsigned rank, const unsigned 
   for (unsigned axis = 0; axis < extents.rank && rank <= 4; ++axis)
     extents.values[rank - 1 - axis] = dimensions[axis];
   return {type, extents, OnError::Record};
+}
+
+stream declareTyped(const abi::ElementType &type, std::initializer_list<AnyExtent> extents) {
+  Extents list{static_cast<unsigned>(extents.size()), {}};
+  for (unsigned i = 0; i < list.rank && i < 4; ++i)
+    list.values[i] = extents.begin()[i].value;
+  return {type, list, OnError::Record};
 }
 
 stream requireType(const stream &handle, const abi::ElementType &type) {

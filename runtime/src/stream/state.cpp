@@ -3,6 +3,11 @@
 #include "base/shutdown.h"
 
 namespace brook::detail {
+namespace {
+
+constexpr Word smallUploadBytes = 64 << 10;
+
+} // namespace
 
 std::string StreamState::describe() const { return type.name + formatShape(shape(), rank); }
 
@@ -18,13 +23,21 @@ Storage &StreamState::elements(FlushCause cause) const {
 
 void StreamState::upload(const void *source) const {
   // Waiting calls keep their streams alive, so they must not pile up behind large uploads.
-  constexpr Word smallBytes = 64 << 10;
-  const bool isSmall = storage && countOf(storage->shape()) * type.size <= smallBytes;
+  const bool isSmall = storage && countOf(storage->shape()) * type.size <= smallUploadBytes;
   const Region destination =
       elements(isSmall ? FlushCause::SmallUpload : FlushCause::HostAccess).destination(view);
   if (destination.bytes() == 0)
     return;
   destination.backend().upload(destination, source);
+  storage->markWritten();
+}
+
+void StreamState::fill(const Bytes &element) const {
+  // That needs no kernel, and no flush of calls on other streams.
+  if (!storage || countOf(view) * type.size <= smallUploadBytes)
+    return upload(repeated(element, storage ? countOf(view) : 0).data());
+  const Region destination = elements().destination(view);
+  destination.backend().fill(destination, element);
   storage->markWritten();
 }
 
@@ -34,10 +47,13 @@ void StreamState::copyFrom(const Region &source) const {
 }
 
 void StreamState::raise(BRerror code, const std::shared_ptr<Failure> &failure) const {
-  settle(FlushCause::Error);
-  if (errors)
+  if (errors && !throwsErrors()) {
+    settle(FlushCause::Error);
     return errors->add(code, failure);
+  }
   failure->seen = true;
+  // An earlier call's failure comes first.
+  settle(FlushCause::Error);
   fatal(failure->message);
 }
 

@@ -38,15 +38,17 @@ struct StreamState final : StreamInterface, StreamDescription {
   Region contents() const { return elements().contents(view); }
   /// Overwrites all elements from the host.
   void upload(const void *source) const;
+  void fill(const Bytes &element) const;
   /// Overwrites all elements from a region of the same shape.
   void copyFrom(const Region &source) const;
 
   bool hasPendingError() const { return errors && errors->pending(); }
-  /// Keeps an error for error() and errorLog(), or ends the program.
+  /// Keeps an error for error() and errorLog(), or else is `fatal`.
   void raise(BRerror code, const std::shared_ptr<Failure> &failure) const;
 
   /// Runs a public operation on this stream and raises what it throws.
   template <class Action> void attempt(BRerror code, const char *operation, Action action) const {
+    throwKeptFailure();
     std::string cause;
     try {
       action();
@@ -69,7 +71,7 @@ inline StreamState *stateOrNull(const stream &handle) {
   return static_cast<StreamState *>(static_cast<StreamInterface *>(handle));
 }
 
-/// Ends the program if the handle is empty.
+/// An empty handle is `fatal`.
 StreamState &stateOf(const stream &handle);
 stream makeHandle(StreamDescription description);
 

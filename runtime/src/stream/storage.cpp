@@ -23,7 +23,8 @@ Storage::~Storage() {
     if (downloading_ && !isForkedChild())
       backend().finish();
   } catch (const std::exception &) {
-    say("error: an asynchronous write failed: " + currentCause());
+    const std::string message = "an asynchronous write failed: " + currentCause();
+    throwsErrors() ? keepForNextCall(message) : say("error: " + message);
   }
 }
 

@@ -1,7 +1,6 @@
-// The operations of a stream handle.
-#include "base/settings.h"
+// The operations of a stream handle that move no elements.
+#include "base/profile.h"
 #include "base/shutdown.h"
-#include "debug/check.h"
 #include "device/devices.h"
 #include "stream/state.h"
 
@@ -12,35 +11,6 @@ namespace brook {
 using namespace detail;
 
 namespace {
-
-/// Returns whether the flags ask for an asynchronous transfer. "nocopy" needs no action, since the
-/// back end chooses the fastest path for any memory.
-bool parseFlags(const char *flags) {
-  if (!flags)
-    return false;
-  std::string words = flags;
-  std::ranges::replace(words, ',', ' ');
-  std::istringstream in(words);
-  bool async = false;
-  for (std::string word; in >> word;) {
-    if (word != "async" && word != "nocopy")
-      fail("the flag '", word, "' is neither 'async' nor 'nocopy'");
-    async = async || word == "async";
-  }
-  return async;
-}
-
-void requireHostMemory(const StreamState &state, const void *address) {
-  if (!address && countOf(state.view) != 0)
-    fail("the host pointer is null");
-}
-
-/// Whether memory of one scalar type is a likely home for another. Bytes stand for anything.
-bool isCompatible(abi::Scalar host, abi::Scalar own) {
-  const Component a{host, 0}, b{own, 0};
-  return host == abi::Scalar::Struct || own == abi::Scalar::Struct || a.size() == 1 ||
-         (a.size() == b.size() && a.isFloating() == b.isFloating());
-}
 
 /// A handle to the same elements, which `narrow` adjusts. If that throws, it has none.
 template <class Narrow>
@@ -76,68 +46,23 @@ template <class Index> std::array<long long, 4> widen(const Index *indices, unsi
 
 } // namespace
 
-bool stream::admits(const HostMemory &memory, BRerror transfer) const {
-  const StreamState &state = stateOf(*this);
-  // Without storage, the settings may be what failed.
-  if (!state.storage || !settings().check)
-    return true;
-  const char *operation = transfer == BR_ERROR_READ ? "streamRead" : "streamWrite";
-  const std::string subject = text(operation, " of the stream ", state.describe());
-  if (!isCompatible(memory.type.scalar, state.type.scalar))
-    reportHostError(text(subject, " is given memory of type ", memory.type.name,
-                         ", and copies bytes without converting them"));
-  const Word needed = countOf(state.view) * state.type.size;
-  if (memory.bytes >= needed)
-    return true;
-  reportHostError(
-      text(subject, " needs ", needed, " bytes, but is given only ", memory.bytes,
-           memory.isArray ? "; if this array starts a larger one, pass a pointer" : ""));
-  state.raise(transfer, std::make_shared<Failure>(subject + " would overrun the host's memory"));
-  return false;
-}
-
-void stream::read(const void *source, const char *flags) const {
-  const StreamState &state = stateOf(*this);
-  state.attempt(BR_ERROR_READ, "cannot read into the stream", [&] {
-    parseFlags(flags);
-    requireHostMemory(state, source);
-    state.upload(source);
-  });
-}
-
-void stream::write(void *destination, const char *flags) const {
-  const StreamState &state = stateOf(*this);
-  state.attempt(BR_ERROR_WRITE, "cannot write out the stream", [&] {
-    const bool async = parseFlags(flags);
-    requireHostMemory(state, destination);
-    Storage &storage = state.elements();
-    if (countOf(state.view) == 0)
-      return;
-    if (!storage.everWritten() && !state.hasPendingError())
-      reportUnwritten("the host", state.describe());
-    if (async)
-      storage.downloadLater(state.view, destination);
-    else
-      storage.backend().download(state.contents(), destination, Wait::Yes);
-  });
-}
-
-void stream::assign(const stream &source) const {
-  const StreamState &to = stateOf(*this);
-  const StreamState &from = stateOf(source);
-  from.settle(FlushCause::HostAccess);
-  if (from.hasPendingError()) {
-    for (const auto &failure : from.errors->pendingFailures())
-      to.raise(BR_ERROR_ASSIGN, failure);
-    return;
+// A handle that a function returned may name that function's last line, so the handles vote. A tie
+// goes to the later one, since an output is more often a variable.
+CallSite detail::callSiteOf(std::initializer_list<const stream *> parameters) {
+  CallSite best{};
+  if (!profile::isOn())
+    return best;
+  std::ptrdiff_t mostVotes = 0;
+  for (const stream *each : parameters) {
+    const std::ptrdiff_t votes = std::ranges::count_if(parameters, [&](const stream *other) {
+      return other->site_.file && other->site_.line == each->site_.line;
+    });
+    if (votes >= mostVotes) {
+      best = each->site_;
+      mostVotes = votes;
+    }
   }
-  to.attempt(BR_ERROR_ASSIGN, "cannot assign to the stream", [&] {
-    if (!sameType(to.type, from.type) || to.shape() != from.shape())
-      fail("the source is ", from.describe());
-    if (!from.elements().everWritten() && countOf(from.view) != 0)
-      reportUnwritten("assign()", from.describe());
-    to.copyFrom(from.contents());
-  });
+  return best;
 }
 
 bool stream::isSync() const {
@@ -148,60 +73,66 @@ bool stream::isSync() const {
   return idle;
 }
 
-void stream::finish() const {
+void stream::finish(CallSite site) const {
+  const Caller caller(site, "finish");
   const StreamState &state = stateOf(*this);
   if (state.storage)
     state.attempt(BR_ERROR_KERNEL, "cannot wait for the stream",
                   [&] { state.elements(FlushCause::Wait).backend().finish(); });
 }
 
-stream stream::part(unsigned rank, const long long *start, const long long *end) const {
-  return derive(stateOf(*this), BR_ERROR_DOMAIN, "cannot take a domain of the stream",
-                [&](StreamState &state) {
-                  Shape shape = state.shape();
-                  if (rank < leastRank(shape))
-                    fail("the bounds have ", counted(rank, "dimension", "dimensions"));
-                  Shape origin{};
-                  for (unsigned axis = 0; axis < rank; ++axis) {
-                    if (start[axis] < 0 || end[axis] < start[axis] ||
-                        static_cast<Word>(end[axis]) > shape[axis])
-                      fail("in ", "xyzw"[axis], ", ", start[axis], " to ", end[axis],
-                           " is not a range within 0 to ", shape[axis]);
-                    origin[axis] = start[axis];
-                    shape[axis] = end[axis] - start[axis];
-                  }
-                  state.view = subView(state.view, origin, shape);
-                });
+stream stream::part(unsigned rank, const long long *start, const long long *end,
+                    CallSite site) const {
+  stream view = derive(stateOf(*this), BR_ERROR_DOMAIN, "cannot take a domain of the stream",
+                       [&](StreamState &state) {
+                         Shape shape = state.shape();
+                         if (rank < leastRank(shape))
+                           fail("the bounds have ", counted(rank, "dimension", "dimensions"));
+                         Shape origin{};
+                         for (unsigned axis = 0; axis < rank; ++axis) {
+                           if (start[axis] < 0 || end[axis] < start[axis] ||
+                               static_cast<Word>(end[axis]) > shape[axis])
+                             fail("in ", "xyzw"[axis], ", ", start[axis], " to ", end[axis],
+                                  " is not a range within 0 to ", shape[axis]);
+                           origin[axis] = start[axis];
+                           shape[axis] = end[axis] - start[axis];
+                         }
+                         state.view = subView(state.view, origin, shape);
+                       });
+  view.site_ = site;
+  return view;
 }
 
-stream stream::domain(const int2 &start, const int2 &end) const {
-  return part(2, widen<int>(start, 2).data(), widen<int>(end, 2).data());
+stream stream::domain(const int2 &start, const int2 &end, CallSite site) const {
+  return part(2, widen<int>(start, 2).data(), widen<int>(end, 2).data(), site);
 }
 
-stream stream::domain(const int3 &start, const int3 &end) const {
-  return part(3, widen<int>(start, 3).data(), widen<int>(end, 3).data());
+stream stream::domain(const int3 &start, const int3 &end, CallSite site) const {
+  return part(3, widen<int>(start, 3).data(), widen<int>(end, 3).data(), site);
 }
 
-stream stream::domain(const int4 &start, const int4 &end) const {
-  return part(4, widen<int>(start, 4).data(), widen<int>(end, 4).data());
+stream stream::domain(const int4 &start, const int4 &end, CallSite site) const {
+  return part(4, widen<int>(start, 4).data(), widen<int>(end, 4).data(), site);
 }
 
-stream stream::domain(const unsigned *start, const unsigned *end) const {
+stream stream::domain(const unsigned *start, const unsigned *end, CallSite site) const {
   if (!start || !end)
     return derive(stateOf(*this), BR_ERROR_DOMAIN, "cannot take a domain of the stream",
                   [](StreamState &) { fail("a bound is null"); });
-  return part(rank(), widen(start, rank()).data(), widen(end, rank()).data());
+  return part(rank(), widen(start, rank()).data(), widen(end, rank()).data(), site);
 }
 
-stream stream::execDomain(long long count) const {
-  return derive(stateOf(*this), BR_ERROR_INVALID_PARAMATER, "execDomain of the stream",
-                [&](StreamState &state) {
-                  if (leastRank(state.shape()) != 1)
-                    fail("it must have one dimension; use the kernel's domainSize()");
-                  if (count < 0)
-                    fail("the count ", count, " is negative");
-                  state.launchCount = count;
-                });
+stream stream::execDomain(long long count, CallSite site) const {
+  stream view = derive(stateOf(*this), BR_ERROR_INVALID_PARAMATER, "execDomain of the stream",
+                       [&](StreamState &state) {
+                         if (leastRank(state.shape()) != 1)
+                           fail("it must have one dimension; use the kernel's domainSize()");
+                         if (count < 0)
+                           fail("the count ", count, " is negative");
+                         state.launchCount = count;
+                       });
+  view.site_ = site;
+  return view;
 }
 
 BRerror stream::error() const {
