@@ -1,5 +1,5 @@
-# runtime-api calls the runtime in one process. runtime-process-tests runs runtime-scenarios and
-# fusion-scenarios, and looks at their messages and exit statuses.
+# runtime-api calls the runtime in one process. runtime-process-tests runs runtime-scenarios,
+# fusion-scenarios and host-scenarios, and looks at their messages and exit statuses.
 # runtime-units needs no device.
 
 find_package(Threads REQUIRED)
@@ -8,7 +8,8 @@ target_compile_definitions(runtime-test-layer PRIVATE CL_TARGET_OPENCL_VERSION=3
 add_library(runtime-test-main OBJECT main.cpp)
 
 # The tests' own C++ is compiled once. Each variant adds kernels and, with sanitizers, a runtime.
-add_library(runtime-api-cases OBJECT launch_test.cpp reduction_test.cpp stream_test.cpp)
+add_library(runtime-api-cases OBJECT launch_test.cpp reduction_test.cpp stream_test.cpp
+  typed_test.cpp)
 add_library(runtime-test-kernels OBJECT)
 brook_add_sources(runtime-test-kernels kernels.br)
 target_link_libraries(runtime-api-cases PRIVATE runtime-test-kernels)
@@ -17,6 +18,10 @@ add_library(runtime-scenario-cases OBJECT)
 brook_add_sources(runtime-scenario-cases scenarios.br OPTIONS -w)
 add_library(fusion-scenario-cases OBJECT)
 brook_add_sources(fusion-scenario-cases fusion.br fusion_blas.br OPTIONS -w)
+add_library(host-scenario-cases OBJECT hosts_caller.cpp)
+brook_add_sources(host-scenario-cases hosts.br OPTIONS -w)
+# Call sites must be known without debugging information.
+target_compile_options(host-scenario-cases PRIVATE -O2 -g0)
 foreach(target runtime-test-main runtime-api-cases)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
@@ -30,6 +35,8 @@ function(add_runtime_programs suffix runtime)
   target_link_libraries(runtime-scenarios${suffix} PRIVATE ${runtime} runtime-scenario-cases)
   add_executable(fusion-scenarios${suffix})
   target_link_libraries(fusion-scenarios${suffix} PRIVATE ${runtime} fusion-scenario-cases)
+  add_executable(host-scenarios${suffix})
+  target_link_libraries(host-scenarios${suffix} PRIVATE ${runtime} host-scenario-cases)
 endfunction()
 
 # Its objects come before libbrook on the link line, so only the code generator is taken from there.
@@ -54,8 +61,8 @@ add_sanitized_runtime(asan address,undefined)
 add_sanitized_runtime(tsan thread)
 
 add_executable(runtime-process-tests
-  check_test.cpp environment_test.cpp fault_test.cpp forms_test.cpp fusion_test.cpp process.cpp
-  tuning_test.cpp verify_test.cpp)
+  check_test.cpp environment_test.cpp exception_test.cpp fault_test.cpp forms_test.cpp
+  fusion_test.cpp process.cpp profile_test.cpp tuning_test.cpp verify_test.cpp)
 target_link_libraries(runtime-process-tests PRIVATE runtime-test-main Threads::Threads)
 target_compile_options(runtime-process-tests PRIVATE -O0)
 target_compile_definitions(runtime-process-tests PRIVATE
@@ -65,13 +72,17 @@ target_compile_definitions(runtime-process-tests PRIVATE
   FUSION_PATH="$<TARGET_FILE:fusion-scenarios-asan>"
   PLAIN_FUSION_PATH="$<TARGET_FILE:fusion-scenarios>"
   TSAN_FUSION_PATH="$<TARGET_FILE:fusion-scenarios-tsan>"
+  HOSTS_PATH="$<TARGET_FILE:host-scenarios-asan>"
+  PLAIN_HOSTS_PATH="$<TARGET_FILE:host-scenarios>"
+  SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
   DEVICES_PATH="$<TARGET_FILE:brook-devices>"
   LAYER_PATH="$<TARGET_FILE:runtime-test-layer>"
   C_COMPILER="${CMAKE_C_COMPILER}"
   WORK_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/work")
 add_dependencies(runtime-process-tests
   runtime-scenarios runtime-scenarios-asan runtime-scenarios-tsan
-  fusion-scenarios fusion-scenarios-asan fusion-scenarios-tsan brook-devices runtime-test-layer)
+  fusion-scenarios fusion-scenarios-asan fusion-scenarios-tsan host-scenarios
+  host-scenarios-asan brook-devices runtime-test-layer)
 
 add_executable(runtime-units contest_test.cpp)
 target_link_libraries(runtime-units PRIVATE runtime-test-main brook)
@@ -109,6 +120,6 @@ set_property(TEST runtime/api/opencl runtime/api/specialised runtime/api/two-gpu
   PROPERTY FAIL_REGULAR_EXPRESSION "runs in its plain form")
 add_runtime_test(api/threads COMMAND runtime-api-tsan --test-case=threads*,transfers*
                  WITH ${as_gpus})
-foreach(suite check environment faults forms fusion tuning verify)
+foreach(suite check environment exceptions faults forms fusion profile tuning verify)
   add_runtime_test(${suite} COMMAND runtime-process-tests --test-suite=${suite})
 endforeach()
