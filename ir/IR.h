@@ -196,8 +196,6 @@ struct Function {
   Effects effects;
   /// brcc wrote it, so it has no place in the source.
   bool synthetic = false;
-  /// What C++ calls a kernel: its own name, with `_` after it if that is taken.
-  std::string hostName;
   /// Its parameters are too many or too wide to pass in a real call.
   bool inlined = false;
   /// The intrinsic that a synthetic function computes, if any.

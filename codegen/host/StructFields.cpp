@@ -7,7 +7,7 @@ namespace {
 
 char kindOf(const ir::Type &type) {
   const ir::Scalar scalar = type.scalar;
-  if (scalar == ir::Scalar::Bool)
+  if (type.nominal && type.nominal->kind == ir::Nominal::Kind::StoredBool)
     return 'b';
   if (ir::isFixed(scalar))
     return 'u';

@@ -40,7 +40,7 @@ struct KnownStruct {
   /// `fields` is spelled as the 'descr' of a .npy file.
   template <class T>
   KnownStruct(const T * /*ofThisType*/, const char *name, const char *fields)
-      : mark(detail::structMark<T>), structName(name), descr(fields) {
+      : mark(detail::structName<T>.text), structName(name), descr(fields) {
     enlist();
   }
   KnownStruct(const KnownStruct &) = delete;

@@ -12,13 +12,38 @@ typedef unsigned long ulong;
 
 namespace brook::detail {
 
-/// Its address tells one struct from another. It is not const, so that no linker merges two.
-template <class T> inline char structMark[7] = "struct";
-
-/// What the runtime knows about an element. Any type without a specialisation is a struct.
-template <class T> struct ElementOf {
-  static constexpr abi::ElementType type{structMark<T>, abi::Scalar::Struct, 1, sizeof(T), {}};
+template <unsigned Size> struct Spelling {
+  char text[Size];
 };
+
+/// Compilers end a function's description with "T = NAME]".
+template <class T> constexpr auto spellingOf() {
+  Spelling<sizeof __PRETTY_FUNCTION__> name{};
+  const char *next = __PRETTY_FUNCTION__, *end = next + sizeof __PRETTY_FUNCTION__ - 2;
+  while (*next++ != '=')
+    ;
+  for (char *out = name.text; ++next != end;)
+    *out++ = *next;
+  return name;
+}
+
+/// Its address tells one struct from another. It is not const, so that no linker merges two.
+template <class T> inline auto structName = spellingOf<T>();
+
+template <class T> struct ElementOf;
+template <class T, bool = std::is_enum_v<T>> struct ProgramElement {
+  static constexpr abi::ElementType type{structName<T>.text, abi::Scalar::Struct, 1, sizeof(T), {}};
+};
+/// An enum that names no underlying type has the one that it is promoted to, as in a kernel.
+template <class T, class Own = std::underlying_type_t<T>>
+auto integerOf(int) -> decltype(T{Own()}, Own());
+template <class T, class Promoted = std::common_type_t<T, int>>
+auto integerOf(...)
+    -> std::conditional_t<sizeof(T) == sizeof(Promoted), Promoted, std::underlying_type_t<T>>;
+template <class T> struct ProgramElement<T, true> : ElementOf<decltype(integerOf<T>(0))> {};
+
+/// What the runtime knows about an element. A type without a specialisation is an enum or a struct.
+template <class T> struct ElementOf : ProgramElement<T> {};
 template <class T> struct ElementOf<const T> : ElementOf<T> {};
 
 /// A kernel's char is signed, even where the host's is not.
@@ -193,6 +218,7 @@ BROOK_VECTORS(float, float, Float)
 BROOK_VECTORS(double, double, Double)
 BROOK_FIXED_VECTORS(fixed, uchar, Fixed)
 BROOK_FIXED_VECTORS(shortfixed, ushort, ShortFixed)
+BROOK_ELEMENT(bool, UChar, 1)
 BROOK_ELEMENT(signed char, Char, 1)
 BROOK_ELEMENT(long long, Long, 1)
 BROOK_ELEMENT(unsigned long long, ULong, 1)

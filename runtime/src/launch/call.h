@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/kernel.h"
+#include "base/profile.h"
 #include "stream/state.h"
 
 namespace brook::detail {
@@ -47,6 +48,7 @@ public:
   Backend &backend() const;
 
   const Kernel &kernel;
+  const profile::Place site = profile::currentPlace();
 
 private:
   void checkArgument(unsigned index) const;
