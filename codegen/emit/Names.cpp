@@ -5,6 +5,7 @@
 #include "support/Text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brcc {
 namespace {
@@ -53,15 +54,22 @@ std::string unreserved(const std::string &name, Dialect dialect) {
 /// The name for file scope, changed if it has an underscore, as all built-ins of OpenCL's
 /// extensions do.
 std::string atFileScope(const std::string &name, Dialect dialect) {
-  return dialect == Dialect::OpenCL && name.find('_') != std::string::npos ? name + '_' : name;
+  return dialect == Dialect::OpenCL && name.find_first_of("_:<") != std::string::npos ? name + '_' : name;
 }
 
 } // namespace
 
 std::string legalName(std::string_view name, Dialect dialect) {
   std::string legal;
-  for (unsigned char c : name)
-    legal += (c < 128 && std::isalnum(c)) || c == '_' ? cat(static_cast<char>(c)) : cat('u', c);
+  // `sim::Vec<float, 3>` becomes `sim_Vec_float_3`.
+  bool isSeparated = false;
+  for (unsigned char c : name) {
+    bool separates = std::string_view(":<>, ").find(c) != std::string_view::npos;
+    if (std::exchange(isSeparated, separates) && !separates && c != '_')
+      legal += '_';
+    if (!separates)
+      legal += (c < 128 && std::isalnum(c)) || c == '_' ? cat(static_cast<char>(c)) : cat('u', c);
+  }
   if (legal.starts_with('_') || legal.starts_with("brook_") || legal.starts_with("BROOK_"))
     return "user" + legal;
   return unreserved(legal, dialect);

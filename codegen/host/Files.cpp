@@ -3,169 +3,58 @@
 // Brook+.
 #include "codegen/host/Generator.h"
 #include "codegen/host/Reference.h"
-#include "codegen/host/StructFields.h"
+#include "codegen/host/Stubs.h"
 #include "support/Text.h"
 
 #include <algorithm>
+#include <span>
 
 namespace brcc {
 namespace {
 
-using ir::Role;
+using Offer = ir::HostCode::Offer;
 
-using Names = std::set<std::string>;
-
-constexpr const char *siteParameter =
-    "::brook::detail::CallSite brook_site = ::brook::detail::CallSite::here()";
-
-/// `yielded` is that of ir::HostCode.
-std::string hostType(const ir::Type &type, const Names &yielded = {}) {
-  if (type.record)
-    return type.record->hostName;
-  if (type.width > 1 || ir::isFixed(type.scalar))
-    return "::" + (yielded.contains(type.name()) ? ir::yieldedName(type.name()) : type.name());
-  return type.scalar == ir::Scalar::Char ? "char" : cxxNameOf(type.scalar);
-}
-
-struct Overload {
-  std::vector<std::string> parameters, arguments;
-  /// The addresses of the handles that it takes by value.
-  std::vector<std::string> copies;
-};
-
-/// How the arguments are passed. Old programs declare a kernel's function by hand, so this follows
-/// the old compilers.
-struct Convention {
-  const char *stream = "::brook::stream ";
-  bool constantsByValue = false;
-  const char *iterator = "const ::brook::stream &";
-  const char *result = "const ::brook::stream &";
-};
-
-std::vector<Overload> overloadsOf(const ir::Function &kernel, const Convention &convention,
-                                  const Names &yielded = {}) {
-  bool takesArrays = std::ranges::any_of(kernel.parameters, [](auto *each) {
-    return each->role == Role::Gather && !each->declaredExtents.empty();
-  });
-  size_t results = std::ranges::count(kernel.parameters, Role::Reduce, &ir::Variable::role);
-  std::vector<Overload> overloads;
-  for (int arrays = 0; arrays <= takesArrays; ++arrays)
-    for (int result = 0; result < (results == 1 ? 3 : 1); ++result) {
-      Overload &overload = overloads.emplace_back();
-      for (const ir::Variable *each : kernel.parameters) {
-        if (each->isHidden())
-          continue;
-        std::string name = cat("brook_", overload.parameters.size()), type = convention.stream,
-                    argument = cat("{&", name, ", nullptr}");
-        if (each->role == Role::Reduce && results > 1) {
-          type = cat("::brook::ResultArgument<", hostType(each->type, yielded), "> ");
-          argument = name + ".argument";
-        } else if (each->role == Role::Constant || (each->role == Role::Reduce && result == 0)) {
-          std::string value = hostType(each->type, yielded);
-          type = each->role == Role::Reduce    ? value + " &"
-                 : convention.constantsByValue ? value + ' '
-                                               : cat("const ", value, " &");
-          argument = cat("{nullptr, &", name, '}');
-        } else if (each->role == Role::Iterator) {
-          type = convention.iterator;
-        } else if (each->role == Role::Reduce || each->role == Role::Vout) {
-          type =
-              each->role == Role::Reduce && result == 2 ? convention.result : "::brook::stream &";
-        } else if (arrays && each->role == Role::Gather && !each->declaredExtents.empty()) {
-          type = "::brook::ArrayArgument ";
-          argument = name + ".argument";
-        }
-        if (type == "::brook::stream ")
-          overload.copies.push_back('&' + name);
-        overload.parameters.push_back(type + name);
-        overload.arguments.push_back(argument);
-      }
-    }
-  return overloads;
-}
-
-/// `site` is an expression for the place of the call. Without one, the copied handles tell it.
-std::string launchBody(const Overload &overload, const std::string &descriptor,
-                       std::string site = "") {
-  if (site.empty())
-    site = cat("::brook::detail::callSiteOf({", join(overload.copies), "})");
-  return cat("{ const ::brook::detail::Caller brook_caller(", site,
-             "); const ::brook::abi::Argument brook_all[] = {", join(overload.arguments),
-             "}; ::brook::abi::launch(", descriptor, ", brook_all); }");
-}
-
-std::string layoutChecks(const ir::Function &kernel) {
-  std::string checks;
-  for (const ir::Variable *each : kernel.parameters)
-    if (each->type.record && !each->isHidden())
-      checks += cat("static_assert(sizeof(", hostType(each->type), ") == ", each->type.size(), ", ",
-                    stringLiteral(cat("kernels need '", each->type.name(),
-                                      "' without packing or extra alignment")),
-                    "); ",
-                    describeFields(*each->type.record,
-                                   cat("brook_fields_", kernel.name, '_', checks.size())));
-  return checks;
-}
-
-std::string descriptorName(const ir::Function &kernel) { return "kernel_" + kernel.name; }
-
-/// The other signatures that a hand-written declaration may have. As friends they exist for the
-/// linker, and no call in this file sees them.
-std::string oldSignatures(const ir::Function &kernel, const std::string &descriptor,
-                          const Names &yielded) {
-  std::set<std::vector<std::string>> written;
-  for (const Overload &overload : overloadsOf(kernel, {}, yielded))
-    written.insert(overload.parameters);
-  std::string text;
-  for (bool byValue : {false, true})
-    for (const Overload &overload : overloadsOf(kernel,
-                                                {.constantsByValue = byValue,
-                                                 .iterator = "const ::brook::iter &",
-                                                 .result = "::brook::stream "},
-                                                yielded))
-      if (written.insert(overload.parameters).second)
-        text += cat("__attribute__((used)) friend void ", kernel.hostName, '(',
-                    join(overload.parameters), ") ", launchBody(overload, descriptor), ' ');
-  return text.empty() ? "" : cat("struct brook_old_", kernel.name, " { ", text, "}; ");
-}
-
-std::string stubs(const ir::Hole &hole, const std::string &descriptor, const Names &yielded) {
-  if (hole.kind == ir::Hole::Kind::Controls)
-    return cat("::brook::KernelInterface(", descriptor, ')');
-  bool defines = hole.kind == ir::Hole::Kind::Stubs;
-  std::string text = defines ? layoutChecks(*hole.kernel) : "";
-  for (const Overload &overload : overloadsOf(*hole.kernel, {}, yielded))
-    text += cat(hole.isStatic ? "[[maybe_unused]] static " : "", "void ", hole.kernel->hostName,
-                '(', join(overload.parameters), ')',
-                defines ? ' ' + launchBody(overload, descriptor) : ";", ' ');
-  if (hole.isStatic)
+std::string inNamespace(std::span<const std::string> path, const std::string &text) {
+  if (path.empty() || text.empty())
     return text;
-  return cat("extern \"C++\" { ", text,
-             defines ? oldSignatures(*hole.kernel, descriptor, yielded) : "", '}');
+  return cat("namespace ", join(std::vector(path.begin(), path.end()), "::"), " { ", text, "} ");
 }
 
-/// An operator() that takes the call if a vector constant is given a scalar, and warns of that.
-std::string scalarWarning(const ir::Function &kernel) {
-  std::vector<std::string> types, parameters, arguments, vectors;
-  for (const ir::Variable *each : kernel.parameters) {
-    if (each->isHidden())
-      continue;
-    std::string name = cat("brook_", types.size()), type = cat("Brook", types.size());
-    types.push_back("class " + type);
-    parameters.push_back(cat(type, " &&", name));
-    arguments.push_back(cat("static_cast<", type, " &&>(", name, ')'));
-    if (each->role != Role::Constant || !each->type.isVector())
-      continue;
-    vectors.push_back(cat("::std::decay_t<", type, '>'));
-    arguments.back() = cat("static_cast<", hostType(each->type), ">(", name, ')');
-  }
-  if (vectors.empty())
-    return "";
-  parameters.emplace_back(siteParameter);
-  arguments.emplace_back("brook_site");
-  return cat("template <", join(types), ", class = ::brook::detail::IfAnyScalar<", join(vectors),
-             ">> BROOK_SCALAR_FOR_VECTOR void operator()(", join(parameters), ") const { (*this)(",
-             join(arguments), "); }");
+std::string filled(const ir::Hole &hole, const HostNames &names) {
+  const ir::HostKernel &kernel = *hole.kernel;
+  if (hole.kind == ir::Hole::Kind::Controls)
+    return cat("::brook::KernelInterface(", names.descriptor(kernel, kernel.launches[0].number), ')');
+  bool defines = hole.kind == ir::Hole::Kind::Stubs;
+  if (kernel.isLone && !kernel.launches.empty())
+    return stubFunctions(kernel, names, defines, hole.isStatic);
+  std::string text;
+  if (hole.isFirst)
+    text += dispatcherDeclarations(kernel, names, "[[maybe_unused]] static ");
+  if (defines)
+    text += dispatcherDefinitions(kernel, names);
+  if (hole.hasCalls && (kernel.isLone ? hole.isFirst : defines))
+    text += valueFunctions(kernel, names, false);
+  return text.empty() ? text
+                      : cat("extern \"C++\" { ", inNamespace(std::span(kernel.space).last(hole.outside), text), '}');
+}
+
+/// After `using namespace brook`, a kernel's object would clash with a library function of its
+/// name. This leaves the function out, if the library has not been included yet.
+std::string libraryOmissions(const ir::HostCode &host) {
+  std::string text;
+  for (const Offer &offer : host.kernels)
+    if (const std::string &name = offer.kernel->name;
+        ir::isLibraryFunction(name) && offer.kernel->isLone && !offer.kernel->launches.empty())
+      text += cat("#if !defined(BROOK_ALGORITHMS_H) && !defined(", name, ")\n#define ", name, ' ',
+                  name, "\n#endif\n");
+  return text;
+}
+
+std::string instancesInclude(const ir::HostCode &host) {
+  bool isNeeded = std::ranges::any_of(host.kernels, [](const Offer &offer) {
+    return !offer.kernel->isLone || !offer.kernel->calls.empty();
+  });
+  return isNeeded ? "#include <brook/Instances.h>\n" : "";
 }
 
 /// Includes one of the runtime's headers, without the names that the program has taken.
@@ -177,7 +66,7 @@ std::string runtimeInclude(const char *header, const ir::HostCode &host) {
   }
   for (const std::string &name : host.undefined)
     after += cat("#undef ", name, '\n');
-  return cat(before, "#include <brook/", header, ">\n", after);
+  return cat(before, "#include <brook/", header, ">\n", instancesInclude(host), after);
 }
 
 std::string bytesLiteral(std::string_view bytes) {
@@ -194,22 +83,22 @@ std::string banner(const OutputOptions &options) {
 
 } // namespace
 
-std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
-  std::string space = namespaceName(options), out = banner(options);
-  // A file may include its own header, whose objects would clash with the functions here.
-  out += cat("#define ", space, "_h\n");
-  // So would those of another file's header, for a kernel that both include.
-  for (const std::string &guard : guards)
-    out += cat("#define ", guard, '\n');
-  if (!module.kernels.empty()) {
-    std::vector<const ir::Function *> bodies;
-    bodies.reserve(module.kernels.size());
-    for (const ir::Kernel &kernel : module.kernels)
-      bodies.push_back(kernel.checked);
-    ReferenceCode reference = writeReference(module, bodies);
-    out += "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
-           "ignored \"-Wpragmas\"\n"
-           "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
+std::string Generator::deviceCode(const ir::HostCode &host, const OutputOptions &options,
+                                  size_t linesBefore) const {
+  std::vector<const ir::Function *> bodies;
+  bodies.reserve(module.kernels.size());
+  for (const ir::Kernel &kernel : module.kernels)
+    bodies.push_back(kernel.checked);
+  std::map<size_t, const ir::Function *> calls;
+  for (const Offer &offer : host.kernels)
+    for (const ir::HostKernel::Instance &each : offer.kernel->calls)
+      calls[each.number] = each.function;
+  if (bodies.empty() && calls.empty())
+    return "";
+  ReferenceCode reference = writeReference(module, bodies, calls);
+  std::string out = "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
+         "ignored \"-Wpragmas\"\n"
+         "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
     // brcc has already judged the kernels.
     for (const char *warning :
          {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
@@ -217,34 +106,51 @@ std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &op
           "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
           "parentheses-equality", "overlength-strings", "shadow", "return-type", "div-by-zero"})
       out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
-    out += cat("\nnamespace ", space,
-               " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
-               reference.bodies);
-    out +=
-        cat("#line ", std::ranges::count(out, '\n') + 2, ' ', stringLiteral(options.cppPath), '\n');
-    out += cat(reference.runners, "} // namespace reference\n\n",
-               "// The plain form of each kernel. The runtime makes it, and faster ones, from the "
+  out += cat("\nnamespace ", namespaceName(host, options),
+             " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
+             reference.bodies);
+  out += cat("#line ", linesBefore + std::ranges::count(out, '\n') + 2, ' ', stringLiteral(options.cppPath), '\n');
+  out += cat(reference.runners, "} // namespace reference\n");
+  if (!bodies.empty())
+    out += cat("\n// The plain form of each kernel. The runtime makes it, and faster ones, from the "
                "module.\n"
                "constexpr char opencl[] = R\"brook(\n",
                plainOpenCL(), ")brook\";\n\nconstexpr char bytes[] =", bytesLiteral(bytes),
                ";\n::brook::abi::Module all = {bytes, sizeof bytes - 1, ",
-               stringLiteral(options.sourcePath), ", nullptr};\n} // namespace\n");
-    for (size_t i = 0; i < module.kernels.size(); ++i)
-      out += cat("extern const ::brook::abi::Kernel ", descriptorName(*module.kernels[i].function),
-                 " = {&all, ", i, ", reference::brook_run_", i, ", ", reference.parts[i], "};\n");
-    out += cat("} // namespace ", space, "\n#pragma GCC diagnostic pop\n");
-  }
-  out += cat("\n#define BROOK_LEAN\n", runtimeInclude("brook.h", host),
-             "\n// What C allows and C++ does not.\n"
+               stringLiteral(options.sourcePath), ", nullptr};\n");
+  out += "} // namespace\n";
+  for (const Offer &offer : host.kernels)
+    for (const ir::HostKernel::Instance &each : offer.kernel->launches)
+      out += cat("extern const ::brook::abi::Kernel ", HostNames::descriptorName(*offer.kernel, each.number),
+                 " = {&all, ", each.number, ", reference::brook_run_", each.number, ", ",
+                 reference.parts[each.number], "};\n");
+  for (const auto &[number, function] : calls)
+    out += cat("void call_", number, "(void *const *slots);\nvoid call_", number,
+               "(void *const *slots) { reference::brook_call_", number, "(slots); }\n");
+  return cat(out, "} // namespace ", namespaceName(host, options), "\n#pragma GCC diagnostic pop\n");
+}
+
+std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
+  std::string space = namespaceName(host, options), out = banner(options);
+  // A file may include its own header, whose objects would clash with the functions here.
+  out += cat("#define ", space, "_h\n");
+  // So would those of another file's header, for a kernel that both include.
+  for (const Offer &offer : host.kernels)
+    out += cat("#define ", guardOf(*offer.kernel), '\n');
+  out += deviceCode(host, options, std::ranges::count(out, '\n'));
+  out += cat("\n#define BROOK_LEAN\n", runtimeInclude("brook.h", host));
+  for (const std::string &name : host.scalarIntrinsics)
+    out += cat("using ::brook::scalar_intrinsics::", name, ";\n");
+  out += cat("\n// What C allows and C++ does not.\n"
              "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n#pragma GCC diagnostic ignored "
              "\"-Wnarrowing\"\n"
              "#pragma GCC diagnostic ignored \"-Wregister\"\n",
              options.macros);
+  const HostNames names{"::" + space, host.yielded};
   for (const ir::HostCode::Segment &segment : host.segments) {
     out += segment.text;
     if (segment.hole.kernel)
-      out += stubs(segment.hole, cat("::", space, "::", descriptorName(*segment.hole.kernel)),
-                   host.yielded);
+      out += filled(segment.hole, names);
   }
   return out;
 }
@@ -254,46 +160,47 @@ std::string Generator::prototypeFile(const ir::HostCode &host, const OutputOptio
       cat(banner(options), "#pragma once\n\n", runtimeInclude("brook.hpp", host), options.macros);
   for (const ir::HostCode::Segment &segment : host.segments) {
     out += segment.text;
-    if (segment.hole.kernel && !segment.hole.isStatic)
-      out += stubs({ir::Hole::Kind::Prototypes, segment.hole.kernel}, "", host.yielded);
+    if (const ir::HostKernel *kernel = segment.hole.kernel;
+        kernel && kernel->isLone && !kernel->launches.empty() && !segment.hole.isStatic)
+      out += stubFunctions(*kernel, {"", host.yielded}, false, false);
   }
   return out;
 }
 
 std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions &options) const {
-  std::string space = namespaceName(options);
-  Printer out;
-  out.line(banner(options), "#ifndef ", space, "_h\n#define ", space,
-           "_h\n\n#include <brook/brook.h>\n\n#ifndef __BRCC__\n", host.headerTypes);
-  out.line("namespace ", space, " {");
-  for (const ir::Kernel &each : module.kernels)
-    out.line("extern const ::brook::abi::Kernel ", descriptorName(*each.function), ';');
-  out.line("}\n\ninline namespace ", space, "_objects {");
-  for (size_t i = 0; i < module.kernels.size(); ++i) {
-    const ir::Function &kernel = *module.kernels[i].function;
-    std::string descriptor = cat("::", space, "::", descriptorName(kernel)),
-                type = "brook_" + descriptorName(kernel);
-    std::vector<std::string> names;
-    for (const ir::Variable *parameter : kernel.parameters)
-      if (!parameter->isHidden())
-        names.push_back(commentText(parameter->name));
-    // Each file that includes a kernel has its own. If they are the same, C++ may use any.
-    out.line("\n// ", commentText(kernel.name), '(', join(names), ')');
-    out.line("#ifndef ", guards[i], "\n#define ", guards[i]);
-    out.open("struct ", type, " : ::brook::KernelInterface");
-    out.line("constexpr ", type, "() : ::brook::KernelInterface(", descriptor, ") {}");
-    for (Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true})) {
-      overload.parameters.emplace_back(siteParameter);
-      out.line("void operator()(", join(overload.parameters), ") const ",
-               launchBody(overload, descriptor, "brook_site"));
+  const std::string space = namespaceName(host, options);
+  const HostNames names{"::" + space};
+  std::string symbols, offers;
+  for (const auto &[kernel, hasCalls, isUnique] : host.kernels) {
+    std::string launches, calls;
+    for (const ir::HostKernel::Instance &each : kernel->launches) {
+      symbols += cat("extern const ::brook::abi::Kernel ", HostNames::descriptorName(*kernel, each.number), ";\n");
+      launches += cat("// ", commentText(each.description), '\n');
     }
-    if (std::string warning = scalarWarning(kernel); !warning.empty())
-      out.line(warning);
-    out.close("; ", layoutChecks(kernel));
-    out.line("inline constexpr ", type, ' ', kernel.hostName, ";\n#endif");
+    for (const ir::HostKernel::Instance &each : kernel->calls)
+      symbols += cat("void call_", each.number, "(void *const *slots);\n");
+    bool isObject = kernel->isLone && !kernel->launches.empty();
+    launches += isObject ? stubObject(*kernel, names)
+                         : dispatcherDeclarations(*kernel, names, "inline ") + dispatcherDefinitions(*kernel, names);
+    // The program may define a function of the same name, or hide this one with a macro.
+    if (hasCalls && !kernel->calls.empty())
+      calls = cat("\n#ifndef ", kernel->name, "\nnamespace ", space, "_calls { ", valueFunctions(*kernel, names, true),
+                  "}\nusing namespace ", space, "_calls;\n#endif\n");
+    if (!launches.empty())
+      launches = cat("inline namespace ", space, "_objects {\n", launches, '}');
+    if (launches.empty() && calls.empty())
+      continue;
+    // Each file that includes a kernel has its own. If they are the same, C++ may use any.
+    const std::string guard = guardOf(*kernel);
+    offers += cat("\n#ifndef ", guard, "\n#define ", guard, '\n', inNamespace(kernel->space, launches + calls), '\n');
+    // Earlier headers had no namespaces, so their users leave them out.
+    if (isObject && isUnique && !kernel->space.empty())
+      offers += cat("inline namespace ", space, "_objects { using ::", join(kernel->space, "::"), "::", kernel->name, "; }\n");
+    offers += "#endif\n";
   }
-  out.line("}\n#endif\n#endif");
-  return out.text();
+  return cat(banner(options), "#ifndef ", space, "_h\n#define ", space, "_h\n\n", libraryOmissions(host),
+             "#include <brook/brook.h>\n", instancesInclude(host), "\n#ifndef __BRCC__\n", host.headerTypes,
+             "\nnamespace ", space, " {\n", symbols, "}\n", offers, "#endif\n#endif\n");
 }
 
 } // namespace brcc

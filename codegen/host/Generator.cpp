@@ -24,8 +24,10 @@ std::string plainFormsOf(const ir::Module &module) {
   return opencl::print(module, entries).source;
 }
 
+} // namespace
+
 /// Hashes what functions do. Each function and table is printed once, however many use it.
-class Identities {
+class Generator::Identities {
 public:
   const std::string &of(const ir::Function &function) {
     if (auto known = hashes.find(&function); known != hashes.end())
@@ -55,27 +57,12 @@ private:
   std::unordered_map<const void *, std::string> hashes;
 };
 
-std::vector<std::string> guardsOf(const ir::Module &module) {
-  Identities identities;
-  std::vector<std::string> guards;
-  guards.reserve(module.kernels.size());
-  for (const ir::Kernel &kernel : module.kernels) {
-    auto [x, y, z] = kernel.groupSize;
-    std::string identity = cat(module.fastMath, x, ' ', y, ' ', z, identities.of(*kernel.function));
-    for (const ir::Variable *parameter : kernel.function->parameters)
-      identity += cat(' ', parameter->rank);
-    guards.push_back("BROOK_KERNEL_" + checksumOf(identity));
-  }
-  return guards;
-}
+Generator::~Generator() = default;
 
-} // namespace
-
-Generator::Generator(ir::Module &module) : module(module), bytes(ir::writeModule(module)) {
+Generator::Generator(ir::Module &module) : module(module), bytes(ir::writeModule(module)), identities(std::make_unique<Identities>()) {
   try {
     // The runtime will start from the bytes, so the text that Clang checks does too.
     opencl = plainFormsOf(ir::readModule(bytes));
-    guards = guardsOf(module);
     addChecks(module);
     std::vector<const ir::Function *> checked;
     checked.reserve(module.kernels.size());
@@ -89,8 +76,25 @@ Generator::Generator(ir::Module &module) : module(module), bytes(ir::writeModule
   }
 }
 
-std::string Generator::namespaceName(const OutputOptions &options) const {
-  return "brook_" + checksumOf(options.sourcePath + bytes).substr(0, 16);
+std::string Generator::guardOf(const ir::HostKernel &kernel) const {
+  std::string identity = cat(module.fastMath, join(kernel.space, "::"), ' ', kernel.name);
+  for (const ir::HostKernel::Instance &each : kernel.launches) {
+    auto [x, y, z] = module.kernels[each.number].groupSize;
+    identity += cat(' ', x, ' ', y, ' ', z, identities->of(*each.function));
+    for (const ir::Variable *parameter : each.function->parameters)
+      identity += cat(' ', parameter->rank);
+  }
+  for (const ir::HostKernel::Instance &each : kernel.calls)
+    identity += identities->of(*each.function);
+  return "BROOK_KERNEL_" + checksumOf(identity);
+}
+
+std::string Generator::namespaceName(const ir::HostCode &host, const OutputOptions &options) const {
+  std::string identity = options.sourcePath + bytes;
+  for (const ir::HostCode::Offer &offer : host.kernels)
+    if (!offer.kernel->calls.empty())
+      identity += guardOf(*offer.kernel);
+  return "brook_" + checksumOf(identity).substr(0, 16);
 }
 
 } // namespace brcc

@@ -3,6 +3,7 @@
 
 #include "ir/Host.h"
 
+#include <memory>
 #include <string_view>
 
 namespace brcc {
@@ -19,6 +20,7 @@ class Generator {
 public:
   /// Writes the module's bytes and the plain form of its kernels, and then adds the checks to it.
   explicit Generator(ir::Module &module);
+  ~Generator();
 
   /// Describes a fault in the IR that brcc made; empty if there is none. Nothing else may be called
   /// if there is one.
@@ -33,14 +35,18 @@ public:
   static std::string prototypeFile(const ir::HostCode &host, const OutputOptions &options);
 
 private:
+  class Identities;
+
+  /// The reference C++, the plain OpenCL C, the module and the descriptors.
+  std::string deviceCode(const ir::HostCode &host, const OutputOptions &options, size_t linesBefore) const;
+  /// A macro whose name changes with anything that the kernel does, and not with its place in a file.
+  std::string guardOf(const ir::HostKernel &kernel) const;
   /// It changes with the kernels, so a stale header fails to link.
-  std::string namespaceName(const OutputOptions &options) const;
+  std::string namespaceName(const ir::HostCode &host, const OutputOptions &options) const;
 
   const ir::Module &module;
   std::string foundFault, bytes, opencl;
-  /// For each kernel, a macro whose name changes with anything that it does, and not with its place
-  /// in a file.
-  std::vector<std::string> guards;
+  std::unique_ptr<Identities> identities;
 };
 
 /// Starts every file that brcc writes.

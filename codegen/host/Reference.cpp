@@ -6,6 +6,7 @@
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -24,6 +25,36 @@ std::string cxxType(const Type &type, const GlobalNames &names) {
                         : cxxNameOf(type.scalar);
 }
 
+/// A debugger finds a function by the last parts of its path. So an overload, an instance or a
+/// method keeps the user's names, inside a namespace that tells it from the others.
+std::vector<std::string> scopesOf(const ir::Function &function, GlobalNames &names) {
+  std::vector<std::string> path{names.of(function)};
+  if (function.synthetic || path[0] == function.name)
+    return path;
+  std::string part;
+  int depth = 0;
+  for (char letter : function.name + ':') {
+    depth += letter == '<';
+    if (depth == 0 && letter != ':')
+      part += letter;
+    else if (depth == 0 && !part.empty())
+      path.push_back(legalName(std::exchange(part, ""), Dialect::Cxx));
+    depth -= letter == '>';
+  }
+  auto hides = [&](const std::string &name) {
+    return name == "reference" || std::ranges::any_of(function.effects.tables, [&](const ir::Variable *table) {
+      return names.of(*table) == name;
+    });
+  };
+  if (function.name.find("operator") != std::string::npos || std::ranges::any_of(path, hides))
+    path.resize(1);
+  return path;
+}
+
+std::string pathOf(const ir::Function &function, GlobalNames &names) {
+  return join(scopesOf(function, names), "::");
+}
+
 std::string componentList(const Expr &swizzle) {
   std::vector<std::string> components;
   components.reserve(swizzle.type.width);
@@ -38,27 +69,32 @@ public:
       : FunctionWriter(function, globals), module(module), lastRange(function.range) {}
 
   std::string definition() {
-    std::vector<std::string> parameters;
+    std::vector<std::string> parameters, scopes = scopesOf(function, globals);
+    std::string name = scopes.back();
+    scopes.pop_back();
+    prefix = scopes.empty() ? "" : "reference::";
+    if (!scopes.empty())
+      out.line("namespace ", join(scopes, "::"), " {");
     for (const ir::Variable *each : function.parameters) {
       std::string type = typeName(each->type.base());
-      const std::string &name = declare(*each);
+      const std::string &own = declare(*each);
       parameters.push_back(
-          each->isIndexed() ? cat("ref::Indexed<", type, ", ", each->rank, "> ", name)
+          each->isIndexed() ? cat("ref::Indexed<", type, ", ", each->rank, "> ", own)
           : each->type.isArray()
-              ? cat(each->writable ? "" : "const ", type, " (&", name, ')', extentsOf(each->type))
-              : cat(type, each->writable ? " &" : " ", name));
+              ? cat(each->writable ? "" : "const ", type, " (&", own, ')', extentsOf(each->type))
+              : cat(type, each->writable ? " &" : " ", own));
     }
     beforeStatement(function.range);
     out.open(function.synthetic ? "inline " : "", typeName(function.result), ' ',
-             globals.of(function), '(', join(parameters), ')');
+             name, '(', join(parameters), ')');
     block(function.body);
     beforeStatement({});
-    out.close();
+    out.close(scopes.empty() ? "" : "}");
     return out.text();
   }
 
 private:
-  std::string typeName(const Type &base) override { return cxxType(base, globals); }
+  std::string typeName(const Type &base) override { return (base.record ? prefix : "") + cxxType(base, globals); }
   std::string zeroInitializer(const Type &) override { return "{}"; }
 
   void beforeStatement(ir::Range range) override {
@@ -170,7 +206,7 @@ private:
                               {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
       return expr.intrinsic->approximate ? cat("ref::inexact(", call, ')') : call;
     }
-    case Op::Call: return cat(globals.of(*expr.callee), '(', join(texts(expr.operands)), ')');
+    case Op::Call: return cat(prefix, pathOf(*expr.callee, globals), '(', join(texts(expr.operands)), ')');
     case Op::TurnLimit:
       return cat("static_cast<unsigned long>(::brook::abi::",
                  std::get<ir::TurnLimitKind>(expr.payload) == ir::TurnLimitKind::Fixed
@@ -188,6 +224,8 @@ private:
   }
 
   const ir::Module &module;
+  /// It reaches types and functions that the function's own path may hide.
+  std::string prefix;
   ir::Range lastRange;
   uint32_t lastFile = UINT32_MAX;
 };
@@ -200,8 +238,11 @@ public:
       define(*record);
   }
 
-  ReferenceCode run(const std::vector<const ir::Function *> &kernels) {
+  ReferenceCode run(const std::vector<const ir::Function *> &kernels,
+                    const std::map<size_t, const ir::Function *> &calls) {
     Printer runners;
+    for (const auto &[number, function] : calls)
+      writeCaller(runners, *function, number);
     std::vector<std::string> parts;
     for (size_t i = 0; i < kernels.size(); ++i) {
       writeRunner(runners, *kernels[i], cat("brook_run_", i));
@@ -248,6 +289,26 @@ private:
     (function.synthetic ? declarations : bodies) += Writer(module, function, names).definition();
   }
 
+  // Host code has types of its own for these values, so they cross as bytes.
+  void writeCaller(Printer &out, const ir::Function &function, size_t number) {
+    define(function);
+    out.open("void brook_call_", number, "(void *const *brook_slots)");
+    std::vector<std::string> passed;
+    auto copy = [&](size_t i, bool toHost) {
+      std::string own = cat("&brook_", i), host = cat("brook_slots[", i, ']');
+      out.line("__builtin_memcpy(", toHost ? host : own, ", ", toHost ? own : host, ", sizeof brook_", i, ");");
+    };
+    for (const ir::Variable *each : function.parameters) {
+      out.line(cxxType(each->type, names), ' ', passed.emplace_back(cat("brook_", passed.size())), ';');
+      copy(passed.size() - 1, false);
+    }
+    out.line("auto brook_", passed.size(), " = ", pathOf(function, names), '(', join(passed), ");");
+    for (size_t i = 0; i <= passed.size(); ++i)
+      if (i == passed.size() || function.parameters[i]->writable)
+        copy(i, true);
+    out.close();
+  }
+
   // Outputs are copies, so that a stream passed twice behaves as it does on a device.
   void writeRunner(Printer &out, const ir::Function &kernel, const std::string &name) {
     define(kernel);
@@ -269,7 +330,7 @@ private:
       }
       passed.push_back(value);
     }
-    out.line(names.of(kernel), '(', join(passed), ");");
+    out.line(pathOf(kernel, names), '(', join(passed), ");");
     for (const std::string &store : stores)
       out.line(store);
     out.close();
@@ -304,12 +365,15 @@ const char *cxxNameOf(Scalar scalar) {
 }
 
 ReferenceCode writeReference(const ir::Module &module,
-                             const std::vector<const ir::Function *> &kernels) {
+                             const std::vector<const ir::Function *> &kernels,
+                             const std::map<size_t, const ir::Function *> &calls) {
   std::vector<const ir::Function *> roots = kernels;
+  for (const auto &[number, function] : calls)
+    roots.push_back(function);
   for (const ir::Kernel &kernel : module.kernels)
     for (const ir::Kernel &part : kernel.parts)
       roots.push_back(part.checked);
-  return FileWriter(module, ir::recordsIn(ir::withCallees(roots))).run(kernels);
+  return FileWriter(module, ir::recordsIn(ir::withCallees(roots))).run(kernels, calls);
 }
 
 } // namespace brcc

@@ -2,6 +2,8 @@
 
 #include "ir/IR.h"
 
+#include <map>
+
 namespace brcc {
 
 /// Plain scalar C++ for these bodies of the module's kernels, and for the nth a function
@@ -14,8 +16,10 @@ struct ReferenceCode {
   std::vector<std::string> parts;
 };
 
+/// Each of the `calls` gets a function `brook_call_<number>`, whose last slot takes the result.
 ReferenceCode writeReference(const ir::Module &module,
-                             const std::vector<const ir::Function *> &kernels);
+                             const std::vector<const ir::Function *> &kernels,
+ const std::map<size_t, const ir::Function *> &calls);
 
 /// A builtin scalar type as C++ spells it.
 const char *cxxNameOf(ir::Scalar scalar);

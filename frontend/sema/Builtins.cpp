@@ -18,12 +18,13 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
   constexpr Packing unsignedBytes{.width = 4, .scale = 255, .bias = 0};
   constexpr Packing signedBytes{.width = 4, .scale = 127, .bias = 128};
   constexpr Packing unsignedShorts{.width = 2, .scale = 65535, .bias = 0};
+  constexpr bool givesWay = true;
   static constexpr Builtin table[] = {
       {"instance", "int4 instance()", phrase::AboutInstance, 0,
        &Analyzer::lowerWith<&Analyzer::instance, Role::Instance>},
       {"instanceInGroup", "int4 instanceInGroup()", phrase::AboutInstanceInGroup, 0,
        &Analyzer::lowerWith<&Analyzer::instance, Role::InstanceInGroup>},
-      {"extent", "int4 extent(stream)", phrase::AboutExtent, 1, &Analyzer::extent},
+      {"extent", "int4 extent(stream)", phrase::AboutExtent, 1, &Analyzer::extent, givesWay},
       {"syncGroup", "void syncGroup()", phrase::AboutSyncGroup, 0, &Analyzer::syncGroup},
       {"push", "void push(vout T v)", phrase::AboutPush, 1, &Analyzer::push},
       {"atomicAdd", "T atomicAdd(out T element, T value)", phrase::AboutAtomicAdd, 2,
@@ -33,15 +34,15 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
       {"atomicMax", "T atomicMax(out T element, T value)", phrase::AboutAtomicMax, 2,
        &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Max>},
       {"atomicAnd", "T atomicAnd(out T element, T value)", phrase::AboutAtomicAnd, 2,
-       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::And>},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::And>, givesWay},
       {"atomicOr", "T atomicOr(out T element, T value)", phrase::AboutAtomicOr, 2,
-       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Or>},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Or>, givesWay},
       {"atomicXor", "T atomicXor(out T element, T value)", phrase::AboutAtomicXor, 2,
-       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Xor>},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Xor>, givesWay},
       {"atomicExch", "T atomicExch(out T element, T value)", phrase::AboutAtomicExch, 2,
-       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Exchange>},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::Exchange>, givesWay},
       {"atomicCAS", "T atomicCAS(out T element, T expected, T desired)", phrase::AboutAtomicCAS, 3,
-       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::CompareExchange>},
+       &Analyzer::lowerWith<&Analyzer::atomic, ir::Atomic::CompareExchange>, givesWay},
       {"philox", "uint4 philox(uint4 counter, uint2 key)", phrase::AboutPhilox, 2,
        &Analyzer::philox},
       {"sincos", "void sincos(T x, out T sine, out T cosine)", phrase::AboutSincos, 3,
@@ -64,8 +65,8 @@ std::span<const Analyzer::Builtin> Analyzer::builtins() {
 }
 
 std::optional<Value> Analyzer::builtinCall(const Expression &expression) {
-  auto builtin = std::ranges::find(builtins(), text(expression.token), &Builtin::name);
-  if (builtin == builtins().end())
+  const Builtin *builtin = builtinNamed(text(expression.token));
+  if (!builtin)
     return {};
   recordUse(expression.token, 0,
             [&] { return cat(builtin->signature, '\n', phraseText(builtin->summary)); });

@@ -10,16 +10,25 @@ namespace brook {
 class KernelInterface {
 public:
   constexpr explicit KernelInterface(const abi::Kernel &kernel) : kernel_(&kernel) {}
+  /// A kernel that is declared as functions has one that takes this and gives the descriptor.
+  struct Query {
+    /// Of its input, which chooses a template's instance. Null if any will do.
+    const abi::ElementType *type;
+  };
+  constexpr KernelInterface(const abi::Kernel &(*describe)(Query)) : describe_(describe) {}
 
   /// Where the calling thread's next launch of this kernel starts, x first.
   void domainOffset(uint4 offset) const;
   /// How many elements that launch runs in each dimension.
   void domainSize(uint4 size) const;
 
-  const abi::Kernel &descriptor() const { return *kernel_; }
+  const abi::Kernel &descriptor(const abi::ElementType *input = nullptr) const {
+    return kernel_ ? *kernel_ : describe_({input});
+  }
 
 private:
-  const abi::Kernel *kernel_;
+  const abi::Kernel *kernel_ = nullptr;
+  const abi::Kernel &(*describe_)(Query) = nullptr;
 };
 
 /// The argument of a gather with declared extents: a stream or a host array.

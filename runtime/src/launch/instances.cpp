@@ -41,7 +41,6 @@ std::vector<std::string> meaningsOf(const Wanted &wanted, std::span<const Passed
 } // namespace
 
 bool isExactly(const abi::ElementType &given, const abi::ElementType &wanted) {
-  const auto isBool = [](const abi::ElementType &type) { return std::strcmp(type.name, "bool") == 0; };
   return sameType(given, wanted) &&
          (wanted.scalar == abi::Scalar::Struct ? given.name == wanted.name : isBool(given) == isBool(wanted));
 }

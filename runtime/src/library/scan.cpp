@@ -38,9 +38,10 @@ Bytes firstElement(const FirstValue &first, const abi::ElementType &type) {
   return element;
 }
 
-void launchScan(const stream &input, const stream &output, const Kernel &kernel,
+void launchScan(const stream &input, const stream &output, const KernelInterface &operation,
                 const FirstValue *first) {
   runOperation(first ? "exclusiveScan" : "inclusiveScan", {&input}, {&output}, [&] {
+    const Kernel &kernel = kernelOf(operation.descriptor(&stateOf(input).type));
     requireBinaryOperator(kernel, stateOf(input).type, TakesTerms::Yes);
     requireLike(stateOf(output), "the output", stateOf(input), "the input");
     const unsigned result = *findParameter(kernel, Role::Reduce);
@@ -58,7 +59,7 @@ void launchScan(const stream &input, const stream &output, const Kernel &kernel,
 
 void exclusiveScan(const stream &input, const stream &output, const KernelInterface &operation,
                    const FirstValue &first) {
-  launchScan(input, output, kernelOf(operation.descriptor()), &first);
+  launchScan(input, output, operation, &first);
 }
 
 } // namespace detail
@@ -66,7 +67,7 @@ void exclusiveScan(const stream &input, const stream &output, const KernelInterf
 void inclusiveScan(const stream &input, const stream &output, const KernelInterface &operation,
                    detail::CallSite site) {
   const detail::Caller caller(site, "inclusiveScan");
-  detail::launchScan(input, output, detail::kernelOf(operation.descriptor()), nullptr);
+  detail::launchScan(input, output, operation, nullptr);
 }
 
 } // namespace brook

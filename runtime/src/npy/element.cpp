@@ -39,7 +39,7 @@ Element knownStructOf(const abi::ElementType &type) {
 
 std::string componentDescrOf(const abi::ElementType &type) {
   // A bool is stored as a byte, so only its name sets it apart.
-  if (std::string_view(type.name) == "bool")
+  if (isBool(type))
     return brcc::npy::scalarDescr('b', 1);
   return withScalarType(type.scalar, []<class T>(T) {
     const char kind = std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
