@@ -127,8 +127,10 @@ const Expr &beforeWidening(const Expr &expr) {
 
 /// Whether `chosen` is the value that was compared, perhaps converted to another type.
 bool isCompared(const Expr &chosen, const Expr &compared) {
-  return sameTree(beforeWidening(chosen), beforeWidening(compared)) ||
-         (chosen.op == Op::Convert && isCompared(chosen.operands[0], compared));
+  const Expr &a = beforeWidening(chosen), &b = beforeWidening(compared);
+  if (a.op == Op::Literal && b.op == Op::Literal)
+    return sameTree(a, convert(b, a.type.scalar));
+  return sameTree(a, b) || (a.op == Op::Convert && isCompared(a.operands[0], b));
 }
 
 /// What `test ? a : b` is, if the test compares those two.
@@ -214,8 +216,11 @@ public:
     runFunction(reduction);
     for (Slot &slot : slots) {
       slot.update.isCertain = state && state->at(slot.result).at(slot.offset).isUpdated;
-      found.isOperator &= slot.update.combination == Combination::None ||
-                          (slot.update.isCertain && slot.counterparts == 1 && !slot.hasOtherTerms);
+      const bool takesCounterpart = slot.isInWholeArray
+                                        ? slot.counterparts > 0
+                                        : slot.update.isCertain && slot.counterparts == 1;
+      found.isOperator &=
+          slot.update.combination == Combination::None || (takesCounterpart && !slot.hasOtherTerms);
       found.updates.push_back(slot.update);
     }
     found.constant = constant;
@@ -231,6 +236,8 @@ private:
     /// Of its terms. A constant that an operator takes in is neither.
     unsigned counterparts = 0;
     bool hasOtherTerms = false;
+    /// Only a loop over its array updates it, whatever the input holds.
+    bool isInWholeArray = true;
     /// The statement that first updates it.
     Range first{};
   };
@@ -241,6 +248,16 @@ private:
     std::optional<Facts> returned;
     /// A loop that runs again starts from what it found before, or nested ones would take for ever.
     std::map<const Stmt *, State> loopHeads;
+  };
+
+  /// Counts one construct around the statement that runs, while it lives.
+  struct Within {
+    explicit Within(unsigned &count, bool counts = true) : count(count), before(count) {
+      count += counts;
+    }
+    ~Within() { count = before; }
+    unsigned &count;
+    const unsigned before;
   };
 
   Misuse misuse(Why why, const Fact &fact) const {
@@ -396,6 +413,7 @@ private:
     const bool countsEachTime =
         how == Combination::Add || how == Combination::Multiply || how == Combination::BitXor;
     slot.hasOtherTerms |= slot.first.first != here.first;
+    slot.isInWholeArray &= loops > 0 && openIndices > 0 && conditions == 0 && !frame->onReturn;
     if (isCounterpart && expr.op != Op::Subtract && !isFma(expr))
       ++slot.counterparts;
     else if (countsEachTime && constants + 1 == std::ssize(expr.operands))
@@ -418,6 +436,9 @@ private:
   Facts selected(const Expr &expr) {
     const Expr &whenTrue = expr.operands[1], &whenFalse = expr.operands[2];
     const std::vector<const Expr *> tests = conjunctsOf(expr.operands[0]);
+    const bool onlyChooses =
+        tests.size() == 1 && choiceBy(*tests[0], whenTrue, whenFalse) != Combination::None;
+    const Within condition(conditions, !onlyChooses);
     std::optional<Facts> chosen;
     for (const Expr *each : tests)
       if (Combination how = choiceBy(*each, whenTrue, whenFalse);
@@ -430,7 +451,7 @@ private:
     // The arms must not lose bits of a result either.
     evaluate(whenTrue);
     const Facts otherwise = evaluate(whenFalse);
-    return tests.size() == 1 ? *chosen : either(*chosen, otherwise);
+    return onlyChooses ? *chosen : either(*chosen, otherwise);
   }
 
   Facts called(const Expr &call) {
@@ -506,6 +527,7 @@ private:
       state->erase(rootOf(place).variable);
       return;
     }
+    const Within index(openIndices);
     for (uint32_t i = 0; i < open->operands[0].type.extents[0]; ++i) {
       assumedIndices.emplace_back(&open->operands[1], i);
       assignTo(place, value);
@@ -553,6 +575,7 @@ private:
 
   void stepBranch(const Stmt &branch) {
     test(branch.operands[0]);
+    const Within condition(conditions);
     State other = state;
     walk(branch.body);
     std::swap(state, other);
@@ -561,6 +584,10 @@ private:
   }
 
   void stepLoop(const Stmt &loop) {
+    bool varies = jumpsOut(loop.body, Kind::Break) || jumpsOut(loop.body, Kind::Continue);
+    forEachNode(loop.operands[0],
+                [&](const Expr &part) { varies |= part.variable && part.variable->isInput(); });
+    const Within repetition(loops), condition(conditions, varies);
     State outerBreak = std::exchange(frame->onBreak, {}),
           outerContinue = std::exchange(frame->onContinue, {});
     State &head = frame->loopHeads[&loop];
@@ -580,6 +607,7 @@ private:
 
   void stepSwitch(const Stmt &choice) {
     test(choice.operands[0]);
+    const Within condition(conditions);
     const State start = std::exchange(state, {});
     State outerBreak = std::exchange(frame->onBreak, {});
     for (const Stmt &each : choice.body) {
@@ -598,6 +626,7 @@ private:
   /// The statement that runs.
   Range here;
   std::optional<Range> constant;
+  unsigned loops = 0, conditions = 0, openIndices = 0;
   std::vector<std::pair<const Expr *, uint64_t>> assumedIndices;
 };
 

@@ -95,6 +95,14 @@ public:
     }
     function.body.push_back(
         statement(Stmt::Kind::Evaluate, {call(reduction, std::move(arguments))}));
+    // As with an operator, what nothing updates then keeps the first element's value.
+    if (hasOperatorSignature(reduction)) {
+      const std::vector<Expr> places = scalarsIn(values[0]),
+                              inputs = scalarsIn(read(*function.find(Role::Input)));
+      for (size_t i = 0; i < places.size(); ++i)
+        if (updates[i].combination == None)
+          function.body.push_back(assign(places[i], inputs[i]));
+    }
     const Expr output = addParameter(function, totalsName(), totals, Role::Output);
     for (size_t i = 0; i < values.size(); ++i)
       function.body.push_back(assign(resultIn(output, i), values[i]));

@@ -50,7 +50,7 @@ TEST_CASE("BRT_CHECK names the place in a term") {
 TEST_CASE("shapes that do not fit a reduction are named") {
   PLAY(uneven, "uneven");
   CHECK(uneven.status == 1);
-  CHECK(uneven.lines("'r' .* must divide that of the inputs together, <4, 6>") == 1);
+  CHECK(uneven.lines("'total' .* must divide that of the inputs together, <4, 6>") == 1);
   PLAY(empty, "empty");
   CHECK(empty.status == 1);
   CHECK(empty.lines("argument 'b' .* is empty") == 1);
