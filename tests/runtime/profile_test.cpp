@@ -67,9 +67,8 @@ TEST_CASE("bandwidth is exact for streams, and bounded for gathers") {
     // The bytes behind a row's rate, or behind its upper bound, as far as its digits tell.
     const auto moved = [&](const std::string &name, const std::string &before, double bytes) {
       std::smatch row;
-      REQUIRE(std::regex_search(
-          run.err, row,
-          std::regex("kernel +" + name + R"( +1 +\S+ +(\S+) +)" + before + "(\\S+)\n")));
+      const std::string start = "kernel +" + name + R"( +1 +\S+ +(\S+) +)";
+      REQUIRE(std::regex_search(run.err, row, std::regex(start + before + "(\\S+)\n")));
       const double microseconds = std::stod(row[1]), rate = std::stod(row[2]);
       return (microseconds - 0.05) * (rate - 0.01) * 1e3 <= bytes &&
              bytes <= (microseconds + 0.05) * (rate + 0.01) * 1e3;

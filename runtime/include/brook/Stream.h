@@ -38,7 +38,7 @@ public:
       : stream(detail::declareTyped(detail::ElementOf<T>::type, rank, dimensions, graphicsType)) {}
   Stream(const stream &other) : stream(detail::requireType(other, detail::ElementOf<T>::type)) {}
 
-  // A view keeps the element type.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): these add the element type.
   template <class Start, class End>
   Stream domain(const Start &start, const End &end,
                 detail::CallSite site = detail::CallSite::here()) const {
@@ -55,6 +55,7 @@ public:
   toVector(detail::CallSite site = detail::CallSite::here()) const {
     return stream::toVector<Element>(site);
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   /// Gives every element one value, on the device. A number stands for every component.
   template <class Value = T>
