@@ -2,6 +2,7 @@
 
 #include "opencl/device_log.h"
 #include "opencl/dump.h"
+#include "opencl/limits.h"
 #include "opencl/recording.h"
 
 #include <algorithm>
@@ -81,9 +82,9 @@ public:
     program.enqueue(arguments, range, launch_.kernel.name, stopwatch, &launch_.isUnderWay);
   }
 
-  bool wasCutShort() const {
-    return watch_.buffer && (mode_.check || brcc::mayTakeManyTurns(launch_.kernel.prospects())) &&
-           load<cl_uint>(downloaded(watch_).data()) != 0;
+  void requireWholeLoops(const DeviceInfo &device) const {
+    if (watch_.buffer && (mode_.check || brcc::mayTakeManyTurns(launch_.kernel.prospects())))
+      requireUncutLoops(device, watch_);
   }
 
   Log takeLog() const { return log_ ? log_->read() : Log{}; }
@@ -135,10 +136,7 @@ Log dispatchPlan(Backend &backend, const DeviceInfo &device, const Launch &launc
           });
       throw;
     }
-  if (dispatcher.wasCutShort())
-    fail("the driver of ", device.name,
-         " ended its loops early, as it does after 65,535 turns of "
-         "one element; spread the work over more elements or launches, or choose another device");
+  dispatcher.requireWholeLoops(device);
   Log log = dispatcher.takeLog();
   log.wasSpecialised = built.isSpecialised;
   return log;

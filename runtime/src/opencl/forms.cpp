@@ -29,17 +29,19 @@ void DeviceForm::lower() {
   });
 }
 
-std::string DeviceForm::options() const {
+std::string buildOptions(const DeviceInfo &device, const Kernel &kernel, bool optimiser) {
   std::string options = "-w";
   if (kernel.module.code.fastMath)
     options += " -cl-fast-relaxed-math";
-  else if (queue_.device.arithmetic.roundsCorrectly)
+  else if (device.arithmetic.roundsCorrectly)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   // Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
-  if (queue_.device.platformName == "Oclgrind")
+  if (device.platformName == "Oclgrind")
     return options + " -cl-opt-disable -Dalways_inline=noinline";
-  return optimiser_ ? options : options + " -cl-opt-disable";
+  return optimiser ? options : options + " -cl-opt-disable";
 }
+
+std::string DeviceForm::options() const { return buildOptions(queue_.device, kernel, optimiser_); }
 
 double DeviceForm::buildSeconds() {
   if (isBuilt())

@@ -6,6 +6,9 @@
 
 namespace brook::detail {
 
+/// What the driver is told, to build code that holds this kernel.
+std::string buildOptions(const DeviceInfo &device, const Kernel &kernel, bool optimiser);
+
 /// One kernel under one schedule. Until it is built, its Specialiser's mutex guards it.
 class DeviceForm {
 public:

@@ -72,6 +72,13 @@ void requireFit(const DeviceInfo &device, const ir::Function &entry, Word localB
            " allows ", device.target.groupLimits[axis]);
 }
 
+void requireUncutLoops(const DeviceInfo &device, const Region &watch) {
+  if (load<cl_uint>(downloaded(watch).data()) != 0)
+    fail("the driver of ", device.name,
+         " ended its loops early, as it does after 65,535 turns of "
+         "one element; spread the work over more elements or launches, or choose another device");
+}
+
 std::string exceededLimits(const DeviceInfo &device, const Launch &launch) {
   std::string limits;
   const auto hasBuffer = [](const Binding &binding) { return binding.region.buffer != nullptr; };

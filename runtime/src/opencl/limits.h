@@ -17,4 +17,7 @@ void requireFit(const DeviceInfo &device, const ir::Function &entry, Word localB
 /// enforce. Empty if there are none.
 std::string exceededLimits(const DeviceInfo &device, const Launch &launch);
 
+/// Waits for the dispatches that took these words, and throws if the driver cut a loop short.
+void requireUncutLoops(const DeviceInfo &device, const Region &watch);
+
 } // namespace brook::detail
