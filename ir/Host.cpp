@@ -32,4 +32,10 @@ bool isAlwaysTaken(std::string_view name) {
   return isReservedInCxx(name) || library.contains(name);
 }
 
+bool isLibraryFunction(std::string_view name) {
+  static const std::unordered_set<std::string_view> names = {
+      "sum", "minimum", "maximum", "argmax", "reduceByKey", "inclusiveScanByKey", "lowerBound"};
+  return names.contains(name);
+}
+
 } // namespace brcc::ir

@@ -33,6 +33,8 @@ struct HostCode {
 bool isReservedInCxx(std::string_view name);
 /// A name that no kernel's function gets, whatever the program includes.
 bool isAlwaysTaken(std::string_view name);
+/// A function of the library that `using namespace brook` shows, and that a macro leaves out.
+bool isLibraryFunction(std::string_view name);
 /// What the runtime's headers call something whose name they yield.
 inline std::string yieldedName(std::string_view name) { return "brook_own_" + std::string(name); }
 

@@ -159,6 +159,32 @@ std::string runtimeInclude(const char *header, const ir::HostCode &host) {
   return cat(before, "#include <brook/", header, ">\n", after);
 }
 
+/// After `using namespace brook`, a kernel's object would clash with a library function of its
+/// name. This leaves the function out, if the library has not been included yet.
+std::string libraryOmissions(const ir::Module &module) {
+  std::string text;
+  for (const ir::Kernel &kernel : module.kernels)
+    if (const std::string &name = kernel.function->hostName; ir::isLibraryFunction(name))
+      text += cat("#if !defined(BROOK_ALGORITHMS_H) && !defined(", name, ")\n#define ", name, ' ',
+                  name, "\n#endif\n");
+  return text;
+}
+
+/// Declares the kernel's name. Beside a library function of that name, it must be functions too.
+std::string headerName(const ir::Function &kernel, const std::string &type,
+                       const std::string &descriptor) {
+  const std::string &name = kernel.hostName;
+  std::string object = cat("inline constexpr ", type, ' ', name, ';'), functions;
+  if (!ir::isLibraryFunction(name))
+    return object;
+  for (const Overload &overload : overloadsOf(kernel, {"const ::brook::stream &", true}))
+    functions += cat("inline void ", name, '(', join(overload.parameters), ") ",
+                     launchBody(overload, descriptor), '\n');
+  return cat("#ifdef ", name, '\n', object, "\n#else\n", functions,
+             "constexpr const ::brook::abi::Kernel &", name,
+             "(::brook::KernelInterface::Query) { return ", descriptor, "; }\n#endif");
+}
+
 std::string bytesLiteral(std::string_view bytes) {
   constexpr size_t lineBytes = 64;
   std::string literal;
@@ -242,8 +268,9 @@ std::string Generator::prototypeFile(const ir::HostCode &host, const OutputOptio
 std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions &options) const {
   std::string space = namespaceName(options);
   Printer out;
-  out.line(banner(options), "#ifndef ", space, "_h\n#define ", space,
-           "_h\n\n#include <brook/brook.h>\n\n#ifndef __BRCC__\n", host.headerTypes);
+  out.line(banner(options), "#ifndef ", space, "_h\n#define ", space, "_h\n\n",
+           libraryOmissions(module), "#include <brook/brook.h>\n\n#ifndef __BRCC__\n",
+           host.headerTypes);
   out.line("namespace ", space, " {");
   for (const ir::Kernel &each : module.kernels)
     out.line("extern const ::brook::abi::Kernel ", descriptorName(*each.function), ';');
@@ -267,7 +294,7 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
     if (std::string warning = scalarWarning(kernel); !warning.empty())
       out.line(warning);
     out.close("; ", layoutChecks(kernel));
-    out.line("inline constexpr ", type, ' ', kernel.hostName, ";\n#endif");
+    out.line(headerName(kernel, type, descriptor), "\n#endif");
   }
   out.line("}\n#endif\n#endif");
   return out.text();

@@ -131,10 +131,11 @@ private:
         !outer.declares(source[i].text) && kernel->second.function->hostName != source[i].text &&
         kernel->second.notLaunchable.empty())
       edits.replace(at(i), kernel->second.function->hostName);
-    bool isOperator = !brackets.empty() &&
-                      source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
-                                                          "inclusiveScan", "exclusiveScan") &&
-                      source[i - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
+    bool isOperator =
+        !brackets.empty() &&
+        source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp", "inclusiveScan",
+                                            "exclusiveScan", "reduceByKey", "inclusiveScanByKey") &&
+        source[i - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
     if (!isOperator &&
         !(source[i + 1] == "." && source[i + 2].isOneOf("domainOffset", "domainSize")))
       return;

@@ -37,6 +37,8 @@ public:
           opened.emplace(source[i + 1 + (source[i + 1] == "namespace")].text);
         if (source[i].isWord() && source.system(source[i].text).isGlobalOf(Owner::Runtime))
           mentions[source[i].text].push_back(i);
+        if (ir::isLibraryFunction(source[i].text))
+          libraryUses[source[i].text].push_back(i);
       }
     for (const auto &[name, declarations] : outline.candidates)
       for (const FileScopeName &each : declarations)
@@ -44,6 +46,10 @@ public:
           yieldToProgram(name, each);
     for (const auto &[name, tokens] : mentions)
       yieldToHeader(name, tokens);
+    // After `using namespace brook`, a function of the library would clash with a variable or type.
+    for (const auto &[name, tokens] : libraryUses)
+      if (opened.contains("brook") && outline.candidates.contains(name) && !isAskedOfBrook(tokens))
+        edits.yielded.emplace(name, false);
   }
 
 private:
@@ -57,10 +63,10 @@ private:
            opened.contains(namespaces.nameOf(namespaces.skipTransparent(name.space)));
   }
 
-  bool isAskedOfBrook(std::string_view name) {
-    return std::ranges::any_of(mentions[name], [&](uint32_t i) {
-      return source[i - 1] == "::" && source[i - 2] == "brook";
-    });
+  bool isAskedOfBrook(std::string_view name) { return isAskedOfBrook(mentions[name]); }
+  bool isAskedOfBrook(const std::vector<uint32_t> &tokens) const {
+    return std::ranges::any_of(
+        tokens, [&](uint32_t i) { return source[i - 1] == "::" && source[i - 2] == "brook"; });
   }
 
   void yieldToProgram(std::string_view name, const FileScopeName &declaration) {
@@ -103,7 +109,7 @@ private:
   Edits &edits;
   /// The namespaces that some `using` names.
   std::set<std::string_view> opened;
-  std::map<std::string_view, std::vector<uint32_t>> mentions;
+  std::map<std::string_view, std::vector<uint32_t>> mentions, libraryUses;
 };
 
 } // namespace

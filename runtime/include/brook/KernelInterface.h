@@ -10,6 +10,9 @@ namespace brook {
 class KernelInterface {
 public:
   constexpr explicit KernelInterface(const abi::Kernel &kernel) : kernel_(&kernel) {}
+  /// A kernel that a header declares as functions has one that takes this and gives the descriptor.
+  struct Query {};
+  constexpr KernelInterface(const abi::Kernel &(*describe)(Query)) : kernel_(&describe({})) {}
 
   /// Where the calling thread's next launch of this kernel starts, x first.
   void domainOffset(uint4 offset) const;

@@ -11,10 +11,15 @@ namespace detail {
 stream declareTyped(const abi::ElementType &type, unsigned rank, const unsigned *dimensions,
                     const char *graphicsType);
 stream requireType(const stream &handle, const abi::ElementType &type);
+/// Lets a function deduce T and still match no better than a program's own that takes a stream.
+/// Its namespace holds nothing for argument-dependent lookup to find.
+namespace bases {
+template <class T, class Handle> struct StreamOf {};
+} // namespace bases
 } // namespace detail
 
 /// A stream whose errors wait in error() and errorLog() and do not end the program.
-template <class T> class Stream : public stream {
+template <class T> class Stream : public stream, public detail::bases::StreamOf<T, Stream<T>> {
 public:
   Stream() = default;
   /// `dimensions` runs x first: {width, height}.
