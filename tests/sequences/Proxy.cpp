@@ -108,6 +108,12 @@ Pairs Proxy::compact(const Pairs &pairs, brook::abi::Scalar keyType) {
   return {{}, wrapped(inner_.compact(unwrapped(pairs), keyType).values)};
 }
 
+FoldedRuns Proxy::foldRuns(const KeyedFold &fold, const Mode &mode) {
+  const auto [pairs, log] =
+      inner_.foldRuns({fold.operation, unwrapped(fold.pairs), fold.keyType, fold.scans}, mode);
+  return {{wrapped(pairs.keys), wrapped(pairs.values)}, log};
+}
+
 void Proxy::interpret(const Launch &launch) {
   const Kernel &kernel = launch.kernel;
   brcc::testing::Launch copy{

@@ -47,6 +47,7 @@ public:
   Region sequence(Word count) override;
   Pairs sort(const Pairs &pairs, brook::abi::Scalar keyType) override;
   Pairs compact(const Pairs &pairs, brook::abi::Scalar keyType) override;
+  FoldedRuns foldRuns(const KeyedFold &fold, const Mode &mode) override;
   std::unique_ptr<Fence> fence() override { return inner_.fence(); }
   void finish() override { inner_.finish(); }
 

@@ -7,6 +7,7 @@
 #include "base/kernel.h"
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
+#include "opencl/library/keyed.h"
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
@@ -32,7 +33,7 @@ class OpenclBackend final : public Backend {
 public:
   explicit OpenclBackend(const DeviceInfo &device)
       : queue_(device), pool_(*this, queue_), programs_(queue_), specialisers_(queue_),
-        transfers_(queue_), library_(*this, queue_.device, programs_) {
+        transfers_(queue_), library_(*this, queue_.device, programs_), keyed_(*this, queue_) {
     queue_.onShortage = [this] { pool_.releaseIdle(); };
   }
 
@@ -103,6 +104,9 @@ public:
   Pairs compact(const Pairs &pairs, abi::Scalar keyType) override {
     return library_.compact(pairs, keyType);
   }
+  FoldedRuns foldRuns(const KeyedFold &fold, const Mode &mode) override {
+    return keyed_.run(fold, mode);
+  }
 
   std::unique_ptr<Fence> fence() override {
     refuseInForkedChild();
@@ -117,6 +121,7 @@ public:
   const brcc::Target *fusionTarget() const override {
     return settings().fuses ? &queue_.device.target : nullptr;
   }
+  Word largestBuffer() const override { return queue_.device.largestBuffer; }
   void checkSize(Word bytes) const override {
     refuseInForkedChild();
     pool_.checkSize(bytes);
@@ -154,6 +159,7 @@ private:
   Specialisers specialisers_;
   Transfers transfers_;
   DeviceLibrary library_;
+  KeyedFolder keyed_;
   std::atomic<bool> drainFailed_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/kernel.h"
 #include "base/profile.h"
+#include "reference/keyed.h"
 #include "reference/observer.h"
 #include "reference/reorder.h"
 #include "reference/run.h"
@@ -125,6 +126,12 @@ public:
   }
   Pairs compact(const Pairs &pairs, abi::Scalar keyType) override {
     return compactOnHost(pairs, keyType);
+  }
+  FoldedRuns foldRuns(const KeyedFold &fold, const Mode &mode) override {
+    std::optional<Flushing> flushing;
+    if (mode.flushesDenormals)
+      flushing.emplace();
+    return foldRunsOnHost(fold, mode);
   }
 
   std::unique_ptr<Fence> fence() override { return std::make_unique<PassedFence>(); }
