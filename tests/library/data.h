@@ -34,6 +34,15 @@ template <class T> std::vector<T> randomElements(size_t count) {
   return elements;
 }
 
+/// Numbers of many sizes, whose sum depends on its grouping.
+template <class T> std::vector<T> randomReals(size_t count) {
+  std::vector<T> reals;
+  reals.reserve(count);
+  for (const int bits : randomElements<int>(count))
+    reals.push_back(static_cast<T>(bits) / (3 << (bits & 15)));
+  return reals;
+}
+
 /// Bit for bit, so that NaNs and the signs of zeros count.
 template <class T> void checkHolds(const brook::stream &stream, const std::vector<T> &expected) {
   const std::vector<T> actual = elementsOf<T>(stream);

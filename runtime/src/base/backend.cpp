@@ -6,6 +6,11 @@
 
 namespace brook::detail {
 
+Launch KeyedFold::asLaunch() const {
+  const Shape shape = pairs.values.view.extent;
+  return {operation, {shape, {}, shape}, {2, {pairs.values, nullptr}}, shape, Scan{}};
+}
+
 Word bytesFor(const Shape &shape, unsigned elementSize) {
   Word bytes = elementSize;
   for (const Word extent : shape)

@@ -127,6 +127,26 @@ struct Log {
   unsigned candidate = 0;
 };
 
+/// Folds each run of equal adjacent keys, as codegen/lower/KeyedScan.h describes.
+struct KeyedFold {
+  /// A reduction with no other parameter.
+  const Kernel &operation;
+  /// They are not empty. A key is a scalar or a vector.
+  Pairs pairs;
+  abi::Scalar keyType;
+  /// The result is every partial fold and no keys, and not the key and the total of each run.
+  bool scans;
+
+  const char *name() const { return scans ? "inclusiveScanByKey" : "reduceByKey"; }
+  /// A scan of the values, for what logs and compares the launches of the operation.
+  Launch asLaunch() const;
+};
+
+struct FoldedRuns {
+  Pairs pairs;
+  Log log;
+};
+
 /// A point in a back end's work.
 struct Fence {
   virtual ~Fence() = default;
@@ -168,6 +188,7 @@ public:
   virtual Pairs sort(const Pairs &pairs, abi::Scalar keyType) = 0;
   /// The values whose keys are not zero, and no keys.
   virtual Pairs compact(const Pairs &pairs, abi::Scalar keyType) = 0;
+  virtual FoldedRuns foldRuns(const KeyedFold &fold, const Mode &mode) = 0;
 
   virtual std::unique_ptr<Fence> fence() = 0;
   /// Sends all work so far on its way. Whoever waits for it learns of a failure.
@@ -176,6 +197,7 @@ public:
 
   /// What calls are fused for; null if each runs as it comes.
   virtual const brcc::Target *fusionTarget() const { return nullptr; }
+  virtual Word largestBuffer() const { return ~Word{0}; }
   // These throw what `allocate` and `run` would, as far as that is known without trying.
   virtual void checkSize(Word /*bytes*/) const {}
   virtual void checkSupport(const Kernel & /*kernel*/) const {}

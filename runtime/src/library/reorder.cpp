@@ -14,21 +14,6 @@ namespace {
 
 using Reordering = Pairs (Backend::*)(const Pairs &, abi::Scalar);
 
-/// A call that fails leaves an error, which the operation must find.
-void settle(Streams inputs) {
-  for (const stream *input : inputs)
-    stateOf(*input).settle(FlushCause::HostAccess);
-}
-
-Pairs pairsOn(Backend &backend, const Pairs &pairs) {
-  return {denseOn(backend, pairs.keys),
-          pairs.values.buffer ? denseOn(backend, pairs.values) : Region{}};
-}
-
-bool holdSameBytes(const Region &a, const Region &b) {
-  return !a.buffer || downloaded(a) == downloaded(b);
-}
-
 Pairs reorder(const char *name, Reordering reordering, Backend &backend, const Pairs &given,
               abi::Scalar keyType) {
   const Pairs pairs = pairsOn(backend, given);
@@ -94,11 +79,8 @@ unsigned long long compact(const stream &values, const stream &flags, const stre
     requireScalars(stateOf(flags), "the flags");
     requireSameShape(stateOf(flags), "the flags", source, "the values");
     requireCountable(source);
-    if (!sameType(result.type, source.type))
-      fail("the result (", result.describe(), ") must have the element type of the values (",
-           source.describe(), ")");
-    if (!result.elements().isWhole(result.view))
-      fail("the result is a domain() of a stream, which cannot be resized");
+    requireSameType(result, "the result", source, "the values");
+    requireResizable(result, "the result");
     Backend &backend = result.storage->backend();
     Region items =
         countOf(source.view) == 0 ? allocateRegion(backend, rowOf(0), source.type.size)
@@ -108,9 +90,7 @@ unsigned long long compact(const stream &values, const stream &flags, const stre
                       {stateOf(flags).contents(), source.contents()}, stateOf(flags).type.scalar)
                   .values;
     count = countOf(items.view);
-    result.rank = 1;
-    result.view = items.view;
-    result.storage = std::make_shared<Storage>(std::move(items));
+    resize(result, std::move(items));
   });
   return count;
 }

@@ -1,0 +1,110 @@
+// reduceByKey and inclusiveScanByKey.
+#include "base/profile.h"
+#include "base/settings.h"
+#include "debug/compare.h"
+#include "debug/verify.h"
+#include "launch/call.h"
+#include "launch/execute.h"
+#include "library/operation.h"
+#include "library/total_kernels.h"
+#include "reference/backend.h"
+
+namespace brook::detail {
+namespace {
+
+const Kernel &operationFor(const StreamState &values, const KernelInterface *given) {
+  if (given) {
+    const Kernel &kernel = kernelOf(given->descriptor());
+    requireBinaryOperator(kernel, values.type);
+    return kernel;
+  }
+  if (values.type.scalar > abi::Scalar::Double)
+    fail("the values (", values.describe(),
+         ") have no sum of their own type; pass a reduce kernel");
+  return foldKernel(Total::Sum, values.type.scalar, values.type.width);
+}
+
+/// Allows what BRT_VERIFY allows a scan with this operation.
+bool agreesWithHost(const Backend &device, KeyedFold fold, const Pairs &actual) {
+  Backend &host = referenceBackend();
+  fold.pairs = pairsOn(host, fold.pairs);
+  const auto resultsIn = [&](const Pairs &pairs) {
+    Results results(2);
+    results[*findParameter(fold.operation, Role::Reduce)] = downloaded(pairs.values);
+    return results;
+  };
+  const Pairs exact = host.foldRuns(fold, {}).pairs;
+  const Launch launch = fold.asLaunch();
+  Expectation expected{launch, device.arithmetic(), resultsIn(exact)};
+  if (!expected.device.keepsDenormals)
+    expected.flushed = resultsIn(host.foldRuns(fold, {.flushesDenormals = true}).pairs);
+  if (expected.isApproximate() && settings().tolerance > 0)
+    for (const unsigned nudge : {1U, 2U})
+      expected.nudged.push_back(resultsIn(
+          host.foldRuns(fold, {.nudge = nudge, .nudgesQuotients = !expected.device.roundsCorrectly})
+              .pairs));
+  return holdSameBytes(exact.keys, actual.keys) && !compareResults(expected, resultsIn(actual));
+}
+
+Pairs foldRuns(Backend &backend, const StreamState &keys, const StreamState &values,
+               const KernelInterface *given, bool scans) {
+  if (keys.type.scalar == abi::Scalar::Struct)
+    fail("the keys (", keys.describe(), ") must be numbers or vectors");
+  requireCountable(keys);
+  const Kernel &operation = operationFor(values, given);
+  if (countOf(keys.view) == 0)
+    return {allocateRegion(backend, rowOf(0), keys.type.size),
+            allocateRegion(backend, rowOf(0), values.type.size)};
+  const KeyedFold fold{operation, pairsOn(backend, {keys.contents(), values.contents()}),
+                       keys.type.scalar, scans};
+  const FoldedRuns folded = backend.foldRuns(fold, configuredMode());
+  if (settings().profile)
+    profile::count({profile::Activity::Kernel, fold.name()},
+                   fold.pairs.keys.bytes() + fold.pairs.values.bytes() + folded.pairs.keys.bytes() +
+                       folded.pairs.values.bytes());
+  publish(fold.asLaunch(), folded.log);
+  if (settings().verify && &backend != &referenceBackend())
+    recordVerdict(fold.name(), backend, agreesWithHost(backend, fold, folded.pairs));
+  return folded.pairs;
+}
+
+} // namespace
+
+Word foldByKey(const stream &keys, const stream &values, const stream &uniqueKeys,
+               const stream &totals, const KernelInterface *operation) {
+  Word runs = 0;
+  settle({&keys, &values});
+  runOperation("reduceByKey", {&keys, &values}, {&uniqueKeys, &totals}, [&] {
+    StreamState &firsts = stateOf(uniqueKeys), &folds = stateOf(totals);
+    requireSameShape(stateOf(values), "the values", stateOf(keys), "the keys");
+    requireSameType(firsts, "the unique keys", stateOf(keys), "the keys");
+    requireSameType(folds, "the totals", stateOf(values), "the values");
+    requireResizable(firsts, "the result for the keys");
+    requireResizable(folds, "the result for the totals");
+    if (&firsts == &folds)
+      fail("the unique keys and the totals are the same stream");
+    const Pairs results =
+        foldRuns(folds.storage->backend(), stateOf(keys), stateOf(values), operation, false);
+    Region firstKeys = denseOn(firsts.storage->backend(), results.keys);
+    runs = countOf(results.values.view);
+    resize(firsts, std::move(firstKeys));
+    resize(folds, results.values);
+  });
+  return runs;
+}
+
+void scanByKey(const stream &keys, const stream &values, const stream &output,
+               const KernelInterface *operation) {
+  settle({&keys, &values});
+  runOperation("inclusiveScanByKey", {&keys, &values}, {&output}, [&] {
+    const StreamState &result = stateOf(output);
+    requireSameShape(stateOf(values), "the values", stateOf(keys), "the keys");
+    requireLike(result, "the output", stateOf(values), "the values");
+    const Pairs results =
+        foldRuns(result.storage->backend(), stateOf(keys), stateOf(values), operation, true);
+    if (countOf(result.view) != 0)
+      adopt(result, results.values);
+  });
+}
+
+} // namespace brook::detail
