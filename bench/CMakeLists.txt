@@ -68,8 +68,9 @@ if(CUDA IN_LIST peers)
 endif()
 
 # In a workload's folder, a file's ending says whose it is.
-foreach(workload matmul transpose sum convolve stencil histogram spmv scan sort chains filters solver
-                 triad argmax black_scholes mandelbrot blur nbody md5 bitonic launches transfers)
+foreach(workload matmul transpose sum convolve stencil histogram spmv scan sort totals keyed chains
+                 filters solver triad argmax black_scholes mandelbrot blur nbody md5 bitonic launches
+                 transfers)
   file(GLOB files CONFIGURE_DEPENDS "${workload}/*")
   foreach(file IN LISTS files)
     if(file MATCHES "\\.br$")

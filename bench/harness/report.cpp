@@ -21,8 +21,7 @@ std::string verdict(double value, double target) {
 
 const Score *scoreOf(const std::vector<Score> &scores, const std::string &workload, Peer peer) {
   const auto found = std::ranges::find_if(scores, [&](const Score &score) {
-    return std::ranges::count(score.target.workloads, workload) &&
-           std::ranges::count(score.target.rivals, peer);
+    return score.target.covers(workload) && std::ranges::count(score.target.rivals, peer);
   });
   return found == scores.end() ? nullptr : &*found;
 }

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include <algorithm>
+#include <fnmatch.h>
 
 namespace bench {
 namespace {
@@ -34,6 +35,7 @@ std::vector<Target> targets(bool onGpu) {
             {{"sort", "sort-pairs"}, {Cub}, 0.9},
             {{"sum"}, {Cub}, 0.97},
             {{"argmax"}, {Cub}, 0.85},
+            {{"total-*", "reduce-by-key-*", "scan-by-key-*", "lower-bound*"}, {Cub, Thrust}, 0.7},
             {kernels, {Cuda}, 0.8, 1},
             {{"dot"}, {CuBlas}, 0.95},
             {{"chain", "softmax", "small-steps"}, {Xla}, 1},
@@ -66,6 +68,12 @@ std::vector<Target> targets(bool onGpu) {
 
 } // namespace
 
+bool Target::covers(const std::string &workload) const {
+  return std::ranges::any_of(workloads, [&](const std::string &pattern) {
+    return fnmatch(pattern.c_str(), workload.c_str(), 0) == 0;
+  });
+}
+
 std::string Score::rivalName() const {
   std::string name = target.rivals.size() > 1 ? "the faster of " : "";
   for (Peer rival : target.rivals)
@@ -95,8 +103,7 @@ std::vector<Score> score(const std::vector<Result> &results, bool onGpu) {
   for (const Target &target : targets(onGpu)) {
     std::vector<Ratio> ratios;
     for (const Result &result : results)
-      if (const auto value = ratio(result, target.rivals);
-          value && std::ranges::count(target.workloads, result.workload))
+      if (const auto value = ratio(result, target.rivals); value && target.covers(result.workload))
         ratios.push_back({result.workload, *value});
     if (!ratios.empty())
       scores.push_back({target, ratios});

@@ -8,6 +8,9 @@
 namespace bench {
 
 struct Target {
+  /// Its workloads may be patterns, such as "scan-*".
+  bool covers(const std::string &workload) const;
+
   std::vector<std::string> workloads;
   std::vector<Peer> rivals; ///< the fastest of these counts
   double each;              ///< the least ratio for any one workload

@@ -18,6 +18,7 @@ const char *nameOf(Peer peer) {
   case Peer::CuBlas: return "cuBLAS";
   case Peer::CuSparse: return "cuSPARSE";
   case Peer::Cub: return "CUB";
+  case Peer::Thrust: return "Thrust";
   case Peer::Xla: return "XLA";
   case Peer::OpenBlas: return "OpenBLAS";
   case Peer::SciPy: return "SciPy";

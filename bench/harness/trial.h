@@ -18,6 +18,7 @@ enum class Peer {
   CuBlas,
   CuSparse,
   Cub,
+  Thrust,
   Xla,
   OpenBlas,
   SciPy,
