@@ -12,7 +12,9 @@ namespace {
 constexpr size_t chunk = tuning::stagingChunkBytes;
 
 unsigned threadsFor(size_t bytes) {
-  const size_t most = std::min(std::thread::hardware_concurrency(), tuning::mostTransferThreads);
+  // Asking for the number of cores reads a file.
+  static const size_t most =
+      std::min(std::thread::hardware_concurrency(), tuning::mostTransferThreads);
   return std::max<size_t>(std::min(most, bytes / chunk), 1);
 }
 

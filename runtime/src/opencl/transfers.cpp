@@ -75,7 +75,12 @@ void Transfers::enqueueTransfer(Direction direction, const Region &region, std::
 void Transfers::transferNow(Direction direction, const Region &region, std::byte *host) {
   const SettleOnFailure settle(queue_);
   if (region.bytes() < tuning::parallelTransferBytes || !isContiguous(region.view)) {
-    enqueueTransfer(direction, region, host);
+    // Only an ordinary command has the event that a profile times.
+    if (direction == Direction::ToHost && region.bytes() <= tuning::pinnedDownloadBytes &&
+        isContiguous(region.view) && !queue_.device.isCpu() && !settings().profile)
+      staging_.transfer(direction, memoryOf(region), startOf(region), {host, region.bytes()});
+    else
+      enqueueTransfer(direction, region, host);
     return queue_.finish();
   }
   // The kernels that come before get their own wait, and so stay out of the span.

@@ -32,6 +32,9 @@ inline constexpr size_t staggerSteps = 8;
 /// An upload up to this size is copied aside, so the host need not wait for the queue.
 inline constexpr size_t deferredUploadBytes = 256 * KiB;
 inline constexpr size_t deferredTotalBytes = 16 * MiB;
+/// A download up to this size comes from a GPU through pinned memory. NVIDIA's driver takes 30
+/// microseconds longer over one into ordinary memory.
+inline constexpr size_t pinnedDownloadBytes = 64 * KiB;
 /// A transfer from this size is shared among threads, and on a GPU goes through pinned memory.
 inline constexpr size_t parallelTransferBytes = 4 * MiB;
 inline constexpr size_t stagingChunkBytes = 2 * MiB;
