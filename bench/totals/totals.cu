@@ -2,6 +2,7 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <thrust/extrema.h>
+#include <thrust/fill.h>
 #include <thrust/reduce.h>
 
 template <class T, class Total> void librarySumCub(const T *x, Total *total, int count) {
@@ -22,6 +23,10 @@ void maximumCub(const double *x, double *largest, int count) {
   runCub([&](void *storage, size_t &bytes) {
     return cub::DeviceReduce::Max(storage, bytes, x, largest, count);
   });
+}
+
+void fillThrust(float *x, float value, int count) {
+  thrust::fill(thrustPolicy(), x, x + count, value);
 }
 
 // The rest return their result to the host. The second argument is room on the device.

@@ -1,4 +1,5 @@
-// The library's sum, minimum, maximum and argmax. Thrust has them only with a result on the host.
+// The library's sum, minimum, maximum and argmax, which Thrust has only with a result on the host,
+// and fill.
 #include "workload.h"
 
 #include <algorithm>
@@ -9,6 +10,7 @@ template <class T, class Total>
 [[gnu::weak]] void librarySumCub(const T *x, Total *total, int count);
 [[gnu::weak]] void minimumCub(const float *x, float *least, int count);
 [[gnu::weak]] void maximumCub(const double *x, double *largest, int count);
+[[gnu::weak]] void fillThrust(float *x, float value, int count);
 [[gnu::weak]] int argmaxCub(const float *x, void *room, int count);
 [[gnu::weak]] int argmaxThrust(const float *x, void *room, int count);
 [[gnu::weak]] float hostSumCub(const float *x, void *room, int count);
@@ -101,6 +103,17 @@ template <int shift> void runArgmax(Trial &trial) {
       [](const auto &from) { return brook::argmax(from); }, argmaxCub, argmaxThrust);
 }
 
+template <int shift> void runFill(Trial &trial) {
+  const int count = countFor<shift>(trial);
+  constexpr float value = 1.5;
+  trial.describe(std::to_string(count) + " floats", 4.0 * count);
+  trial.expect(Array<float>(count, [](size_t) { return value; }));
+  const auto x = brook::stream::create<float>(count);
+  addBrook(trial, [&] { x.fill(value); }, x);
+  addCudaPeer(trial, Peer::Thrust, fillThrust, Output{}, value, count);
+  trial.measure();
+}
+
 const Workload workloads[] = {{"total-sum", runSum<0>},
                               {"total-sum-medium", runSum<4>},
                               {"total-sum-bytes", runBytes},
@@ -111,7 +124,9 @@ const Workload workloads[] = {{"total-sum", runSum<0>},
                               {"total-to-host-small", runSumToHost<8>},
                               {"total-argmax", runArgmax<0>},
                               {"total-argmax-medium", runArgmax<4>},
-                              {"total-argmax-small", runArgmax<8>}};
+                              {"total-argmax-small", runArgmax<8>},
+                              {"fill", runFill<0>},
+                              {"fill-medium", runFill<4>}};
 
 } // namespace
 } // namespace bench

@@ -230,6 +230,8 @@ private:
   Running copy(const Running &sum) { return running(sum.value, sum.heads); }
   Number last() const { return start + size - 1; }
   Number isWhole() const { return equal(size, tileSize); }
+  Number hasWholeBlock() const { return first + blockSize <= count; }
+  Number hasLastBlock() const { return first < count && count - first <= blockSize; }
 
   Value unsetBlock(const Type &element, unsigned width = 1) {
     Value block;
@@ -246,7 +248,7 @@ private:
       for (unsigned i = 0; i < loaded.size(); ++i)
         entry.set(loaded[i], element(run, Number(i)));
     };
-    entry.when(isWhole(), loadWhole, [&] {
+    entry.when(hasWholeBlock(), loadWhole, [&] {
       for (unsigned i = 0; i < loaded.size(); ++i)
         entry.set(loaded[i], at(operand, least(first + i / width, last()) * width + i % width));
     });
@@ -342,11 +344,24 @@ private:
     Running carry = before(tile, start);
     loadTotals();
     Running sum = scanToBlock(carry);
+    const Expr carries = entry.unset("carries", type, blockSize),
+               earlier = entry.unset("earlier", Scalar::UInt, blockSize);
+    auto resultOf = [&](unsigned i) {
+      return Running{element(carries, Number(i)), element(earlier, Number(i))};
+    };
     for (unsigned i = 0; i < blockSize; ++i) {
-      entry.when(first + i < count, [&] { store(first + i, sum); });
+      set(resultOf(i), sum);
       append(sum, values[i], heads[i]);
     }
-    entry.when(first < count && count - first <= blockSize, [&] { storeEnd(sum); });
+    auto storeWhole = [&] {
+      entry.storeRun(Results, first, carries);
+      entry.storeRun(Counts, first, earlier);
+    };
+    entry.when(hasWholeBlock(), storeWhole, [&] {
+      for (unsigned i = 0; i < blockSize; ++i)
+        entry.when(first + i < count, [&] { store(first + i, resultOf(i)); });
+    });
+    entry.when(hasLastBlock(), [&] { storeEnd(sum); });
   }
 
   /// The blocks that local memory holds at once. A tile of wide elements takes several rounds.
@@ -441,7 +456,7 @@ private:
     loadElements(waiting);
     Running sum = scanToBlock(carry);
     listHeads(places, sum.heads.as(Scalar::Index) - earlier);
-    entry.when(first < count && count - first <= blockSize, [&] {
+    entry.when(hasLastBlock(), [&] {
       Running end = copy(sum);
       for (unsigned i = 0; i < blockSize; ++i)
         entry.when(first + i < count, [&] { append(end, values[i], heads[i]); });

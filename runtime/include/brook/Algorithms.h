@@ -60,9 +60,11 @@ template <class T, class Handle> struct StreamOf;
 
 /// Any stream, by a conversion that matches worse than a program's own function of the same name.
 struct AnyStream {
-  AnyStream(const stream &given) : handle(given) {}
+  AnyStream(const stream &given, CallSite place = CallSite::here()) : handle(given), site(place) {}
 
   const stream &handle;
+  /// Of the call that takes it.
+  CallSite site;
 };
 
 /// A stream, or a host variable of a built-in type.
@@ -107,16 +109,16 @@ template <class T> auto zeroSumOf() {
     return vectors::VectorOf<Component, ElementOf<T>::type.width>();
 }
 
-void computeTotal(Total total, const stream &input, const Destination &result);
-double totalAsDouble(Total total, const stream &input);
-void findLargest(const stream &input, const Destination &result);
-unsigned long long foldByKey(const stream &keys, const stream &values, const stream &uniqueKeys,
+void computeTotal(Total total, AnyStream input, const Destination &result);
+double totalAsDouble(Total total, AnyStream input);
+void findLargest(AnyStream input, const Destination &result);
+unsigned long long foldByKey(AnyStream input, const stream &values, const stream &uniqueKeys,
                              const stream &totals, const KernelInterface *operation);
-void scanByKey(const stream &keys, const stream &values, const stream &output,
+void scanByKey(AnyStream input, const stream &values, const stream &output,
                const KernelInterface *operation);
-void findLowerBounds(const stream &sorted, const stream &queries, const stream &indices);
+void findLowerBounds(AnyStream input, const stream &queries, const stream &indices);
 
-template <class T> T totalAs(Total total, const stream &input) {
+template <class T> T totalAs(Total total, AnyStream input) {
   static_assert(ElementOf<T>::type.scalar != abi::Scalar::Struct,
                 "the library totals numbers and vectors; for a struct, write a reduce kernel");
   T result = T();
@@ -136,17 +138,16 @@ namespace brook_library {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
 #define BROOK_TOTAL(name, total, Result)                                                           \
   template <int &..., class T, class Handle>                                                       \
-  auto name(const detail::bases::StreamOf<T, Handle> &input) {                                     \
-    return detail::totalAs<Result>(total, static_cast<const Handle &>(input));                     \
+  auto name(const detail::bases::StreamOf<T, Handle> &input,                                       \
+            detail::CallSite site = detail::CallSite::here()) {                                    \
+    return detail::totalAs<Result>(total, {static_cast<const Handle &>(input), site});             \
   }                                                                                                \
-  template <class T> T name(detail::AnyStream input) {                                             \
-    return detail::totalAs<T>(total, input.handle);                                                \
-  }                                                                                                \
+  template <class T> T name(detail::AnyStream input) { return detail::totalAs<T>(total, input); }  \
   template <int &...> double name(detail::AnyStream input) {                                       \
-    return detail::totalAsDouble(total, input.handle);                                             \
+    return detail::totalAsDouble(total, input);                                                    \
   }                                                                                                \
   template <int &...> void name(detail::AnyStream input, detail::Destination result) {             \
-    detail::computeTotal(total, input.handle, result);                                             \
+    detail::computeTotal(total, input, result);                                                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -168,12 +169,12 @@ BROOK_TOTAL(maximum, detail::Total::Maximum, T)
 /// The row-major index of the first largest scalar, or of the first NaN.
 template <int &...> unsigned long long argmax(detail::AnyStream input) {
   unsigned long long index = 0;
-  detail::findLargest(input.handle, index);
+  detail::findLargest(input, index);
   return index;
 }
 /// The same into integers, with a reduction's shapes. An index counts within its block.
 template <int &...> void argmax(detail::AnyStream input, detail::Destination result) {
-  detail::findLargest(input.handle, result);
+  detail::findLargest(input, result);
 }
 #endif
 
@@ -183,15 +184,14 @@ template <int &...> void argmax(detail::AnyStream input, detail::Destination res
 template <int &...>
 unsigned long long reduceByKey(detail::AnyStream keys, detail::AnyStream values,
                                detail::AnyStream uniqueKeys, detail::AnyStream totals) {
-  return detail::foldByKey(keys.handle, values.handle, uniqueKeys.handle, totals.handle, nullptr);
+  return detail::foldByKey(keys, values.handle, uniqueKeys.handle, totals.handle, nullptr);
 }
 /// The same with a reduce kernel.
 template <int &...>
 unsigned long long reduceByKey(detail::AnyStream keys, detail::AnyStream values,
                                detail::AnyStream uniqueKeys, detail::AnyStream totals,
                                const KernelInterface &operation) {
-  return detail::foldByKey(keys.handle, values.handle, uniqueKeys.handle, totals.handle,
-                           &operation);
+  return detail::foldByKey(keys, values.handle, uniqueKeys.handle, totals.handle, &operation);
 }
 #endif
 
@@ -200,13 +200,13 @@ unsigned long long reduceByKey(detail::AnyStream keys, detail::AnyStream values,
 template <int &...>
 void inclusiveScanByKey(detail::AnyStream keys, detail::AnyStream values,
                         detail::AnyStream output) {
-  detail::scanByKey(keys.handle, values.handle, output.handle, nullptr);
+  detail::scanByKey(keys, values.handle, output.handle, nullptr);
 }
 /// The same with a reduce kernel.
 template <int &...>
 void inclusiveScanByKey(detail::AnyStream keys, detail::AnyStream values, detail::AnyStream output,
                         const KernelInterface &operation) {
-  detail::scanByKey(keys.handle, values.handle, output.handle, &operation);
+  detail::scanByKey(keys, values.handle, output.handle, &operation);
 }
 #endif
 
@@ -214,7 +214,7 @@ void inclusiveScanByKey(detail::AnyStream keys, detail::AnyStream values, detail
 /// indices[i] is the number of sorted keys that sort() would put before queries[i].
 template <int &...>
 void lowerBound(detail::AnyStream sorted, detail::AnyStream queries, detail::AnyStream indices) {
-  detail::findLowerBounds(sorted.handle, queries.handle, indices.handle);
+  detail::findLowerBounds(sorted, queries.handle, indices.handle);
 }
 #endif
 

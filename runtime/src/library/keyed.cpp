@@ -70,8 +70,10 @@ Pairs foldRuns(Backend &backend, const StreamState &keys, const StreamState &val
 
 } // namespace
 
-Word foldByKey(const stream &keys, const stream &values, const stream &uniqueKeys,
+Word foldByKey(AnyStream input, const stream &values, const stream &uniqueKeys,
                const stream &totals, const KernelInterface *operation) {
+  const Caller caller(input.site, "reduceByKey");
+  const stream &keys = input.handle;
   Word runs = 0;
   settle({&keys, &values});
   runOperation("reduceByKey", {&keys, &values}, {&uniqueKeys, &totals}, [&] {
@@ -93,8 +95,10 @@ Word foldByKey(const stream &keys, const stream &values, const stream &uniqueKey
   return runs;
 }
 
-void scanByKey(const stream &keys, const stream &values, const stream &output,
+void scanByKey(AnyStream input, const stream &values, const stream &output,
                const KernelInterface *operation) {
+  const Caller caller(input.site, "inclusiveScanByKey");
+  const stream &keys = input.handle;
   settle({&keys, &values});
   runOperation("inclusiveScanByKey", {&keys, &values}, {&output}, [&] {
     const StreamState &result = stateOf(output);

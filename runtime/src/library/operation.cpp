@@ -111,11 +111,6 @@ void settleRow(const stream &row, const stream &original, const StreamState &res
     result.settle(FlushCause::HostAccess);
 }
 
-void fillWithZeros(const StreamState &state) {
-  if (countOf(state.view) != 0)
-    adopt(state, zeroedRegion(state.storage->backend(), state.shape(), state.type.size));
-}
-
 void resize(StreamState &state, Region elements) {
   state.rank = 1;
   state.view = elements.view;

@@ -44,7 +44,6 @@ stream asRow(const stream &handle);
 /// Runs those calls, whose result this is.
 void settleRow(const stream &row, const stream &original, const StreamState &result);
 
-void fillWithZeros(const StreamState &state);
 /// Makes a stream one of rank 1, with the elements of a dense region that nothing else uses.
 void resize(StreamState &state, Region elements);
 /// Gives a stream the elements of a dense region that nothing else uses.

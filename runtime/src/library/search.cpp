@@ -62,7 +62,9 @@ const Kernel &searchKernel(abi::Scalar key, abi::Scalar index, bool isLong) {
 
 } // namespace
 
-void findLowerBounds(const stream &sorted, const stream &queries, const stream &indices) {
+void findLowerBounds(AnyStream input, const stream &queries, const stream &indices) {
+  const Caller caller(input.site, "lowerBound");
+  const stream &sorted = input.handle;
   runOperation("lowerBound", {&sorted, &queries}, {&indices}, [&] {
     const StreamState &keys = stateOf(sorted), &wanted = stateOf(queries),
                       &found = stateOf(indices);
@@ -74,7 +76,7 @@ void findLowerBounds(const stream &sorted, const stream &queries, const stream &
     requireSameShape(found, "the indices", wanted, "the queries");
     requireIndices(found.type, "the indices", count);
     if (count == 0)
-      return fillWithZeros(found);
+      return found.fill(Bytes(found.type.size));
     const Kernel &search =
         searchKernel(storedScalar(keys.type.scalar), found.type.scalar, count > INT_MAX);
     const abi::ElementType &stored = search.parameters[0].type;

@@ -124,7 +124,7 @@ private:
 
   void giveZeros() const {
     if (target_)
-      fillWithZeros(*target_);
+      target_->fill(Bytes(type_.size));
     else
       std::memset(result_.variable, 0, type_.size);
   }
@@ -234,19 +234,20 @@ private:
 
 /// As with a reduction, an error goes to the input if the result is no stream.
 template <class Action>
-void runTotal(const char *name, const stream &input, const Destination &result, Action action) {
-  runOperation(name, {&input}, {result.handle ? result.handle : &input}, action);
+void runTotal(const char *name, AnyStream input, const Destination &result, Action action) {
+  const Caller caller(input.site, name);
+  runOperation(name, {&input.handle}, {result.handle ? result.handle : &input.handle}, action);
 }
 
 } // namespace
 
-void computeTotal(Total total, const stream &input, const Destination &result) {
-  runTotal(nameOf(total), input, result, [&] { Totalling(input, result).fold(total); });
+void computeTotal(Total total, AnyStream input, const Destination &result) {
+  runTotal(nameOf(total), input, result, [&] { Totalling(input.handle, result).fold(total); });
 }
 
-double totalAsDouble(Total total, const stream &input) {
+double totalAsDouble(Total total, AnyStream input) {
   std::array<std::byte, sizeof(Word)> bytes{};
-  abi::ElementType type = stateOf(input).type;
+  abi::ElementType type = stateOf(input.handle).type;
   if (total == Total::Sum)
     type.scalar = sumScalarOf(type.scalar);
   const Component result{type.scalar, 0};
@@ -255,8 +256,8 @@ double totalAsDouble(Total total, const stream &input) {
   runTotal(nameOf(total), input, destination, [&] {
     const auto advice = [&] { return text("; write brook::", nameOf(total), "<TYPE>(stream)"); };
     if (type.width > 1)
-      fail("the input (", stateOf(input).describe(), ") holds vectors", advice());
-    Totalling(input, destination).fold(total);
+      fail("the input (", stateOf(input.handle).describe(), ") holds vectors", advice());
+    Totalling(input.handle, destination).fold(total);
     withScalarType(type.scalar, [&]<class T>(T) {
       const auto exact = static_cast<long double>(load<T>(bytes.data()));
       if (std::is_integral_v<T> && exact != static_cast<double>(exact))
@@ -266,8 +267,8 @@ double totalAsDouble(Total total, const stream &input) {
   return result.number(bytes.data());
 }
 
-void findLargest(const stream &input, const Destination &result) {
-  runTotal("argmax", input, result, [&] { Totalling(input, result).findLargest(); });
+void findLargest(AnyStream input, const Destination &result) {
+  runTotal("argmax", input, result, [&] { Totalling(input.handle, result).findLargest(); });
 }
 
 } // namespace brook::detail
