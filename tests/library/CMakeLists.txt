@@ -27,7 +27,7 @@ add_library_test(verified
 
 # A simulator sees races and stray accesses that a real device may forgive.
 find_program(BROOK_OCLGRIND oclgrind REQUIRED)
-add_library_test(simulated ONLY "scan:*commute,sort: the greatest*,compact: none*,by key: runs that*"
+add_library_test(simulated ONLY "scan:*commute,sort: the greatest*,compact: none*,by key: runs that*,by key: vectors*"
   UNDER "${BROOK_OCLGRIND}" --data-races WITH BRT_OPT=2 LONGEST_STREAM=3841 BRT_CACHE_DIR=)
 set_property(TEST library.simulated PROPERTY FAIL_REGULAR_EXPRESSION "Kernel: ")
 
