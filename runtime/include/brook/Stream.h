@@ -26,7 +26,11 @@ stream requireType(const stream &handle, const abi::ElementType &type);
 /// Lets a function deduce T and still match no better than a program's own that takes a stream.
 /// Its namespace holds nothing for argument-dependent lookup to find.
 namespace bases {
-template <class T, class Handle> struct StreamOf {};
+template <class T, class Handle> struct StreamOf {
+private:
+  StreamOf() = default;
+  friend Handle;
+};
 } // namespace bases
 
 } // namespace detail
