@@ -105,7 +105,7 @@ template <int shift> void runArgmax(Trial &trial) {
 
 template <int shift> void runFill(Trial &trial) {
   const int count = countFor<shift>(trial);
-  constexpr float value = 1.5;
+  static constexpr float value = 1.5;
   trial.describe(std::to_string(count) + " floats", 4.0 * count);
   trial.expect(Array<float>(count, [](size_t) { return value; }));
   const auto x = brook::stream::create<float>(count);

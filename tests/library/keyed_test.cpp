@@ -148,9 +148,9 @@ TEST_CASE("by key: floats are grouped by the keys alone") {
   for (const unsigned mean : {30, 20000}) {
     const std::vector<int> keys = runsOf<int>(70001, mean);
     const std::vector<float> values = randomReals<float>(keys.size());
-    std::vector<bool> heads;
+    std::vector<bool> heads(keys.size());
     for (size_t i = 0; i < keys.size(); ++i)
-      heads.push_back(i == 0 || keys[i] != keys[i - 1]);
+      heads[i] = i == 0 || keys[i] != keys[i - 1];
     const std::vector<float> before = carriesOf(values, heads);
     std::vector<float> scanned, totals;
     for (size_t i = 0; i < keys.size(); ++i) {
@@ -228,6 +228,7 @@ TEST_CASE_TEMPLATE("lower bound: in the order of a sort", T, signed char, ushort
     const auto indices = streamOf(std::vector(queries.size(), -1));
     std::sort(keys.begin(), keys.end(), sortsBefore<T>);
     std::vector<int> expected;
+    expected.reserve(queries.size());
     for (const T query : queries)
       expected.push_back(std::lower_bound(keys.begin(), keys.end(), query, sortsBefore<T>) -
                          keys.begin());

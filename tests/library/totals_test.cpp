@@ -48,7 +48,9 @@ TEST_CASE_TEMPLATE("totals: integers", T, signed char, uchar, short, ushort, int
   for (const size_t length : someLengths) {
     CAPTURE(length);
     const std::vector<T> x = randomElements<T>(length);
-    const ulong total = std::accumulate(x.begin(), x.end(), 0UL);
+    ulong total = 0;
+    for (const T term : x)
+      total += static_cast<Wide>(term);
     const brook::Stream<T> stream = streamOf(x);
     CHECK(brook::sum<Wide>(stream) == static_cast<Wide>(total));
     CHECK(brook::sum<T>(stream) == static_cast<T>(total));

@@ -7,7 +7,8 @@
 
 namespace brook::detail {
 
-KernelWriter::KernelWriter(ir::Module &module, const char *name) : Builder(module, name) {
+KernelWriter::KernelWriter(ir::Module &module, std::string name)
+    : Builder(module, std::move(name)) {
   // A kernel needs a place in some file, and token 0 is none.
   module.files = {"library"};
   module.positions.resize(2);
@@ -36,7 +37,7 @@ const Kernel &libraryKernel(const KernelKey &key, Kernel::Reference reference,
   const std::lock_guard lock(mutex);
   auto &[module, kernel] = all[key];
   if (!kernel) {
-    KernelWriter writer(module.code, key.name.data());
+    KernelWriter writer(module.code, std::string(key.name));
     write(writer);
     const ir::Function *function = &writer.finish();
     // It makes none of the mistakes that BRT_CHECK looks for.

@@ -9,7 +9,7 @@ namespace brook::detail {
 
 class KernelWriter : public brcc::lowering::Builder {
 public:
-  KernelWriter(ir::Module &module, const char *name);
+  KernelWriter(ir::Module &module, std::string name);
 
   /// Adds a parameter. A gather takes one index.
   ir::Expr add(const char *name, const ir::Type &type, Role role);

@@ -4,7 +4,6 @@
 #include "library/operation.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace brook::detail {
 namespace {
@@ -153,8 +152,10 @@ const Kernel &packedSumKernel(abi::Scalar from, abi::Scalar to) {
   const Reference reference = withScalarType(from, [&]<class From>(From) {
     return withScalarType(to, []<class To>(To) -> Reference {
       return [](void *const *slots) {
-        const auto &terms = slotAs<From[packedBytes / sizeof(From)]>(slots[0]);
-        slotAs<To>(slots[1]) = static_cast<To>(std::accumulate(terms, std::end(terms), 0L));
+        long total = 0;
+        for (const From term : slotAs<From[packedBytes / sizeof(From)]>(slots[0]))
+          total += static_cast<long>(term);
+        slotAs<To>(slots[1]) = static_cast<To>(total);
       };
     });
   });

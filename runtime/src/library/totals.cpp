@@ -157,14 +157,14 @@ private:
                        packedBytes};
     const stream words = makeHandle(
         {map.parameters[0].type, 1, whole.view, std::make_shared<Storage>(whole), source_.errors});
-    const stream total = temporary(outputType(map), oneElement);
+    stream total = temporary(outputType(map), oneElement);
     mapAndFold(words, map, reduction, total);
     // The queue does not know that the words are the input's.
     stateOf(total).settle(FlushCause::HostAccess);
     const Word rest = count % perWord;
     if (rest == 0 || stateOf(total).hasPendingError())
       return total;
-    const stream terms = temporary(outputType(map), rowOf(rest + 1));
+    stream terms = temporary(outputType(map), rowOf(rest + 1));
     terms.domain(0, 1).assign(total);
     const stream tail = row.domain(count - rest, count), widened = terms.domain(1, rest + 1);
     launchKernel(widening, {{&tail}, {&widened}});
