@@ -86,9 +86,9 @@ std::optional<TemplateArgument> Analyzer::templateArgument(const Expression &exp
         type = namedType(expression.token, 0);
   }
   if (type)
-    return type->isError() ? std::nullopt : std::optional<TemplateArgument>({*type});
+    return type->isError() ? std::nullopt : std::optional(TemplateArgument{*type});
   std::optional<ir::Expr> number = integerLiteral(expression, phrase::ATemplateArgument);
-  return number ? std::optional<TemplateArgument>({number->type, number->integer}) : std::nullopt;
+  return number ? std::optional(TemplateArgument{number->type, number->integer}) : std::nullopt;
 }
 
 std::optional<Given> Analyzer::givenArguments(const syntax::Path::Part *part, size_t parameters) {

@@ -49,25 +49,27 @@ private:
                : report(diag::StrayCharacter, at(here), text);
   }
 
-  /// The first construct of C++ in the statement that kernels lack.
+  /// What to say if a construct of C++ that kernels lack starts here.
+  phrase lackAt(uint32_t i) const {
+    const Token &token = source[i], &previous = source[i - 1];
+    if (token == "[" && i == here && source[source.skip(i)].isOneOf("(", "{"))
+      return phrase::NoLambdas;
+    if (token == "[" && i == here && source[i - 1 - (previous == "&")] == "auto")
+      return phrase::NoBindings;
+    if (token == "...")
+      return phrase::NoVariadics;
+    if (token == ":" && isOutermost && source[i - 2].isOneOf("struct", "class"))
+      return phrase::NoInheritance;
+    if (token == ":" && i == here && isOutermost && previous.isWord() &&
+        source[i + 1].kind == Token::Kind::Number)
+      return phrase::NoBitFields;
+    return i + 1 >= here || source[i + 1].isOneOf("<", "(") ? lackOf(token.text).value_or(phrase::None) : phrase::None;
+  }
+
   bool otherLanguage() {
-    for (uint32_t i = isOutermost ? std::max(first, here - 1) : first; i <= here; ++i) {
-      const Token &token = source[i], &previous = source[i - 1];
-      std::optional<phrase> lack = i + 1 >= here || source[i + 1] == "<" ? lackOf(token.text) : std::nullopt;
-      if (token == "[" && i == here && source[source.skip(i)].isOneOf("(", "{"))
-        lack = phrase::NoLambdas;
-      else if (token == "[" && i == here && source[i - 1 - (previous == "&")] == "auto")
-        lack = phrase::NoBindings;
-      else if (token == "...")
-        lack = phrase::NoVariadics;
-      else if (token == ":" && isOutermost && source[i - 2].isOneOf("struct", "class"))
-        lack = phrase::NoInheritance;
-      else if (token == ":" && i == here && isOutermost && previous.isWord() &&
-               source[i + 1].kind == Token::Kind::Number)
-        lack = phrase::NoBitFields;
-      if (lack)
-        return report(diag::OtherLanguage, at(i), *lack);
-    }
+    for (uint32_t i = isOutermost ? std::max(first, here - 2) : first; i <= here; ++i)
+      if (phrase lack = lackAt(i); lack != phrase::None)
+        return report(diag::OtherLanguage, at(i), lack);
     return false;
   }
 

@@ -8,6 +8,7 @@
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
 #include "opencl/fill.h"
+#include "opencl/library/keyed.h"
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
@@ -33,7 +34,7 @@ class OpenclBackend final : public Backend {
 public:
   explicit OpenclBackend(const DeviceInfo &device)
       : queue_(device), pool_(*this, queue_), programs_(queue_), specialisers_(queue_),
-        transfers_(queue_), library_(*this, queue_.device, programs_) {
+        transfers_(queue_), library_(*this, queue_.device, programs_), keyed_(*this, queue_) {
     queue_.onShortage = [this] { pool_.releaseIdle(); };
   }
 
@@ -109,6 +110,9 @@ public:
   Pairs compact(const Pairs &pairs, abi::Scalar keyType) override {
     return library_.compact(pairs, keyType);
   }
+  FoldedRuns foldRuns(const KeyedFold &fold, const Mode &mode) override {
+    return keyed_.run(fold, mode);
+  }
 
   std::unique_ptr<Fence> fence() override {
     refuseInForkedChild();
@@ -123,6 +127,7 @@ public:
   const brcc::Target *fusionTarget() const override {
     return settings().fuses ? &queue_.device.target : nullptr;
   }
+  Word largestBuffer() const override { return queue_.device.largestBuffer; }
   void checkSize(Word bytes) const override {
     refuseInForkedChild();
     pool_.checkSize(bytes);
@@ -161,6 +166,7 @@ private:
   Specialisers specialisers_;
   Transfers transfers_;
   DeviceLibrary library_;
+  KeyedFolder keyed_;
   std::atomic<bool> drainFailed_ = false;
 };
 
