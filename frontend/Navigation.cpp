@@ -41,7 +41,8 @@ Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &na
     return meaning;
   } else if (auto kernel = analysis.kernels.find(text); kernel != analysis.kernels.end()) {
     const KernelInfo *meant = &kernel->second;
-    auto space = source[token - 1] == "::" ? outline.namespaces.resolve(source, at(token - 2)) : outline.namespaces.at(token);
+    auto space = source[token - 1] == "::" ? outline.namespaces.resolve(source, at(token - 2))
+                                           : outline.namespaces.at(token);
     for (; kernel != analysis.kernels.end() && kernel->first == text; ++kernel)
       meant = kernel->second.space == space ? &kernel->second : meant;
     // A template shows its head as it is written.
@@ -54,8 +55,7 @@ Meaning meaningOf(const Compilation &compilation, uint32_t token, const Span &na
   } else if (auto tag = outline.tags.find(text); tag != outline.tags.end()) {
     definitions = {tag->second.token};
   } else if (auto global = outline.names.find(text);
-             global != outline.names.end() &&
-             global->second.kind != DeclaredName::Kind::Variable) {
+             global != outline.names.end() && global->second.kind != DeclaredName::Kind::Variable) {
     definitions = {global->second.token};
   }
   for (uint32_t definition : definitions)

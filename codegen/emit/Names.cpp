@@ -54,7 +54,8 @@ std::string unreserved(const std::string &name, Dialect dialect) {
 /// The name for file scope, changed if it has an underscore, as all built-ins of OpenCL's
 /// extensions do.
 std::string atFileScope(const std::string &name, Dialect dialect) {
-  return dialect == Dialect::OpenCL && name.find_first_of("_:<") != std::string::npos ? name + '_' : name;
+  return dialect == Dialect::OpenCL && name.find_first_of("_:<") != std::string::npos ? name + '_'
+                                                                                      : name;
 }
 
 } // namespace

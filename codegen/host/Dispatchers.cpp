@@ -30,8 +30,12 @@ public:
     std::vector<std::string> types = templateParameters(hasDefaults), parameters;
     std::vector<const Instance *> instances = withArity(arity);
     for (size_t i = 0; i < arity; ++i) {
-      auto all = [&](auto holds) { return !instances.empty() && std::ranges::all_of(instances, holds); };
-      if (all([&](const Instance *each) { return takesOnlyStreams(*each->function->parameters[i]); })) {
+      auto all = [&](auto holds) {
+        return !instances.empty() && std::ranges::all_of(instances, holds);
+      };
+      if (all([&](const Instance *each) {
+            return takesOnlyStreams(*each->function->parameters[i]);
+          })) {
         parameters.push_back("const ::brook::stream &" + argumentName(i));
         continue;
       }
@@ -40,31 +44,42 @@ public:
         const ir::Variable &parameter = *each->function->parameters[i];
         return parameter.role == Role::Constant && !each->clues[i].decides;
       });
-      types.push_back(cat("class Brook", i, isFixed && hasDefaults ? " = " + names.type(instances[0]->function->parameters[i]->type) : ""));
+      types.push_back(cat("class Brook", i,
+                          isFixed && hasDefaults
+                              ? " = " + names.type(instances[0]->function->parameters[i]->type)
+                              : ""));
       parameters.push_back(cat("Brook", i, " &&", argumentName(i)));
     }
-    parameters.push_back(cat("::brook::detail::CallSite brook_site", hasDefaults ? " = ::brook::detail::CallSite::here()" : ""));
-    return cat("template <", join(types), "> ", linkage, "void ", kernel.name, '(', join(parameters), ')');
+    parameters.push_back(cat("::brook::detail::CallSite brook_site",
+                             hasDefaults ? " = ::brook::detail::CallSite::here()" : ""));
+    return cat("template <", join(types), "> ", linkage, "void ", kernel.name, '(',
+               join(parameters), ')');
   }
 
   std::string launchBody(size_t arity) const {
     std::vector<std::string> forwarded, described;
     std::string attempts;
     for (size_t i = 0; i < arity; ++i) {
-      forwarded.push_back(cat("static_cast<decltype(", argumentName(i), ")>(", argumentName(i), ')'));
+      forwarded.push_back(
+          cat("static_cast<decltype(", argumentName(i), ")>(", argumentName(i), ')'));
       described.push_back(cat(library, "passed(", argumentName(i), ')'));
     }
     for (const Instance *each : withArity(arity))
-      attempts += cat("if constexpr (", selection(*each), ") if (", library, "Instance<", join(parametersOf(*each)),
-                      ">::launch(", names.descriptor(kernel, each->number), ", brook_exactly, ", join(forwarded), ")) return; ");
-    return cat(" { const ::brook::detail::Caller brook_caller(brook_site); for ([[maybe_unused]] bool "
-               "brook_exactly : {true, false}) { ", attempts, "} ", failure(join(described)), " } ");
+      attempts +=
+          cat("if constexpr (", selection(*each), ") if (", library, "Instance<",
+              join(parametersOf(*each)), ">::launch(", names.descriptor(kernel, each->number),
+              ", brook_exactly, ", join(forwarded), ")) return; ");
+    return cat(
+        " { const ::brook::detail::Caller brook_caller(brook_site); for ([[maybe_unused]] bool "
+        "brook_exactly : {true, false}) { ",
+        attempts, "} ", failure(join(described)), " } ");
   }
 
   /// The function behind a brook::KernelInterface.
   std::string queryHead(bool hasDefaults, std::string_view linkage) const {
     return cat("template <", join(templateParameters(hasDefaults)), "> ", linkage,
-               "const ::brook::abi::Kernel &", kernel.name, "(::brook::KernelInterface::Query brook_query)");
+               "const ::brook::abi::Kernel &", kernel.name,
+               "(::brook::KernelInterface::Query brook_query)");
   }
 
   std::string queryBody() const {
@@ -74,10 +89,14 @@ public:
       const ir::Variable *first = each.function->find(Role::Input);
       input = first ? each.function->numberOf(first) : 0;
       body += cat("if constexpr (", selection(each), ") if (!brook_query.type",
-                  first ? cat(" || ", library, "isExactly(*brook_query.type, ::brook::detail::ElementOf<", names.type(first->type), ">::type)") : "",
+                  first ? cat(" || ", library,
+                              "isExactly(*brook_query.type, ::brook::detail::ElementOf<",
+                              names.type(first->type), ">::type)")
+                        : "",
                   ") return ", names.descriptor(kernel, each.number), "; ");
     }
-    return cat(body, failure(join(std::vector<std::string>(input + 1, "{brook_query.type, true}"))), " } ");
+    return cat(body, failure(join(std::vector<std::string>(input + 1, "{brook_query.type, true}"))),
+               " } ");
   }
 
 private:
@@ -92,8 +111,9 @@ private:
   std::vector<std::string> templateParameters(bool hasDefaults) const {
     std::vector<std::string> list;
     for (const ir::HostKernel::TemplateParameter &each : kernel.templateParameters)
-      list.push_back(cat(each.isType ? "class" : "auto", " BrookGiven", list.size(),
-                         hasDefaults ? cat(" = ", library, each.isType ? "Any" : "AnyValue{}") : ""));
+      list.push_back(
+          cat(each.isType ? "class" : "auto", " BrookGiven", list.size(),
+              hasDefaults ? cat(" = ", library, each.isType ? "Any" : "AnyValue{}") : ""));
     // It takes no argument, so a call cannot give more than the kernel has.
     list.emplace_back("int &...");
     return list;
@@ -110,7 +130,8 @@ private:
   std::string selection(const Instance &instance) const {
     std::vector<std::string> tests;
     for (const auto &[text, isType, isImplied] : instance.arguments)
-      tests.push_back(cat(library, "selects<", given(tests.size()), ", ", isType ? text : cat(library, "Value<", text, '>'),
+      tests.push_back(cat(library, "selects<", given(tests.size()), ", ",
+                          isType ? text : cat(library, "Value<", text, '>'),
                           isImplied ? ", true>" : ", false>"));
     while (tests.size() < kernel.templateParameters.size())
       tests.push_back(cat(library, "isAny<", given(tests.size()), '>'));
@@ -121,12 +142,15 @@ private:
     std::vector<std::string> list;
     for (const ir::HostKernel::Clue &clue : instance.clues) {
       const ir::Variable &parameter = *instance.function->parameters[list.size()];
-      const char *other = parameter.role == Role::Reduce ? "Variable" : takesOnlyStreams(parameter) ? "Nothing" : "Array";
-      list.push_back(parameter.role == Role::Constant
-                         ? cat(library, "Constant<", names.type(parameter.type), ", ",
-                               clue.deduces ? cat(library, "isAny<", given(*clue.deduces), '>') : "false", '>')
-                         : cat(library, "Elements<", names.type(parameter.type), ", ", library, "Or::", other,
-                               clue.decides ? ", true>" : ", false>"));
+      const char *other = parameter.role == Role::Reduce ? "Variable"
+                          : takesOnlyStreams(parameter)  ? "Nothing"
+                                                         : "Array";
+      list.push_back(
+          parameter.role == Role::Constant
+              ? cat(library, "Constant<", names.type(parameter.type), ", ",
+                    clue.deduces ? cat(library, "isAny<", given(*clue.deduces), '>') : "false", '>')
+              : cat(library, "Elements<", names.type(parameter.type), ", ", library, "Or::", other,
+                    clue.decides ? ", true>" : ", false>"));
     }
     return list;
   }
@@ -143,11 +167,13 @@ private:
       return text;
     };
     for (const ir::HostKernel::TemplateParameter &each : kernel.templateParameters)
-      wanted.push_back(cat(library, "given({", stringLiteral(each.name), ", ", stringLiteral(each.fallback), ", {",
-                           listed(each.examples), "}, {", listed(each.holders), "}}, static_cast<", given(wanted.size()), " *>(nullptr))"));
+      wanted.push_back(cat(library, "given({", stringLiteral(each.name), ", ",
+                           stringLiteral(each.fallback), ", {", listed(each.examples), "}, {",
+                           listed(each.holders), "}}, static_cast<", given(wanted.size()),
+                           " *>(nullptr))"));
     path.push_back(kernel.name);
-    return cat(library, "missing(", stringLiteral(join(path, "::")), ", ", stringLiteral(join(made)), ", {", arguments, "}, {",
-               join(wanted), "});");
+    return cat(library, "missing(", stringLiteral(join(path, "::")), ", ",
+               stringLiteral(join(made)), ", {", arguments, "}, {", join(wanted), "});");
   }
 
   const ir::HostKernel &kernel;
@@ -180,11 +206,12 @@ std::string layoutChecks(const ir::Function &function, const HostNames &names,
   std::string checks;
   for (const ir::Variable *each : function.parameters)
     if (each->type.record && !each->isHidden())
-      checks += cat("static_assert(sizeof(", names.type(each->type), ") == ", each->type.size(), ", ",
-                    stringLiteral(cat("kernels need '", each->type.name(),
-                                      "' without packing or extra alignment")),
-                    "); ",
-                    describeFields(*each->type.record, cat("brook_fields_", unique, '_', checks.size())));
+      checks +=
+          cat("static_assert(sizeof(", names.type(each->type), ") == ", each->type.size(), ", ",
+              stringLiteral(
+                  cat("kernels need '", each->type.name(), "' without packing or extra alignment")),
+              "); ",
+              describeFields(*each->type.record, cat("brook_fields_", unique, '_', checks.size())));
   return checks;
 }
 
@@ -220,22 +247,28 @@ std::string valueFunctions(const ir::HostKernel &kernel, const HostNames &names,
     }
     slots.emplace_back("&brook_result");
     std::string result = names.type(each.function->result);
-    std::string rest = cat(kernel.name, '(', join(parameters), ") { ", library, "Room<", result,
-                           "> brook_result; void *const brook_slots[] = {", join(slots), "}; ",
-                           names.space, "::call_", each.number, "(brook_slots); return brook_result.value; } ");
+    std::string rest =
+        cat(kernel.name, '(', join(parameters), ") { ", library, "Room<", result,
+            "> brook_result; void *const brook_slots[] = {", join(slots), "}; ", names.space,
+            "::call_", each.number, "(brook_slots); return brook_result.value; } ");
     // An instance is chosen by its arguments' types, or by those in `<>`.
     std::vector<std::string> types, tests;
     for (const auto &[spelled, isType, isImplied] : each.arguments) {
       std::string name = cat("BrookGiven", types.size());
-      auto asType = [&](const std::string &argument) { return isType ? argument : cat(library, "Value<", argument, '>'); };
-      types.push_back(cat(isType ? "class " : "auto ", name, " = ", library, isType ? "Any" : "AnyValue{}"));
-      tests.push_back(cat(library, "selects<", asType(name), ", ", asType(spelled), isImplied ? ", true>" : ", false>"));
+      auto asType = [&](const std::string &argument) {
+        return isType ? argument : cat(library, "Value<", argument, '>');
+      };
+      types.push_back(
+          cat(isType ? "class " : "auto ", name, " = ", library, isType ? "Any" : "AnyValue{}"));
+      tests.push_back(cat(library, "selects<", asType(name), ", ", asType(spelled),
+                          isImplied ? ", true>" : ", false>"));
     }
     if (!types.empty())
       types.push_back(cat("::std::enable_if_t<", join(tests, " && "), ", int> = 0"));
     else if (givesWay && kernel.isLone)
       types.emplace_back("int &...");
-    text += cat(types.empty() ? "" : cat("template <", join(types), "> "), "[[maybe_unused]] static inline ", result, ' ', rest);
+    text += cat(types.empty() ? "" : cat("template <", join(types), "> "),
+                "[[maybe_unused]] static inline ", result, ' ', rest);
   }
   return text;
 }

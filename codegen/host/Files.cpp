@@ -23,7 +23,8 @@ std::string inNamespace(std::span<const std::string> path, const std::string &te
 std::string filled(const ir::Hole &hole, const HostNames &names) {
   const ir::HostKernel &kernel = *hole.kernel;
   if (hole.kind == ir::Hole::Kind::Controls)
-    return cat("::brook::KernelInterface(", names.descriptor(kernel, kernel.launches[0].number), ')');
+    return cat("::brook::KernelInterface(", names.descriptor(kernel, kernel.launches[0].number),
+               ')');
   bool defines = hole.kind == ir::Hole::Kind::Stubs;
   if (kernel.isLone && !kernel.launches.empty())
     return stubFunctions(kernel, names, defines, hole.isStatic);
@@ -35,7 +36,8 @@ std::string filled(const ir::Hole &hole, const HostNames &names) {
   if (hole.hasCalls && (kernel.isLone ? hole.isFirst : defines))
     text += valueFunctions(kernel, names, false);
   return text.empty() ? text
-                      : cat("extern \"C++\" { ", inNamespace(std::span(kernel.space).last(hole.outside), text), '}');
+                      : cat("extern \"C++\" { ",
+                            inNamespace(std::span(kernel.space).last(hole.outside), text), '}');
 }
 
 /// After `using namespace brook`, a kernel's object would clash with a library function of its
@@ -96,38 +98,43 @@ std::string Generator::deviceCode(const ir::HostCode &host, const OutputOptions 
   if (bodies.empty() && calls.empty())
     return "";
   ReferenceCode reference = writeReference(module, bodies, calls);
-  std::string out = "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
-         "ignored \"-Wpragmas\"\n"
-         "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
-    // brcc has already judged the kernels.
-    for (const char *warning :
-         {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
-          "unused-but-set-parameter", "unused-const-variable", "implicit-fallthrough",
-          "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
-          "parentheses-equality", "overlength-strings", "shadow", "return-type", "div-by-zero"})
-      out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
+  std::string out =
+      "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
+      "ignored \"-Wpragmas\"\n"
+      "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
+  // brcc has already judged the kernels.
+  for (const char *warning :
+       {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
+        "unused-but-set-parameter", "unused-const-variable", "implicit-fallthrough",
+        "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
+        "parentheses-equality", "overlength-strings", "shadow", "return-type", "div-by-zero"})
+    out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
   out += cat("\nnamespace ", namespaceName(host, options),
              " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
              reference.bodies);
-  out += cat("#line ", linesBefore + std::ranges::count(out, '\n') + 2, ' ', stringLiteral(options.cppPath), '\n');
+  out += cat("#line ", linesBefore + std::ranges::count(out, '\n') + 2, ' ',
+             stringLiteral(options.cppPath), '\n');
   out += cat(reference.runners, "} // namespace reference\n");
   if (!bodies.empty())
-    out += cat("\n// The plain form of each kernel. The runtime makes it, and faster ones, from the "
-               "module.\n"
-               "constexpr char opencl[] = R\"brook(\n",
-               plainOpenCL(), ")brook\";\n\nconstexpr char bytes[] =", bytesLiteral(bytes),
-               ";\n::brook::abi::Module all = {bytes, sizeof bytes - 1, ",
-               stringLiteral(options.sourcePath), ", nullptr};\n");
+    out +=
+        cat("\n// The plain form of each kernel. The runtime makes it, and faster ones, from the "
+            "module.\n"
+            "constexpr char opencl[] = R\"brook(\n",
+            plainOpenCL(), ")brook\";\n\nconstexpr char bytes[] =", bytesLiteral(bytes),
+            ";\n::brook::abi::Module all = {bytes, sizeof bytes - 1, ",
+            stringLiteral(options.sourcePath), ", nullptr};\n");
   out += "} // namespace\n";
   for (const Offer &offer : host.kernels)
     for (const ir::HostKernel::Instance &each : offer.kernel->launches)
-      out += cat("extern const ::brook::abi::Kernel ", HostNames::descriptorName(*offer.kernel, each.number),
-                 " = {&all, ", each.number, ", reference::brook_run_", each.number, ", ",
-                 reference.parts[each.number], "};\n");
+      out +=
+          cat("extern const ::brook::abi::Kernel ",
+              HostNames::descriptorName(*offer.kernel, each.number), " = {&all, ", each.number,
+              ", reference::brook_run_", each.number, ", ", reference.parts[each.number], "};\n");
   for (const auto &[number, function] : calls)
     out += cat("void call_", number, "(void *const *slots);\nvoid call_", number,
                "(void *const *slots) { reference::brook_call_", number, "(slots); }\n");
-  return cat(out, "} // namespace ", namespaceName(host, options), "\n#pragma GCC diagnostic pop\n");
+  return cat(out, "} // namespace ", namespaceName(host, options),
+             "\n#pragma GCC diagnostic pop\n");
 }
 
 std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
@@ -174,33 +181,39 @@ std::string Generator::headerFile(const ir::HostCode &host, const OutputOptions 
   for (const auto &[kernel, hasCalls, isUnique] : host.kernels) {
     std::string launches, calls;
     for (const ir::HostKernel::Instance &each : kernel->launches) {
-      symbols += cat("extern const ::brook::abi::Kernel ", HostNames::descriptorName(*kernel, each.number), ";\n");
+      symbols += cat("extern const ::brook::abi::Kernel ",
+                     HostNames::descriptorName(*kernel, each.number), ";\n");
       launches += cat("// ", commentText(each.description), '\n');
     }
     for (const ir::HostKernel::Instance &each : kernel->calls)
       symbols += cat("void call_", each.number, "(void *const *slots);\n");
     bool isObject = kernel->isLone && !kernel->launches.empty();
     launches += isObject ? stubObject(*kernel, names)
-                         : dispatcherDeclarations(*kernel, names, "inline ") + dispatcherDefinitions(*kernel, names);
+                         : dispatcherDeclarations(*kernel, names, "inline ") +
+                               dispatcherDefinitions(*kernel, names);
     // The program may define a function of the same name, or hide this one with a macro.
     if (hasCalls && !kernel->calls.empty())
-      calls = cat("\n#ifndef ", kernel->name, "\nnamespace ", space, "_calls { ", valueFunctions(*kernel, names, true),
-                  "}\nusing namespace ", space, "_calls;\n#endif\n");
+      calls = cat("\n#ifndef ", kernel->name, "\nnamespace ", space, "_calls { ",
+                  valueFunctions(*kernel, names, true), "}\nusing namespace ", space,
+                  "_calls;\n#endif\n");
     if (!launches.empty())
       launches = cat("inline namespace ", space, "_objects {\n", launches, '}');
     if (launches.empty() && calls.empty())
       continue;
     // Each file that includes a kernel has its own. If they are the same, C++ may use any.
     const std::string guard = guardOf(*kernel);
-    offers += cat("\n#ifndef ", guard, "\n#define ", guard, '\n', inNamespace(kernel->space, launches + calls), '\n');
+    offers += cat("\n#ifndef ", guard, "\n#define ", guard, '\n',
+                  inNamespace(kernel->space, launches + calls), '\n');
     // Earlier headers had no namespaces, so their users leave them out.
     if (isObject && isUnique && !kernel->space.empty())
-      offers += cat("inline namespace ", space, "_objects { using ::", join(kernel->space, "::"), "::", kernel->name, "; }\n");
+      offers += cat("inline namespace ", space, "_objects { using ::", join(kernel->space, "::"),
+                    "::", kernel->name, "; }\n");
     offers += "#endif\n";
   }
-  return cat(banner(options), "#ifndef ", space, "_h\n#define ", space, "_h\n\n", libraryOmissions(host),
-             "#include <brook/brook.h>\n", instancesInclude(host), "\n#ifndef __BRCC__\n", host.headerTypes,
-             "\nnamespace ", space, " {\n", symbols, "}\n", offers, "#endif\n#endif\n");
+  return cat(banner(options), "#ifndef ", space, "_h\n#define ", space, "_h\n\n",
+             libraryOmissions(host), "#include <brook/brook.h>\n", instancesInclude(host),
+             "\n#ifndef __BRCC__\n", host.headerTypes, "\nnamespace ", space, " {\n", symbols,
+             "}\n", offers, "#endif\n#endif\n");
 }
 
 } // namespace brcc

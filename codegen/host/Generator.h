@@ -38,8 +38,10 @@ private:
   class Identities;
 
   /// The reference C++, the plain OpenCL C, the module and the descriptors.
-  std::string deviceCode(const ir::HostCode &host, const OutputOptions &options, size_t linesBefore) const;
-  /// A macro whose name changes with anything that the kernel does, and not with its place in a file.
+  std::string deviceCode(const ir::HostCode &host, const OutputOptions &options,
+                         size_t linesBefore) const;
+  /// A macro whose name changes with anything that the kernel does, and not with its place in a
+  /// file.
   std::string guardOf(const ir::HostKernel &kernel) const;
   /// It changes with the kernels, so a stale header fails to link.
   std::string namespaceName(const ir::HostCode &host, const OutputOptions &options) const;

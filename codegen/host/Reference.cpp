@@ -42,9 +42,9 @@ std::vector<std::string> scopesOf(const ir::Function &function, GlobalNames &nam
     depth -= letter == '>';
   }
   auto hides = [&](const std::string &name) {
-    return name == "reference" || std::ranges::any_of(function.effects.tables, [&](const ir::Variable *table) {
-      return names.of(*table) == name;
-    });
+    return name == "reference" ||
+           std::ranges::any_of(function.effects.tables,
+                               [&](const ir::Variable *table) { return names.of(*table) == name; });
   };
   if (function.name.find("operator") != std::string::npos || std::ranges::any_of(path, hides))
     path.resize(1);
@@ -85,8 +85,8 @@ public:
               : cat(type, each->writable ? " &" : " ", own));
     }
     beforeStatement(function.range);
-    out.open(function.synthetic ? "inline " : "", typeName(function.result), ' ',
-             name, '(', join(parameters), ')');
+    out.open(function.synthetic ? "inline " : "", typeName(function.result), ' ', name, '(',
+             join(parameters), ')');
     block(function.body);
     beforeStatement({});
     out.close(scopes.empty() ? "" : "}");
@@ -94,7 +94,9 @@ public:
   }
 
 private:
-  std::string typeName(const Type &base) override { return (base.record ? prefix : "") + cxxType(base, globals); }
+  std::string typeName(const Type &base) override {
+    return (base.record ? prefix : "") + cxxType(base, globals);
+  }
   std::string zeroInitializer(const Type &) override { return "{}"; }
 
   void beforeStatement(ir::Range range) override {
@@ -206,7 +208,8 @@ private:
                               {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
       return expr.intrinsic->approximate ? cat("ref::inexact(", call, ')') : call;
     }
-    case Op::Call: return cat(prefix, pathOf(*expr.callee, globals), '(', join(texts(expr.operands)), ')');
+    case Op::Call:
+      return cat(prefix, pathOf(*expr.callee, globals), '(', join(texts(expr.operands)), ')');
     case Op::TurnLimit:
       return cat("static_cast<unsigned long>(::brook::abi::",
                  std::get<ir::TurnLimitKind>(expr.payload) == ir::TurnLimitKind::Fixed
@@ -296,10 +299,12 @@ private:
     std::vector<std::string> passed;
     auto copy = [&](size_t i, bool toHost) {
       std::string own = cat("&brook_", i), host = cat("brook_slots[", i, ']');
-      out.line("__builtin_memcpy(", toHost ? host : own, ", ", toHost ? own : host, ", sizeof brook_", i, ");");
+      out.line("__builtin_memcpy(", toHost ? host : own, ", ", toHost ? own : host,
+               ", sizeof brook_", i, ");");
     };
     for (const ir::Variable *each : function.parameters) {
-      out.line(cxxType(each->type, names), ' ', passed.emplace_back(cat("brook_", passed.size())), ';');
+      out.line(cxxType(each->type, names), ' ', passed.emplace_back(cat("brook_", passed.size())),
+               ';');
       copy(passed.size() - 1, false);
     }
     out.line("auto brook_", passed.size(), " = ", pathOf(function, names), '(', join(passed), ");");

@@ -19,7 +19,7 @@ struct ReferenceCode {
 /// Each of the `calls` gets a function `brook_call_<number>`, whose last slot takes the result.
 ReferenceCode writeReference(const ir::Module &module,
                              const std::vector<const ir::Function *> &kernels,
- const std::map<size_t, const ir::Function *> &calls);
+                             const std::map<size_t, const ir::Function *> &calls);
 
 /// A builtin scalar type as C++ spells it.
 const char *cxxNameOf(ir::Scalar scalar);

@@ -94,8 +94,8 @@ std::string oldSignatures(const ir::HostKernel &host, const std::string &descrip
                                                  .result = "::brook::stream "},
                                                 names))
       if (written.insert(overload.parameters).second)
-        text += cat("__attribute__((used)) friend void ", host.name, '(',
-                    join(overload.parameters), ") ", launchBody(overload, descriptor), ' ');
+        text += cat("__attribute__((used)) friend void ", host.name, '(', join(overload.parameters),
+                    ") ", launchBody(overload, descriptor), ' ');
   return text.empty() ? "" : cat("struct brook_old_", host.name, " { ", text, "}; ");
 }
 
@@ -136,12 +136,14 @@ std::string stubFunctions(const ir::HostKernel &kernel, const HostNames &names, 
                 defines ? ' ' + launchBody(overload, descriptor) : ";", ' ');
   if (isStatic)
     return text;
-  return cat("extern \"C++\" { ", text, defines ? oldSignatures(kernel, descriptor, names) : "", '}');
+  return cat("extern \"C++\" { ", text, defines ? oldSignatures(kernel, descriptor, names) : "",
+             '}');
 }
 
 std::string stubObject(const ir::HostKernel &kernel, const HostNames &names) {
   const ir::HostKernel::Instance &only = kernel.launches[0];
-  std::string descriptor = names.descriptor(kernel, only.number), type = "brook_kernel_" + kernel.name;
+  std::string descriptor = names.descriptor(kernel, only.number),
+              type = "brook_kernel_" + kernel.name;
   std::string functions;
   Printer out;
   out.open("struct ", type, " : ::brook::KernelInterface");

@@ -16,15 +16,18 @@ public:
   HeaderWriter(const Source &source, const Outline &outline, const Analysis &analysis)
       : source(source), outline(outline), analysis(analysis) {
     for (uint32_t origin : analysis.launchedTypes)
-      if (auto next = analysis.declarations.upper_bound(origin); next != analysis.declarations.begin())
+      if (auto next = analysis.declarations.upper_bound(origin);
+          next != analysis.declarations.begin())
         need(std::prev(next)->second);
     while (!pending.empty()) {
       std::string_view name = pending.back();
       pending.pop_back();
-      for (const Outline::Table *table : {&outline.candidates, &outline.functions, &outline.completions})
+      for (const Outline::Table *table :
+           {&outline.candidates, &outline.functions, &outline.completions})
         if (auto found = table->find(name); found != table->end())
           for (const DeclaredName &each : found->second)
-            if (analysis.declarations.contains(each.range.first) || (each.isTag && each.isTemplate) ||
+            if (analysis.declarations.contains(each.range.first) ||
+                (each.isTag && each.isTemplate) ||
                 (each.kind == DeclaredName::Kind::Function && table == &outline.functions &&
                  isPrototypeOfUsed(each)))
               need(each.range);
@@ -81,8 +84,9 @@ private:
   bool keeps(const FunctionHead &method) const {
     bool isUsed = analysis.methods.contains(method.range.first);
     for (uint32_t i = method.range.first; i <= method.range.last; ++i)
-      if (outline.declares(source[i].text, DeclaredName::Kind::Kernel) ? source[i + 1] == "(" && !source[i - 1].isOneOf(".", "->") && i != method.name
-                                                                       : !isUsed && !isAvailable(i))
+      if (outline.declares(source[i].text, DeclaredName::Kind::Kernel)
+              ? source[i + 1] == "(" && !source[i - 1].isOneOf(".", "->") && i != method.name
+              : !isUsed && !isAvailable(i))
         return false;
     return true;
   }
@@ -116,12 +120,14 @@ private:
       const Token &token = source[i];
       if (i > range.first && (token.fromMacro || token.begin != source[i - 1].end))
         text += ' ';
-      bool lacksStd = source[i + 1].isOneOf("<", "(") && !source[i - 1].isOneOf("::", ".", "->") &&
-                      source.system(token.text).spaces.contains("std") && !outline.names.contains(token.text) &&
-                      (source[i + 1] == "<" || token == "swap") && outline.usesStandard(token.text, i);
+      bool lacksStd =
+          source[i + 1].isOneOf("<", "(") && !source[i - 1].isOneOf("::", ".", "->") &&
+          source.system(token.text).spaces.contains("std") && !outline.names.contains(token.text) &&
+          (source[i + 1] == "<" || token == "swap") && outline.usesStandard(token.text, i);
       if (lacksStd || token == "std" || token.text.ends_with("_t"))
-        preamble.insert("#include <algorithm>\n#include <array>\n#include <cmath>\n#include <cstdint>\n"
-                        "#include <limits>\n#include <utility>\n");
+        preamble.insert(
+            "#include <algorithm>\n#include <array>\n#include <cmath>\n#include <cstdint>\n"
+            "#include <limits>\n#include <utility>\n");
       if (analysis.scalarIntrinsics.contains(token.text))
         preamble.insert(cat("using ::brook::scalar_intrinsics::", token.text, ";\n"));
       text += cat(lacksStd ? "::std::" : "", token.text);
@@ -137,13 +143,15 @@ private:
     if (uint32_t tag = names.empty() || !names[0].isTag ? 0 : names[0].token;
         source[tag + 1] == "{" && source[range.first] != "typedef" &&
         source[source.skip(tag + 1)].isWord() && source[source.skip(tag + 1)] != "__attribute__") {
-      declaration = spelling({tag - 1 - (source[tag - 2] == "enum"), source.closerOf(tag + 1)}) + ';';
+      declaration =
+          spelling({tag - 1 - (source[tag - 2] == "enum"), source.closerOf(tag + 1)}) + ';';
       names.resize(1);
     } else if (head && head->body != 0 && !head->isTemplate() && !head->has(source, "inline")) {
       declaration.insert(head->isSpecialisation() ? declaration.find('>') + 1 : 0, " inline ");
     }
     const Namespaces &namespaces = outline.namespaces;
-    if (std::string space = join(namespaces.pathOf(namespaces.at(range.first)), "::"); !space.empty()) {
+    if (std::string space = join(namespaces.pathOf(namespaces.at(range.first)), "::");
+        !space.empty()) {
       declaration = cat("namespace ", space, " { ", declaration, " }");
       // Earlier headers had no namespaces, so their users leave them out.
       for (const DeclaredName &each : names)
@@ -152,8 +160,9 @@ private:
             std::ranges::all_of(all->second, [&](const DeclaredName &other) {
               return namespaces.at(other.token) == namespaces.at(each.token);
             }))
-          declaration += cat("\nnamespace brook_unqualified { using ::", space, "::", source[each.token].text,
-                             "; }\nusing namespace brook_unqualified;");
+          declaration +=
+              cat("\nnamespace brook_unqualified { using ::", space, "::", source[each.token].text,
+                  "; }\nusing namespace brook_unqualified;");
     }
     // Several .br files may each declare the same struct.
     std::string guard = cat("BROOK_DECLARED_", std::hash<std::string>()(declaration));
@@ -185,9 +194,10 @@ void describeHeader(const Source &source, const Outline &outline, const Analysis
   for (const KernelInfo *info : kernels) {
     std::string_view name = source[info->name].text;
     // A header's users may have their own struct of a name that it never declared before.
-    bool offersCalls = !isSystemFunction(source, name) && std::ranges::all_of(info->calledTypes, [&](uint32_t origin) {
-      return writer.declares(origin);
-    });
+    bool offersCalls = !isSystemFunction(source, name) &&
+                       std::ranges::all_of(info->calledTypes, [&](uint32_t origin) {
+                         return writer.declares(origin);
+                       });
     code.kernels.push_back({&info->host, offersCalls, analysis.kernels.count(name) == 1});
   }
 }

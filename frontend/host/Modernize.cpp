@@ -166,7 +166,8 @@ private:
     if (usedBare.contains(text) || call == calls.end())
       return;
     auto isOverload = [&](const DeclaredName &other) {
-      return other.kind == DeclaredName::Kind::Function && other.token < *call && source[other.token + 2] != ")";
+      return other.kind == DeclaredName::Kind::Function && other.token < *call &&
+             source[other.token + 2] != ")";
     };
     auto others = outline.functions.find(text);
     bool seesOthers =

@@ -19,13 +19,16 @@ public:
       : source(source), outline(outline), analysis(analysis), diagnostics(diagnostics),
         edits(edits) {
     for (const ir::Record &record : analysis.module.records)
-      for (std::string name : {record.name, "struct " + record.hostName.substr(record.hostName.rfind(':') + 1)})
+      for (std::string name :
+           {record.name, "struct " + record.hostName.substr(record.hostName.rfind(':') + 1)})
         // Several namespaces or structs may each have one of a name.
         if (!record.hostName.empty())
-          records[name] = records.contains(name) || isRepeated(record.name) ? ir::Type() : ir::Type(record);
+          records[name] =
+              records.contains(name) || isRepeated(record.name) ? ir::Type() : ir::Type(record);
     for (ir::Range range : outline.hostDeclarations)
       for (uint32_t i = range.first; i <= range.last; ++i)
-        if (source[i + 1].isOneOf("(", "<") && !source[i - 1].isOneOf(".", "->") && analysis.kernels.contains(source[i].text))
+        if (source[i + 1].isOneOf("(", "<") && !source[i - 1].isOneOf(".", "->") &&
+            analysis.kernels.contains(source[i].text))
           called.insert(source[i].text);
   }
 
@@ -49,7 +52,8 @@ private:
   bool isRepeated(std::string_view name) const {
     auto all = outline.candidates.find(name);
     return all != outline.candidates.end() &&
-           std::ranges::count(all->second, all->second[0].space, &DeclaredName::space) != std::ssize(all->second);
+           std::ranges::count(all->second, all->second[0].space, &DeclaredName::space) !=
+               std::ssize(all->second);
   }
 
   void replaceKernel(const Outline::Kernel &kernel) {
@@ -67,13 +71,16 @@ private:
     const Namespaces &namespaces = outline.namespaces;
     size_t depth = namespaces.pathOf(namespaces.at(first)).size();
     if (info.host.isLone || defines || first == info.first)
-      edits[first].hole = {
-          .kind = defines ? ir::Hole::Kind::Stubs : ir::Hole::Kind::Prototypes,
-          .kernel = &info.host,
-          .isStatic = info.isStatic || isIncluded,
-          .isFirst = first == info.first,
-          .outside = info.host.isLone ? 0 : info.host.space.size() - std::min(depth, info.host.space.size()),
-          .hasCalls = called.contains(name) && !outer.declares(name) && !isSystemFunction(source, name)};
+      edits[first].hole = {.kind = defines ? ir::Hole::Kind::Stubs : ir::Hole::Kind::Prototypes,
+                           .kernel = &info.host,
+                           .isStatic = info.isStatic || isIncluded,
+                           .isFirst = first == info.first,
+                           .outside = info.host.isLone
+                                          ? 0
+                                          : info.host.space.size() -
+                                                std::min(depth, info.host.space.size()),
+                           .hasCalls = called.contains(name) && !outer.declares(name) &&
+                                       !isSystemFunction(source, name)};
   }
 
   /// The kernel that a name means, and the start of its path.
@@ -85,10 +92,12 @@ private:
     start -= source[start - 1] == "::";
     if (first == end || (start == name && std::next(first) == end))
       return {first == end ? nullptr : &first->second, start};
-    auto space = start == name ? std::nullopt : outline.namespaces.resolve(source, {start, name - 2});
+    auto space =
+        start == name ? std::nullopt : outline.namespaces.resolve(source, {start, name - 2});
     Outline::Found found = start == name ? outline.findFunctions(first->first, name, name)
-                           : space && source[start - 1] != ">" ? outline.findFunctionsIn(*space, first->first, name)
-                                                               : Outline::Found();
+                           : space && source[start - 1] != ">"
+                               ? outline.findFunctionsIn(*space, first->first, name)
+                               : Outline::Found();
     for (const DeclaredName *each : found)
       if (analysis.kernelAt.contains(each->range.first))
         return {analysis.kernelAt.at(each->range.first), start};
@@ -163,7 +172,8 @@ private:
 
   void mention(uint32_t i) {
     bool isCall = source[i + 1] == "(" && !brackets.empty();
-    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && source[i - 1] != "::" && !outer.declares(source[i].text))
+    if (isCall && source[i].isOneOf("streamRead", "streamWrite") && source[i - 1] != "::" &&
+        !outer.declares(source[i].text))
       calls.checkTransfer(i);
     auto [kernel, start] = kernelNamed(i);
     bool setsDomain = source[i + 1] == "." && source[i + 2].isOneOf("domainOffset", "domainSize");
@@ -178,11 +188,11 @@ private:
         !outer.declares(source[i].text) && kernel->host.name != source[i].text &&
         kernel->notLaunchable.empty())
       edits.replace(at(i), kernel->host.name);
-    bool isOperator = !brackets.empty() &&
-                      source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp",
-                                                          "inclusiveScan", "exclusiveScan",
-                                                          "reduceByKey", "inclusiveScanByKey") &&
-                      source[start - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
+    bool isOperator =
+        !brackets.empty() &&
+        source[brackets.back() - 1].isOneOf("streamGatherOp", "streamScatterOp", "inclusiveScan",
+                                            "exclusiveScan", "reduceByKey", "inclusiveScanByKey") &&
+        source[start - 1].isOneOf("(", ",") && source[i + 1].isOneOf(",", ")");
     if (!kernel->function || (!isOperator && !setsDomain))
       return;
     if (!kernel->notLaunchable.empty() || !kernel->defined)

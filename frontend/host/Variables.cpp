@@ -121,8 +121,9 @@ void CallChecker::checkKernelCall(uint32_t name, const KernelInfo &kernel) const
   bool passesStream = std::ranges::any_of(arguments, [&](ir::Range argument) {
     return variableOf(argument) && variableOf(argument)->kind == Kind::Stream;
   });
-  if (closer == source.size() || (!passesStream && (isSystemFunction(source, source[name].text) || !kernel.host.calls.empty() ||
-                                                    ir::findIntrinsic(source[name].text))))
+  if (closer == source.size() ||
+      (!passesStream && (isSystemFunction(source, source[name].text) ||
+                         !kernel.host.calls.empty() || ir::findIntrinsic(source[name].text))))
     return;
   const ir::Function &function = *kernel.function;
   if (!kernel.notLaunchable.empty()) {

@@ -181,7 +181,8 @@ private:
   // Templates.cpp
   Environment &environmentIn(Environment &outer);
   std::optional<TemplateArgument> templateArgument(const Expression &expression);
-  /// Gives each parameter its argument in a new environment, with defaults for those that have none.
+  /// Gives each parameter its argument in a new environment, with defaults for those that have
+  /// none.
   Environment *bindArguments(const std::vector<syntax::TemplateParameter> &parameters,
                              std::vector<std::optional<TemplateArgument>> arguments,
                              Environment &outer, uint32_t use);
@@ -193,8 +194,8 @@ private:
   std::pair<Range, Environment *> specialisationOf(const DeclaredName &pattern,
                                                    Environment &primary, uint32_t use);
   /// Null after a message.
-  Instance *instanceOf(Callable &callable,
-                       std::vector<std::optional<TemplateArgument>> arguments, uint32_t use);
+  Instance *instanceOf(Callable &callable, std::vector<std::optional<TemplateArgument>> arguments,
+                       uint32_t use);
 
   // Deduction.cpp
   struct Deduction;
@@ -381,7 +382,9 @@ private:
 
   // Operators.cpp
   /// Whether `a * b + c` becomes an fma here. The host compiler makes none of a plain function's.
-  bool contracts() const { return options.contract && (context->isKernel || (options.assumesFinite && context->syntax)); }
+  bool contracts() const {
+    return options.contract && (context->isKernel || (options.assumesFinite && context->syntax));
+  }
   bool checkOperand(bool integers, const Value &operand, uint32_t token);
   Value arithmetic(ir::Op op, Value left, Value right, uint32_t token, Range range);
   Value prefix(const Expression &expression);
@@ -462,8 +465,8 @@ private:
   bool bindArray(const Instance &callee, const Parameter &declared, Passed &passed,
                  const CallSite &site);
   void bindOverlaps(const Signature &signature, std::vector<Passed> &passed);
-  ir::Expr operandFor(const ir::Variable &parameter, const std::vector<Passed> &passed, size_t number,
-                      const CallSite &site, std::vector<size_t> &copied);
+  ir::Expr operandFor(const ir::Variable &parameter, const std::vector<Passed> &passed,
+                      size_t number, const CallSite &site, std::vector<size_t> &copied);
   Bindings bindingsFor(Instance &callee, std::vector<Passed> &passed);
   Value emitCall(Instance &callee, const Variant &variant, std::vector<Passed> &passed,
                  const CallSite &site);

@@ -32,7 +32,8 @@ Value Analyzer::call(const Expression &expression) {
   if (!symbol)
     symbol = lookupNear(token, true);
   // A constant in another namespace does not hide a function.
-  bool mayBeFunction = outline.functions.contains(name) || intrinsicNamed(name) || builtinNamed(name);
+  bool mayBeFunction =
+      outline.functions.contains(name) || intrinsicNamed(name) || builtinNamed(name);
   const DeclaredName *global = symbol ? nullptr : outline.find(name, token, false);
   if (!symbol && (!mayBeFunction || (global && global->kind == DeclaredName::Kind::Type &&
                                      outline.findFunctions(name, token, token).empty())))
@@ -48,7 +49,8 @@ Value Analyzer::call(const Expression &expression) {
             callFunction(functionsNamed(name, token, operandsOf(expression)), expression))
       return std::move(*result);
   const DeclaredName *tag = outline.find(name, token, true);
-  if (!tag || (!builtinType(name) && fitsBuiltIn(expression)) || (builtinType(name) && context->isKernel))
+  if (!tag || (!builtinType(name) && fitsBuiltIn(expression)) ||
+      (builtinType(name) && context->isKernel))
     if (std::optional<Value> result = builtInCall(expression))
       return std::move(*result);
   if (const Symbol *type = lookup(token, true))
@@ -142,7 +144,8 @@ Analyzer::Callables Analyzer::functionsNamed(std::string_view key, uint32_t toke
   for (std::set<const void *> seen; !pending.empty();) {
     Type type = pending.back();
     pending.pop_back();
-    auto origin = analysis.origins.find(type.record ? static_cast<const void *>(type.record) : type.nominal);
+    auto origin =
+        analysis.origins.find(type.record ? static_cast<const void *>(type.record) : type.nominal);
     if (origin == analysis.origins.end() || !seen.insert(origin->first).second)
       continue;
     const Namespaces &namespaces = outline.namespaces;
@@ -168,7 +171,8 @@ bool Analyzer::fitsBuiltIn(const Expression &expression) {
   const Builtin *builtin = builtinNamed(name);
   const ir::Intrinsic *intrinsic = intrinsicNamed(name);
   size_t arity = builtin ? builtin->arity : intrinsic ? intrinsic->parameterNames().size() : 0;
-  if (siteOf(expression).part || (!builtinType(name) && ((!builtin && !intrinsic) || arity != expression.operands.size())))
+  if (siteOf(expression).part ||
+      (!builtinType(name) && ((!builtin && !intrinsic) || arity != expression.operands.size())))
     return false;
   return std::ranges::all_of(expression.operands, [&](const Expression &argument) {
     if (argument.kind == Kind::List || argument.kind == Kind::String)
@@ -257,7 +261,8 @@ Value Analyzer::unknownCall(const Expression &expression) {
   if (std::optional<phrase> lack = lackOf(name)) {
     report(diag::OtherLanguage, at(token)) << *lack;
   } else if (auto other = outline.functions.find(name); other != outline.functions.end()) {
-    (report(diag::HiddenName, at(token)) << name).note(diag::DeclaredHere, at(other->second[0].token))
+    (report(diag::HiddenName, at(token)) << name)
+            .note(diag::DeclaredHere, at(other->second[0].token))
         << name;
   } else if (source[token].isOneOf("malloc", "calloc", "free", "rand", "memcpy", "memset", "exit",
                                    "puts", "fprintf", "streamRead", "streamWrite") ||

@@ -127,17 +127,19 @@ void Analyzer::declareMembers(Class &owner) {
     if (copies || isDestructor || (head.isDefaulted && (isConstructor || head.key == "=")))
       continue;
     bool isFriend = head.has(source, "friend");
-    Callable &callable = memberFunctions.emplace_back(Callable{
-        .range = head.range,
-        .name = head.name,
-        .head = head,
-        .environment = &owner.scope,
-        .space = outline.namespaces.at(head.name),
-        .owner = isFriend ? nullptr : &owner,
-        .isDefined = head.body != 0,
-        .isTemplate = head.isTemplate(),
-        .takesObject = !isFriend && !isConstructor && !head.has(source, "static")});
-    (isFriend ? owner.friends[head.key] : isConstructor ? owner.constructors : owner.methods[head.key])
+    Callable &callable = memberFunctions.emplace_back(
+        Callable{.range = head.range,
+                 .name = head.name,
+                 .head = head,
+                 .environment = &owner.scope,
+                 .space = outline.namespaces.at(head.name),
+                 .owner = isFriend ? nullptr : &owner,
+                 .isDefined = head.body != 0,
+                 .isTemplate = head.isTemplate(),
+                 .takesObject = !isFriend && !isConstructor && !head.has(source, "static")});
+    (isFriend        ? owner.friends[head.key]
+     : isConstructor ? owner.constructors
+                     : owner.methods[head.key])
         .push_back(&callable);
     if (!isFriend && !isConstructor && !head.isOperator)
       owner.scope.names[head.key] = {.token = head.name, .owner = &owner};

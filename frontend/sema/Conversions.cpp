@@ -128,7 +128,8 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
     truth.type = type;
     return truth;
   }
-  bool mixesEnums = !isCast && from.nominal != type.nominal && (isScopedEnum(from) || isScopedEnum(type));
+  bool mixesEnums =
+      !isCast && from.nominal != type.nominal && (isScopedEnum(from) || isScopedEnum(type));
   if (from == type && !type.isArray() && !mixesEnums) {
     value.expr.type.nominal = type.nominal;
     return finalized(std::move(value));
@@ -136,7 +137,8 @@ Expr Analyzer::convertTo(Value value, const Type &type, bool isCast) {
   if (!from.isNumeric() || !type.isNumeric() || mixesEnums) {
     if (std::optional<Expr> converted = userConversion(value, type, isCast))
       return std::move(*converted);
-    report(mixesEnums && from.isNumeric() && type.isNumeric() ? diag::ScopedEnum : diag::TypeMismatch,
+    report(mixesEnums && from.isNumeric() && type.isNumeric() ? diag::ScopedEnum
+                                                              : diag::TypeMismatch,
            range)
         << from << type;
     return {};
@@ -179,7 +181,8 @@ bool Analyzer::unify(std::vector<Value> &operands, Scalar least, Range range) {
   for (const Value &operand : operands)
     width = std::max<unsigned>(width, operand.type().width);
   // Beside host code's vectors, a double counts as a float unless they are doubles.
-  if (!context->isKernel && width > 1 && std::ranges::count(operands, Type(Scalar::Double, width), &Value::type) == 0)
+  if (!context->isKernel && width > 1 &&
+      std::ranges::count(operands, Type(Scalar::Double, width), &Value::type) == 0)
     for (Value &operand : operands)
       if (operand.type() == Scalar::Double)
         operand = ir::convert(std::move(operand.expr), Scalar::Float);

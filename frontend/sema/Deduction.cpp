@@ -75,9 +75,9 @@ void Analyzer::deduceFromInstance(Deduction &deduction, const syntax::Path &patt
   }
   // An alias is deduced through what it stands for.
   Qualifier within = qualifierOf(pattern);
-  const Symbol *alias = !pattern.isQualified()                          ? lookup(last.name)
+  const Symbol *alias = !pattern.isQualified()                        ? lookup(last.name)
                         : within.failed() || !within.standard.empty() ? nullptr
-                                                                        : lookupIn(within, last.name);
+                                                                      : lookupIn(within, last.name);
   if (!alias || !alias->pending || templateDepth >= limits::templateDepth)
     return;
   const std::optional<syntax::Declaration> &tree =

@@ -31,9 +31,9 @@ Type Analyzer::enumType(const syntax::Tagged &tagged, uint32_t declaredName) {
   uint32_t name = tagged.tag != 0 ? tagged.tag : declaredName;
   const ir::Nominal *nominal =
       name == 0 ? nullptr
-                : &analysis.nominals.emplace_back(
-                      tagged.isScoped ? ir::Nominal::Kind::ScopedEnum : ir::Nominal::Kind::Enum,
-                      std::string(text(name)), hostNameOf(name));
+                : &analysis.nominals.emplace_back(tagged.isScoped ? ir::Nominal::Kind::ScopedEnum
+                                                                  : ir::Nominal::Kind::Enum,
+                                                  std::string(text(name)), hostNameOf(name));
   Environment &scope = environmentIn(*context->environment);
   if (nominal) {
     enumerators[nominal] = &scope;

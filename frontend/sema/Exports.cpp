@@ -12,7 +12,8 @@ bool isHostType(const ir::Type &type) {
 }
 
 /// The parameters whose types mention this one of the template's.
-std::vector<size_t> Analyzer::parametersWith(const syntax::Function &function, size_t number) const {
+std::vector<size_t> Analyzer::parametersWith(const syntax::Function &function,
+                                             size_t number) const {
   std::vector<size_t> found;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     Range type = function.parameters[i].specifiers.range;
@@ -72,7 +73,8 @@ void Analyzer::describeInstance(const Instance &instance, const ir::Function &fu
 }
 
 void Analyzer::addOrigins(const ir::Type &type, std::set<uint32_t> &origins) {
-  auto origin = analysis.origins.find(type.record ? static_cast<const void *>(type.record) : type.nominal);
+  auto origin =
+      analysis.origins.find(type.record ? static_cast<const void *>(type.record) : type.nominal);
   if (origin != analysis.origins.end())
     origins.insert(origin->second);
   if (const Class *owner = classOf(type.base()))
@@ -93,7 +95,9 @@ void Analyzer::offer(Instance &declared, KernelInfo &info) {
   if (!callable.isTemplate)
     callable.reportIfUncalled = instance.reportNoLaunch;
   auto isPlainValue = [](const ir::Variable *each) {
-    return !each->isHidden() && !each->isIndexed() && (each->role == Role::Constant || each->role == Role::Output || each->role == Role::Input) &&
+    return !each->isHidden() && !each->isIndexed() &&
+           (each->role == Role::Constant || each->role == Role::Output ||
+            each->role == Role::Input) &&
            (each->type == ir::Scalar::Bool || isHostType(each->type));
   };
   bool isLaunch = instance.notLaunchable.empty();
@@ -108,7 +112,8 @@ void Analyzer::offer(Instance &declared, KernelInfo &info) {
     return;
   ir::HostKernel::Instance offered{&function, isLaunch ? module.kernels.size() : callCount++};
   describeInstance(declared, function, kernelsFor(callable).size() > 1, offered);
-  if (std::ranges::any_of(offered.arguments, &std::string::empty, &ir::HostKernel::TemplateArgument::text))
+  if (std::ranges::any_of(offered.arguments, &std::string::empty,
+                          &ir::HostKernel::TemplateArgument::text))
     return;
   std::set<uint32_t> &origins = isLaunch ? analysis.launchedTypes : info.calledTypes;
   std::vector<std::string> types;

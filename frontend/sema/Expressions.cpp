@@ -164,7 +164,8 @@ std::vector<Value> Analyzer::inOrder(size_t count, const std::function<Value(siz
   if (!isOrdered && !context->isKernel && context->sideEffects != before) {
     std::vector<OperandCode> operands;
     for (size_t i = 0; i < count; start = marks[i++].first)
-      operands.push_back({std::span(block).subspan(start, marks[i].first - start), &results[i].expr});
+      operands.push_back(
+          {std::span(block).subspan(start, marks[i].first - start), &results[i].expr});
     warnAboutOrder(operands, diagnostics);
   }
   for (size_t i = count; i-- > 0;) {

@@ -73,11 +73,13 @@ const Variant *Analyzer::lowered(Instance &instance, const Bindings &bindings, R
   callStack.pop_back();
   instance.isBusy = false;
   // One reason is enough why a function is only for the host.
-  if (auto placeOf = [](const Diagnostic &each) { return std::pair(!each.isError(), each.range.first); };
+  if (auto placeOf =
+          [](const Diagnostic &each) { return std::pair(!each.isError(), each.range.first); };
       !callable.isKernel && std::ranges::any_of(variant.diagnostics, &Diagnostic::isError))
     variant.diagnostics = {std::ranges::min(variant.diagnostics, {}, placeOf)};
-  if (!callable.isKernel && source.openerAround(callable.range.first) ==
-                                (callable.environment->owner ? callable.environment->owner->brace : ~0U))
+  if (!callable.isKernel &&
+      source.openerAround(callable.range.first) ==
+          (callable.environment->owner ? callable.environment->owner->brace : ~0U))
     analysis.methods.insert(callable.range.first);
   else if (!callable.isKernel)
     analysis.declarations[callable.range.first] = callable.range;
@@ -120,12 +122,14 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
     for (const syntax::Statement &child : function.body->children)
       statement(child);
   if (function.isConstructor && own.object)
-    emit(ir::statement(ir::Stmt::Kind::Return, {ir::read(*own.object->variable)}), at(function.range.last));
+    emit(ir::statement(ir::Stmt::Kind::Return, {ir::read(*own.object->variable)}),
+         at(function.range.last));
   own.function.body.insert(own.function.body.begin(), own.prologue.begin(), own.prologue.end());
 
   variant.isSound =
       isSignatureValid && errors == diagnostics.errorCount() && function.dropped.empty();
-  ir::forEachExpr(own.function.body, [&](const Expr &expr) { variant.isSound &= !expr.type.isError(); });
+  ir::forEachExpr(own.function.body,
+                  [&](const Expr &expr) { variant.isSound &= !expr.type.isError(); });
   if (!variant.isSound)
     own.function.body.clear();
   else if (own.returnsPlace)
@@ -174,7 +178,8 @@ std::optional<Expr> Analyzer::returnIndices(size_t visible) {
   auto outputs = context->parameters.begin() + visible;
   for (size_t count = indicesOf(place).size(); count > 0; --count)
     outputs = context->parameters.insert(
-        outputs, &module.add(ir::Variable{.name = "index", .type = ir::Scalar::Int, .role = Role::Output}));
+        outputs,
+        &module.add(ir::Variable{.name = "index", .type = ir::Scalar::Int, .role = Role::Output}));
   for (ir::Stmt *each : returns) {
     ir::Block ending;
     for (Expr &index : indicesOf(each->operands[0]))
@@ -192,7 +197,8 @@ void Analyzer::checkBody(Instance &instance, const Variant &variant) {
   const ir::Function &function = *variant.function;
   for (ir::Variable *each : context->parameters)
     each->overwritten = each->role == Role::Output && ir::overwrites(function, *each);
-  if (checkFlow(function, context->syntax->body->range.last, diagnostics) && context->groupSize[0] != 0)
+  if (checkFlow(function, context->syntax->body->range.last, diagnostics) &&
+      context->groupSize[0] != 0)
     context->groupLayout = checkBarriers(function, context->groupSize[0], diagnostics);
   // A faulty callee has lost its body, which would make its callers look wrong. In a template, a
   // comparison may be constant for these arguments only.

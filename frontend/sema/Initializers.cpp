@@ -14,7 +14,8 @@ const syntax::Expression &undesignated(const syntax::Expression &item) {
   return item.kind == Kind::Designated ? item.operands[0] : item;
 }
 
-void collectLeaves(const syntax::Expression &item, std::vector<const syntax::Expression *> &leaves) {
+void collectLeaves(const syntax::Expression &item,
+                   std::vector<const syntax::Expression *> &leaves) {
   if (item.kind != Kind::List && item.kind != Kind::Designated)
     return leaves.push_back(&item);
   for (const syntax::Expression &member : item.operands)
@@ -37,8 +38,11 @@ Expr Analyzer::firstValue(Type &type, const Expression &initializer) {
     report(diag::ArrayInitializer, initializer.range);
     return {};
   }
-  CallSite site{.token = initializer.token, .range = initializer.range, .isOrdered = source[initializer.token] == "{"};
-  if (const Class *owner = classOf(type); !site.isOrdered || (owner && !owner->constructors.empty()))
+  CallSite site{.token = initializer.token,
+                .range = initializer.range,
+                .isOrdered = source[initializer.token] == "{"};
+  if (const Class *owner = classOf(type);
+      !site.isOrdered || (owner && !owner->constructors.empty()))
     return construct(type, initializer, site).expr;
   Expressions leaves;
   collectLeaves(initializer, leaves);
@@ -57,7 +61,8 @@ Expr Analyzer::braced(Type &type, const Expression &list, Initializer &state) {
     collectLeaves(list, leaves);
     for (const Expression *leaf : leaves)
       context->prepared[&leaf->ungrouped()] = {std::move(state.values[state.next++])};
-    return construct(type, list, {.token = list.token, .range = list.range, .isOrdered = true}).expr;
+    return construct(type, list, {.token = list.token, .range = list.range, .isOrdered = true})
+        .expr;
   }
   if (list.operands.size() == 1 && undesignated(list.operands[0]).kind != Kind::List &&
       type.isRecord() && state.values[state.next].type() == type)
@@ -164,7 +169,8 @@ Expr Analyzer::nextDefault(const Type &whole, std::vector<Expr> &parts, Range ra
     if (!part.type.isArray())
       part = spillUnlessTrivial(std::move(part));
   ir::Variable &object = temporary(whole);
-  emit(ir::declare(object, parts.empty() ? ir::zero(whole) : ir::node(Op::Construct, whole, parts)));
+  emit(
+      ir::declare(object, parts.empty() ? ir::zero(whole) : ir::node(Op::Construct, whole, parts)));
   return defaultOfField(*owner, parts.size(), Symbol{&object}, range);
 }
 

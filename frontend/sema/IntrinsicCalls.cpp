@@ -84,8 +84,9 @@ void Analyzer::noteHostMeaning(const Expression &call, const std::vector<Value> 
   const Token &name = source[call.token];
   bool areScalars = std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
   if (areScalars && !outline.candidates.contains(name.text) &&
-      name.isOneOf("min", "max", "clamp", "saturate", "sign", "step", "smoothstep", "lerp", "select", "frac",
-                   "rsqrt", "degrees", "radians", "dot", "length", "distance", "normalize", "reflect"))
+      name.isOneOf("min", "max", "clamp", "saturate", "sign", "step", "smoothstep", "lerp",
+                   "select", "frac", "rsqrt", "degrees", "radians", "dot", "length", "distance",
+                   "normalize", "reflect"))
     analysis.scalarIntrinsics.insert(name.text);
   if (!areScalars && isStandardChoice(name.text) && outline.usesStandard(name.text, call.token) &&
       std::ranges::count(arguments, arguments[0].type(), &Value::type) == std::ssize(arguments))

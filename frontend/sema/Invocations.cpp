@@ -53,15 +53,18 @@ Instance *Analyzer::checkCallee(Instance &declared, size_t arguments, const Call
       return nullptr;
     if (callee->hasDiscard)
       report(diag::NotCallable, at(site.token)) << name << phrase::KernelWithDiscard;
-  } else if (!callable.isKernel && std::ranges::any_of(signature.diagnostics, &Diagnostic::isError)) {
-    repeat({*std::ranges::find_if(signature.diagnostics, &Diagnostic::isError)}, declared, site.range);
+  } else if (!callable.isKernel &&
+             std::ranges::any_of(signature.diagnostics, &Diagnostic::isError)) {
+    repeat({*std::ranges::find_if(signature.diagnostics, &Diagnostic::isError)}, declared,
+           site.range);
     return nullptr;
   } else if (!callee) {
     if (callable.isKernel && syntaxOf(callable))
       report(diag::UndefinedKernel, at(site.token)) << name;
     else if (!callable.isKernel)
       (report(diag::HostFunction, at(site.token))
-       << name << (callable.head && callable.head->isDeleted ? phrase::IsDeleted : phrase::ShowDefinition))
+       << name
+       << (callable.head && callable.head->isDeleted ? phrase::IsDeleted : phrase::ShowDefinition))
               .note(diag::DeclaredHere, at(callable.name))
           << name;
     return nullptr;
@@ -178,7 +181,8 @@ void Analyzer::bindOverlaps(const Signature &signature, std::vector<Passed> &pas
     return (parameter.reference != Reference::None || passed[i].kind == Passed::Kind::Array) &&
            passed[i].kind != Passed::Kind::Copy && root.op == Op::Variable &&
            !root.variable->isIndexed() && root.variable->space == ir::Space::Private &&
-           (passed[i].kind != Passed::Kind::Target || passed[i].value.type() == parameter.variable.type);
+           (passed[i].kind != Passed::Kind::Target ||
+            passed[i].value.type() == parameter.variable.type);
   };
   std::vector<bool> overlaps(passed.size());
   for (size_t i = 0; i < passed.size(); ++i)
@@ -190,7 +194,8 @@ void Analyzer::bindOverlaps(const Signature &signature, std::vector<Passed> &pas
         overlaps[i] = overlaps[j] = true;
   for (size_t i = 0; i < passed.size(); ++i) {
     size_t leader = 0;
-    while (leader < passed.size() && (!overlaps[leader] || passed[leader].origin() != passed[i].origin()))
+    while (leader < passed.size() &&
+           (!overlaps[leader] || passed[leader].origin() != passed[i].origin()))
       ++leader;
     if (leader < passed.size() && isReference(i))
       passed[i].binding = {.kind = Binding::Kind::Overlap,
@@ -210,7 +215,8 @@ Bindings Analyzer::bindingsFor(Instance &callee, std::vector<Passed> &passed) {
     bindings.push_back(each.binding);
   bool differs = std::ranges::any_of(bindings, &std::optional<Binding>::has_value);
   if (callee.callable->isKernel)
-    differs |= (callee.variants[0].function->find(Role::VoutTickets) != nullptr) != context->takesTickets;
+    differs |=
+        (callee.variants[0].function->find(Role::VoutTickets) != nullptr) != context->takesTickets;
   for (size_t i = 0; i < passed.size() && differs; ++i)
     if (signature.parameters[i].variable.role == Role::Vout)
       bindings[i] = {.kind = Binding::Kind::Vout, .takesTickets = context->takesTickets};
@@ -249,9 +255,11 @@ Value Analyzer::invoke(Instance &declared, const Expressions &arguments, const C
       [&](size_t i) {
         const Parameter &parameter = parameters[i];
         const Expression &given =
-            i < arguments.size() ? *arguments[i]
-                                 : fabricate(readable(valueIn(*declared.environment, declared.callable->isKernel, {},
-                                                     parameter.variable.type, *parameter.fallback, site.range)));
+            i < arguments.size()
+                ? *arguments[i]
+                : fabricate(
+                      readable(valueIn(*declared.environment, declared.callable->isKernel, {},
+                                       parameter.variable.type, *parameter.fallback, site.range)));
         Passed &added = passed.emplace_back(pass(*callee, i, given, i >= lastChange, site));
         return added.kind == Passed::Kind::Copy ? std::move(added.value) : Value();
       },
@@ -279,7 +287,8 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
   const Passed &argument = passed[number];
   const Expr &target = argument.value.expr;
   if (argument.binding && argument.binding->kind == Binding::Kind::Overlap)
-    return argument.binding->leader == number ? ir::read(*argument.origin()) : ir::zero(parameter.type);
+    return argument.binding->leader == number ? ir::read(*argument.origin())
+                                              : ir::zero(parameter.type);
   if (argument.kind != Passed::Kind::Target)
     return target;
   if (!parameter.writable)
@@ -287,7 +296,8 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
   bool direct = target.op == Op::Variable && target.type == parameter.type &&
                 target.variable->space == ir::Space::Private &&
                 std::ranges::count_if(passed, [&](const Passed &other) {
-                  return (other.kind == Passed::Kind::Copy ? other.source : other.origin()) == target.variable;
+                  return (other.kind == Passed::Kind::Copy ? other.source : other.origin()) ==
+                         target.variable;
                 }) == 1;
   if (parameter.role == Role::Vout && (!direct || target.variable->role != Role::Vout)) {
     report(diag::WrongArgument, target.range)
@@ -298,8 +308,9 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
   if (direct)
     return target;
   bool widens = target.type.isNumeric() && target.type.width < parameter.type.width;
-  Expr copy = spill(parameter.overwritten || widens ? ir::zero(parameter.type)
-                                                    : convertTo(readable(target), parameter.type, true));
+  Expr copy =
+      spill(parameter.overwritten || widens ? ir::zero(parameter.type)
+                                            : convertTo(readable(target), parameter.type, true));
   copy.range = target.range;
   copied.push_back(number);
   return copy;
@@ -308,7 +319,8 @@ Expr Analyzer::operandFor(const ir::Variable &parameter, const std::vector<Passe
 Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<Passed> &passed,
                          const CallSite &site) {
   const ir::Function &function = *variant.function;
-  if (!passed.empty() && passed[0].kind == Passed::Kind::Guarded && function.parameters[0]->writable) {
+  if (!passed.empty() && passed[0].kind == Passed::Kind::Guarded &&
+      function.parameters[0]->writable) {
     (report(diag::MethodChanges, passed[0].syntax->range)
      << nameAt(callee.callable->name) << source.spelling(passed[0].syntax->range))
             .note(diag::DeclaredHere, function.range)
@@ -328,9 +340,14 @@ Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<P
     return std::ranges::find(function.parameters, parameter) - function.parameters.begin();
   };
   for (const ir::Variable *parameter : std::span(function.parameters).subspan(operands.size())) {
-    const Passed *of = numberOf(parameter->source) < passed.size() ? &passed[numberOf(parameter->source)] : nullptr;
-    operands.push_back(hiddenArgument(
-        *parameter, !of ? nullptr : of->kind == Passed::Kind::Copy ? of->source : of->origin(), site.range));
+    const Passed *of = numberOf(parameter->source) < passed.size()
+                           ? &passed[numberOf(parameter->source)]
+                           : nullptr;
+    operands.push_back(hiddenArgument(*parameter,
+                                      !of                              ? nullptr
+                                      : of->kind == Passed::Kind::Copy ? of->source
+                                                                       : of->origin(),
+                                      site.range));
   }
   if (std::ranges::any_of(operands, &Type::isError, &Expr::type))
     return {};
@@ -351,7 +368,8 @@ Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<P
       result = spill(std::move(invocation));
   }
   for (size_t i : copied)
-    store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()), site.range);
+    store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()),
+          site.range);
   if (variant.returned) {
     const Passed &whole = passed[numberOf(ir::rootOf(*variant.returned).variable)];
     bool isRoot = whole.binding && whole.binding->kind == Binding::Kind::Overlap;

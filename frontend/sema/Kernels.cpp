@@ -73,7 +73,8 @@ void Analyzer::declareKernel(const Outline::Kernel &kernel) {
   std::string_view name = text(kernel.name);
   Namespaces::Id space = outline.namespaces.skipTransparent(callable.space);
   auto [first, end] = analysis.kernels.equal_range(name);
-  auto known = std::find_if(first, end, [&](const auto &each) { return each.second.space == space; });
+  auto known =
+      std::find_if(first, end, [&](const auto &each) { return each.second.space == space; });
   if (known == end && !kernel.defined && std::distance(first, end) == 1 && first->second.defined)
     known = first;
   if (known == end)
@@ -131,7 +132,8 @@ void Analyzer::checkKernel(Callable &kernel, KernelInfo &info) {
 void Analyzer::readRequest(const Outline::Kernel &request) {
   std::optional<Expression> named =
       parseExpression(excerptOf({request.range.first + 2, request.range.last}, file), diagnostics);
-  if (named && named->kind == Expression::Kind::Name && named->path && named->path->parts.back().hasArguments)
+  if (named && named->kind == Expression::Kind::Name && named->path &&
+      named->path->parts.back().hasArguments)
     makeInstances(*named->path, request.range);
   else if (named)
     report(diag::BadRequest, named->range) << text(request.name) << phrase::NeedsArguments;
@@ -143,15 +145,18 @@ void Analyzer::makeInstances(const syntax::Path &path, Range request) {
   Qualifier within = qualifierOf(path);
   if (path.isQualified() && within.failed())
     return;
-  Outline::Found found = within.space ? outline.findFunctionsIn(*within.space, text(part.name), part.name)
-                                      : outline.findFunctions(text(part.name), part.name, part.name);
+  Outline::Found found = within.space
+                             ? outline.findFunctionsIn(*within.space, text(part.name), part.name)
+                             : outline.findFunctions(text(part.name), part.name, part.name);
   Callables patterns;
   for (const DeclaredName *each : found)
     if (each->kind == DeclaredName::Kind::Kernel)
       addCandidate(patterns, *each);
-  std::erase_if(patterns, [&](const Callable *each) { return !each->isTemplate || !each->isDefined; });
+  std::erase_if(patterns,
+                [&](const Callable *each) { return !each->isTemplate || !each->isDefined; });
   if (patterns.empty()) {
-    if (std::ranges::all_of(found, [&](const DeclaredName *each) { return syntaxOf(callableOf(*each)); }))
+    if (std::ranges::all_of(found,
+                            [&](const DeclaredName *each) { return syntaxOf(callableOf(*each)); }))
       report(diag::BadRequest, at(part.name)) << text(part.name) << phrase::IsNoKernelTemplate;
     return;
   }
@@ -232,7 +237,8 @@ void Analyzer::makeUsualInstances(Callable &kernel, KernelInfo &info) {
   kernel.reportIfUncalled = [this, &kernel, errors = std::move(*firstErrors), firstName] {
     for (const Diagnostic &each : errors)
       if (each.isError())
-        diagnostics.repeat(each).note(diag::NoUsualInstance, at(kernel.name)) << firstName << text(kernel.name);
+        diagnostics.repeat(each).note(diag::NoUsualInstance, at(kernel.name))
+            << firstName << text(kernel.name);
   };
 }
 

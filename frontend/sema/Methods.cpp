@@ -35,7 +35,8 @@ Value Analyzer::methodCall(const Expression &expression) {
     return {};
   }
   if (!symbol->owner || symbol->field) {
-    Value member = symbol->field ? this->expression(*arguments[0]) : valueOf(*symbol, expression.token);
+    Value member =
+        symbol->field ? this->expression(*arguments[0]) : valueOf(*symbol, expression.token);
     if (symbol->field)
       member.expr = ir::field(std::move(member.expr), *symbol->field);
     member.expr.range = {before.range.first, expression.token};
@@ -116,10 +117,10 @@ std::optional<Value> Analyzer::overloadedOperator(const Expression &expression) 
   Choice choice = choose(candidates, arguments, site);
   if (choice.failed)
     return Value();
-  bool isBuiltInBetter = symbol == "=" ? choice.arguments[1].isList || choice.arguments[1].type == left
-                                       : !hasRecord && !hasVector &&
-                                             (!hasScoped || symbol.ends_with('=') ||
-                                              symbol == "<" || symbol == ">");
+  bool isBuiltInBetter =
+      symbol == "=" ? choice.arguments[1].isList || choice.arguments[1].type == left
+                    : !hasRecord && !hasVector &&
+                          (!hasScoped || symbol.ends_with('=') || symbol == "<" || symbol == ">");
   if (!choice.best.empty() && (choice.chosen().isExact() || !isBuiltInBetter)) {
     // The right side of an assignment goes first.
     if (assigns && arguments[1]->kind != Kind::List && changesState(*arguments[1]))
@@ -181,7 +182,8 @@ std::optional<ir::Expr> Analyzer::userConversion(Value &value, const Type &type,
   CallSite site{.token = value.expr.range.first, .range = value.expr.range, .isConversion = true};
   Expressions argument{&fabricate(value)};
   if (conversion)
-    return convertTo(invoke(*instanceOf(*conversion, {}, site.token), argument, site), type, isCast);
+    return convertTo(invoke(*instanceOf(*conversion, {}, site.token), argument, site), type,
+                     isCast);
   Choice choice = choose(constructors, argument, site);
   return choice.best.empty() ? std::nullopt : std::optional(invoke(choice, argument, site).expr);
 }

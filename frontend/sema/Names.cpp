@@ -127,7 +127,8 @@ const Symbol *Analyzer::lookupNear(uint32_t token, bool isTag) {
   auto &locals = isTag ? context->tags : context->names;
   if (auto local = locals.find(text(token)); local != locals.end() && !local->second.empty())
     return &local->second.back();
-  if (auto tag = context->tags.find(text(token)); tag != context->tags.end() && !tag->second.empty())
+  if (auto tag = context->tags.find(text(token));
+      tag != context->tags.end() && !tag->second.empty())
     return nullptr;
   for (Environment *around = context->environment; around->outer; around = around->outer)
     if (const Symbol *symbol = memberOf(*around, token); symbol && (!isTag || !symbol->owner))

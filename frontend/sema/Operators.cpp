@@ -49,8 +49,8 @@ bool Analyzer::checkOperand(bool integers, const Value &operand, uint32_t token)
   if (operand.type().isNumeric() && (!integers || ir::isInteger(operand.type().scalar)) &&
       !isScopedEnum(operand.type()))
     return true;
-  phrase hint = isScopedEnum(operand.type()) ? phrase::HintCastEnum
-                : !operand.type().isNumeric()    ? phrase::None
+  phrase hint = isScopedEnum(operand.type())   ? phrase::HintCastEnum
+                : !operand.type().isNumeric()  ? phrase::None
                 : text(token).starts_with('%') ? phrase::HintFmod
                 : text(token).starts_with('^') ? phrase::HintPow
                                                : phrase::None;
@@ -88,10 +88,9 @@ Value Analyzer::arithmetic(Op op, Value left, Value right, uint32_t token, Range
   bool isReal = ir::isReal(a.type.scalar);
   if (!isReal && (op == Op::Divide || op == Op::Remainder) && b.op == Op::Literal && b.integer == 0)
     report(diag::DivisionByZero, range).caret = token;
-  Expr result =
-      contracts() && isReal && (op == Op::Add || op == Op::Subtract)
-          ? contracted(op, std::move(a), std::move(b))
-          : ir::binary(op, std::move(a), std::move(b));
+  Expr result = contracts() && isReal && (op == Op::Add || op == Op::Subtract)
+                    ? contracted(op, std::move(a), std::move(b))
+                    : ir::binary(op, std::move(a), std::move(b));
   result.range = range;
   Value value(std::move(result), flexible);
   value.isDoubleByLiteral = staysLiteral && !flexible && value.type() == Scalar::Double;
@@ -175,9 +174,10 @@ Value Analyzer::conditional(const Expression &expression) {
     report(diag::VectorCondition, expression.operands[0].range);
     truth = ir::component(std::move(truth), 0);
   }
-  bool isOneEnum = arms[0].type().nominal && arms[0].type().nominal == arms[1].type().nominal &&
-                   truth.type.isScalar() && (!context->isKernel || arms[0].type() == Scalar::Int ||
-                                             isScopedEnum(arms[0].type()));
+  bool isOneEnum =
+      arms[0].type().nominal && arms[0].type().nominal == arms[1].type().nominal &&
+      truth.type.isScalar() &&
+      (!context->isKernel || arms[0].type() == Scalar::Int || isScopedEnum(arms[0].type()));
   if (arms[0].type().isNumeric() && arms[1].type().isNumeric() && !isOneEnum) {
     if (!checkOperand(false, arms[0], expression.token) ||
         !checkOperand(false, arms[1], expression.token))

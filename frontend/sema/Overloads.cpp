@@ -30,13 +30,15 @@ Argument Analyzer::argumentOf(const Expression &expression) {
   bool isCharacter = expression.ungrouped().kind == Expression::Kind::Character && !value.failed();
   return {.syntax = &expression,
           .type = isCharacter ? Scalar::Char : readType(value.type()),
-          .rank = isStream ? value.expr.variable->rank : static_cast<unsigned>(value.type().extents.size()),
+          .rank = isStream ? value.expr.variable->rank
+                           : static_cast<unsigned>(value.type().extents.size()),
           .isPlace = value.named != nullptr || value.constView != 0,
           .isWritable = isWritable(value),
           .isLiteral = value.flexible};
 }
 
-Analyzer::Rank Analyzer::rankOfValue(const Argument &argument, const Type &type, bool isConversion) {
+Analyzer::Rank Analyzer::rankOfValue(const Argument &argument, const Type &type,
+                                     bool isConversion) {
   const Type &from = argument.type;
   if (argument.isList && type.isNumeric())
     return argument.syntax->operands.size() > type.width ? Rank::None
@@ -49,11 +51,11 @@ Analyzer::Rank Analyzer::rankOfValue(const Argument &argument, const Type &type,
   if (isSame(from, type))
     return Rank::Exact;
   if (!from.isNumeric() || !type.isNumeric()) {
-    bool converts = !isConversion &&
-                    (conversionOf(from, type, false) ||
-                     !choose(convertingConstructors(type, false), std::vector{argument},
-                             {.token = argument.syntax->range.first, .isConversion = true})
-                          .best.empty());
+    bool converts =
+        !isConversion && (conversionOf(from, type, false) ||
+                          !choose(convertingConstructors(type, false), std::vector{argument},
+                                  {.token = argument.syntax->range.first, .isConversion = true})
+                               .best.empty());
     return converts ? Rank::User : Rank::None;
   }
   if (isScopedEnum(from) || isScopedEnum(type))
@@ -87,11 +89,12 @@ Analyzer::Rank Analyzer::rankOf(const Argument &argument, const Parameter &param
   if (isOut || parameter.reference == Reference::Mutable) {
     if (argument.isList || argument.rank > 0 || !argument.isWritable)
       return Rank::None;
-    return isSame(argument.type, type)                             ? Rank::Exact
+    return isSame(argument.type, type)                              ? Rank::Exact
            : isOut && argument.type.isNumeric() && type.isNumeric() ? Rank::Brook
                                                                     : Rank::None;
   }
-  if (parameter.reference == Reference::Temporary && argument.isPlace && isSame(argument.type, type))
+  if (parameter.reference == Reference::Temporary && argument.isPlace &&
+      isSame(argument.type, type))
     return Rank::None;
   return rankOfValue(argument, type, isConversion);
 }
@@ -123,8 +126,9 @@ Instance *Analyzer::instanceFor(Candidate &candidate, std::span<const Argument> 
   if (deduction.conflict) {
     auto &[number, second] = *deduction.conflict;
     std::string one = spellingOf({*deduction.found[number]}), other = spellingOf({second});
-    candidate.obstacle = phraseText(phrase::DeducesTwo, text(parameters[number].name),
-                                    one.substr(1, one.size() - 2), other.substr(1, other.size() - 2));
+    candidate.obstacle =
+        phraseText(phrase::DeducesTwo, text(parameters[number].name), one.substr(1, one.size() - 2),
+                   other.substr(1, other.size() - 2));
   } else if (!instance) {
     candidate.obstacle = phraseText(phrase::FailsWith, errors.empty() ? "" : errors[0].message());
     candidate.isObscure = std::ranges::any_of(errors, isObscurity);
@@ -150,7 +154,8 @@ Analyzer::Candidate Analyzer::weigh(Callable &callable, std::span<const Argument
     return candidate;
   }
   size_t objects = std::min<size_t>(site.hasObject || callable.takesObject, arguments.size());
-  size_t most = declaredParameters(*function).size(), least = most, count = arguments.size() - objects;
+  size_t most = declaredParameters(*function).size(), least = most,
+         count = arguments.size() - objects;
   while (least > 0 && !function->parameters[least - 1].declarators.empty() &&
          function->parameters[least - 1].declarators[0].initializer.present())
     --least;
@@ -164,7 +169,8 @@ Analyzer::Candidate Analyzer::weigh(Callable &callable, std::span<const Argument
   const Signature &signature = signatureOf(*instance);
   if (signature.isDisabled || signature.parameters.size() != most + callable.takesObject) {
     auto error = std::ranges::find_if(signature.diagnostics, &Diagnostic::isError);
-    candidate.obstacle = phraseText(phrase::FailsWith, error == signature.diagnostics.end() ? "" : error->message());
+    candidate.obstacle =
+        phraseText(phrase::FailsWith, error == signature.diagnostics.end() ? "" : error->message());
     return candidate;
   }
   candidate.ranks.assign(arguments.size(), Rank::Exact);
@@ -175,11 +181,12 @@ Analyzer::Candidate Analyzer::weigh(Callable &callable, std::span<const Argument
     Rank rank = rankOf(argument, parameter, site.isConversion);
     // Any method takes a temporary. Whether one may take a constant shows once it is analysed.
     if (i < objects)
-      rank = argument.type != parameter.variable.type                           ? Rank::None
+      rank = argument.type != parameter.variable.type                         ? Rank::None
              : rank == Rank::None && argument.isPlace && !argument.isWritable ? Rank::Brook
-                                                                                : Rank::Exact;
+                                                                              : Rank::Exact;
     if (rank == Rank::None) {
-      candidate.obstacle = phraseText(phrase::CannotTake, typeTextOf(argument), declarationOf(parameter));
+      candidate.obstacle =
+          phraseText(phrase::CannotTake, typeTextOf(argument), declarationOf(parameter));
       return candidate;
     }
     candidate.ranks[i] = rank;
@@ -211,8 +218,8 @@ bool Analyzer::isBetter(const Candidate &a, const Candidate &b) {
          haveOneSignature(*a.instance, *b.instance);
 }
 
-Analyzer::Choice Analyzer::choose(const Callables &callables, const std::vector<Argument> &arguments,
-                                  const CallSite &site) {
+Analyzer::Choice Analyzer::choose(const Callables &callables,
+                                  const std::vector<Argument> &arguments, const CallSite &site) {
   Choice choice{arguments};
   choice.failed = std::ranges::any_of(
       arguments, [](const Argument &each) { return !each.isList && each.type.isError(); });
@@ -227,9 +234,8 @@ Analyzer::Choice Analyzer::choose(const Callables &callables, const std::vector<
   std::vector<Candidate> &candidates = choice.candidates;
   for (Callable *callable : callables) {
     const Candidate &added = candidates.emplace_back(weigh(*callable, arguments, given, site));
-    if (!added.instance || std::ranges::any_of(choice.best, [&](size_t i) {
-          return isBetter(candidates[i], added);
-        }))
+    if (!added.instance ||
+        std::ranges::any_of(choice.best, [&](size_t i) { return isBetter(candidates[i], added); }))
       continue;
     std::erase_if(choice.best, [&](size_t i) { return isBetter(added, candidates[i]); });
     choice.best.push_back(candidates.size() - 1);
@@ -251,10 +257,12 @@ void Analyzer::reportChoice(const Choice &choice, const CallSite &site) {
   for (const Argument &each : std::span(choice.arguments).subspan(site.hasObject))
     types.push_back(typeTextOf(each));
   std::string name = nameAt(choice.candidates[0].callable->name);
-  Diagnostic &diagnostic = report(choice.best.empty() ? diag::NoOverload : diag::AmbiguousCall, site.range)
-                           << name << join(types);
+  Diagnostic &diagnostic =
+      report(choice.best.empty() ? diag::NoOverload : diag::AmbiguousCall, site.range)
+      << name << join(types);
   diagnostic.caret = site.token >= site.range.first ? site.token : 0;
-  for (size_t i = 0; i < choice.candidates.size() && diagnostic.notes.size() < limits::chainNotes; ++i)
+  for (size_t i = 0; i < choice.candidates.size() && diagnostic.notes.size() < limits::chainNotes;
+       ++i)
     if (const Candidate &each = choice.candidates[i];
         choice.best.empty() || each.isObscure || std::ranges::count(choice.best, i) > 0)
       diagnostic.note(diag::Candidate, at(each.callable->name))

@@ -95,9 +95,9 @@ std::optional<Parameter> Analyzer::parameter(const syntax::Declaration &declarat
 
   unsigned errors = diagnostics.errorCount();
   if (declarator.pointer)
-    report(diag::Pointer, at(declarator.pointer))
-        << phraseText(context->isKernel ? phrase::DeclareGatherOrOut : phrase::DeclareArrayOrReference,
-                      variable.name);
+    report(diag::Pointer, at(declarator.pointer)) << phraseText(
+        context->isKernel ? phrase::DeclareGatherOrOut : phrase::DeclareArrayOrReference,
+        variable.name);
   else if (declarator.isStream() && !context->isKernel)
     report(diag::LocalStream, declarator.streamMark) << phrase::APlainParameter;
   else if (variable.type.isVoid())
@@ -130,7 +130,8 @@ void Analyzer::bindParameters(const Instance &instance, const Bindings &bindings
     bool isObject = i == 0 && instance.callable->takesObject;
     Symbol symbol{.variable = &variable,
                   .token = variable.range.first,
-                  .isConstView = parameter.isConst && (isObject || (binding && binding->kind != Binding::Kind::Array))};
+                  .isConstView = parameter.isConst &&
+                                 (isObject || (binding && binding->kind != Binding::Kind::Array))};
     if (binding && binding->kind != Binding::Kind::Vout)
       specialise(variable, *binding, i);
     if (binding && binding->kind == Binding::Kind::Overlap) {
@@ -234,7 +235,8 @@ std::string declarationOf(const Parameter &parameter) {
   if (parameter.reference == None || variable.isIndexed())
     return declarationOf(variable);
   return cat(parameter.isConst ? "const " : "", typeText(variable.type),
-             parameter.reference == Const || parameter.reference == Mutable ? " &" : " &&", variable.name);
+             parameter.reference == Const || parameter.reference == Mutable ? " &" : " &&",
+             variable.name);
 }
 
 size_t arityOf(const ir::Function &function) {

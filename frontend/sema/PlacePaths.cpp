@@ -29,7 +29,9 @@ std::vector<unsigned> componentsOf(const Expr &swizzle) {
 std::string pathOf(const Expr &place) {
   std::string path;
   for (const Expr *step : stepsOf(place)) {
-    path += step->op == Op::Field ? cat('.', step->fieldNumber()) : step->op == Op::Element ? "[]" : ".";
+    path += step->op == Op::Field     ? cat('.', step->fieldNumber())
+            : step->op == Op::Element ? "[]"
+                                      : ".";
     if (step->op == Op::Swizzle)
       for (unsigned component : componentsOf(*step))
         path += "xyzw"[component];

@@ -20,9 +20,9 @@ bool Analyzer::isWritable(const Value &target) const {
 bool Analyzer::checkWritable(const Value &target, const Expression &expression) {
   Range range = expression.range;
   if (uint32_t view = target.constView) {
-    diag id = !target.named                ? diag::ReferenceVaries
+    diag id = !target.named                                           ? diag::ReferenceVaries
               : source[view + 1] == "(" || source[view] == "operator" ? diag::WriteInConstMethod
-                                           : diag::WriteThroughConst;
+                                                                      : diag::WriteThroughConst;
     (report(id, range) << nameAt(view)).note(diag::DeclaredHere, at(view)) << nameAt(view);
     return false;
   }
@@ -138,11 +138,14 @@ Value Analyzer::assignment(const Expression &expression, bool needsValue) {
                     ? valueFor(prepare(expression.operands[0]).type(), expression.operands[1])
                     : value(expression.operands[1]);
   std::optional<Expr> target;
-  given = std::move(inOrder(2, [&](size_t i) {
-    if (i == 1)
-      target = place(expression.operands[0]);
-    return i == 0 ? std::move(given) : Value();
-  }, true)[0]);
+  given = std::move(inOrder(
+      2,
+      [&](size_t i) {
+        if (i == 1)
+          target = place(expression.operands[0]);
+        return i == 0 ? std::move(given) : Value();
+      },
+      true)[0]);
   if (!target || given.failed()) {
     emit(ir::statement(ir::Stmt::Kind::Evaluate, {Expr()}));
     return {};
@@ -200,7 +203,8 @@ Expr Analyzer::bounded(Expr index, Expr extent, uint32_t known, const Expression
         << (negative ? cat(constant->integer) : cat(static_cast<uint64_t>(constant->integer)))
         << (negative ? phrase::BeforeStart : phrase::PastEnd) << source.spelling(array.range)
         << known;
-    if (const Symbol *symbol = array.kind == Kind::Name && !array.path ? lookup(array.token) : nullptr)
+    if (const Symbol *symbol =
+            array.kind == Kind::Name && !array.path ? lookup(array.token) : nullptr)
       diagnostic.note(diag::DeclaredHere, at(symbol->token)) << text(array.token);
     return {};
   }
@@ -280,7 +284,7 @@ Value Analyzer::subscript(Value whole, Value given, const Expression &subscript)
   if (owner && owner->methods.contains("[")) {
     whole.expr.range = subscript.operands[0].range;
     return memberCall(*owner, "[", {&fabricate(std::move(whole)), &fabricate(std::move(given))},
-                          {.token = subscript.token, .range = subscript.range, .isOrdered = true});
+                      {.token = subscript.token, .range = subscript.range, .isOrdered = true});
   }
   if (owner && owner->isStandardArray)
     whole.expr = ir::field(std::move(whole.expr), 0);
@@ -295,7 +299,8 @@ Value Analyzer::subscript(Value whole, Value given, const Expression &subscript)
     if (index.type.isError())
       return {};
     whole.expr = ir::element(std::move(whole.expr), std::move(index));
-  } else if (variable && (variable->isInput() || (variable->role == Role::Output && context->isKernel))) {
+  } else if (variable &&
+             (variable->isInput() || (variable->role == Role::Output && context->isKernel))) {
     Diagnostic &diagnostic = report(diag::IndexedStream, subscript.range) << variable->name;
     diagnostic.note(diag::DeclaredHere, variable->range) << variable->name;
     return {};

@@ -53,8 +53,10 @@ const syntax::Function *Analyzer::syntaxOf(const Callable &callable) {
   return tree ? &*tree : nullptr;
 }
 
-std::span<const syntax::Declaration> Analyzer::declaredParameters(const syntax::Function &function) const {
-  bool isVoid = function.parameters.size() == 1 && source.spelling(function.parameters[0].range) == "void";
+std::span<const syntax::Declaration>
+Analyzer::declaredParameters(const syntax::Function &function) const {
+  bool isVoid =
+      function.parameters.size() == 1 && source.spelling(function.parameters[0].range) == "void";
   return std::span(function.parameters).subspan(isVoid);
 }
 
@@ -72,7 +74,8 @@ std::string Analyzer::nameOf(const Instance &instance) const {
 std::string Analyzer::describe(Instance &instance) {
   const Callable &callable = *instance.callable;
   const Signature &signature = signatureOf(instance);
-  const ir::Function *function = instance.variants.empty() ? nullptr : instance.variants[0].function;
+  const ir::Function *function =
+      instance.variants.empty() ? nullptr : instance.variants[0].function;
   if (callable.isKernel && function)
     return brcc::signatureOf(*function);
   std::vector<std::string> parameters;
@@ -118,9 +121,10 @@ const Signature &Analyzer::signatureOf(Instance &instance) {
         signature.parameters.push_back(std::move(*next));
       else
         hasAll = false;
-    signature.isDisabled = !hasAll || std::ranges::any_of(signature.parameters, [](const Parameter &each) {
-      return each.variable.type.isError();
-    });
+    signature.isDisabled =
+        !hasAll || std::ranges::any_of(signature.parameters, [](const Parameter &each) {
+          return each.variable.type.isError();
+        });
     if (callable.takesObject)
       scope.object = Symbol{&module.add(signature.parameters[0].variable)};
     std::vector<Diagnostic> errors = errorsOf([&] {
@@ -131,12 +135,14 @@ const Signature &Analyzer::signatureOf(Instance &instance) {
     });
     for (const Diagnostic &error : errors)
       diagnostics.repeat(error);
-    signature.isDisabled |= callable.isTemplate && !errors.empty() && std::ranges::none_of(errors, isObscurity);
+    signature.isDisabled |=
+        callable.isTemplate && !errors.empty() && std::ranges::none_of(errors, isObscurity);
   });
   // A kernel's bools lie in streams, or come from the host.
   for (Parameter &each : signature.parameters)
-    if (each.variable.isIndexed() || (callable.isKernel && signature.result.isVoid() &&
-                                      !signature.deducesResult && each.reference == Parameter::Reference::None))
+    if (each.variable.isIndexed() ||
+        (callable.isKernel && signature.result.isVoid() && !signature.deducesResult &&
+         each.reference == Parameter::Reference::None))
       each.variable.type = storedType(each.variable.type);
   return *(instance.signature = std::move(signature));
 }
@@ -185,7 +191,8 @@ Instance *Analyzer::asDefinitionOf(Instance &declared, const DeclaredName &other
   const Callable &own = *declared.callable;
   Callable &found = callableOf(other);
   if (!found.isDefined || !found.head || found.isKernel != own.isKernel ||
-      outline.namespaces.skipTransparent(found.space) != outline.namespaces.skipTransparent(own.space))
+      outline.namespaces.skipTransparent(found.space) !=
+          outline.namespaces.skipTransparent(own.space))
     return nullptr;
   const FunctionHead &head = *found.head;
   // What stands between the namespaces and the function's own name.
@@ -195,36 +202,41 @@ Instance *Analyzer::asDefinitionOf(Instance &declared, const DeclaredName &other
     first += 2;
   if (own.owner ? first >= head.name || text(first) != text(own.owner->name) : first != head.name)
     return nullptr;
-  Callable &callable = memberFunctions.emplace_back(Callable{
-      found.range, found.name, found.head, own.environment, own.space, own.owner, own.isKernel, true,
-      false, own.takesObject});
+  Callable &callable = memberFunctions.emplace_back(
+      Callable{found.range, found.name, found.head, own.environment, own.space, own.owner,
+               own.isKernel, true, false, own.takesObject});
   const syntax::Function *function = syntaxOf(callable);
   if (!function)
     return nullptr;
   const Environment *ofOwner = own.owner ? own.owner->scope.outer : nullptr;
-  const TemplateArguments &arguments = ofOwner && ofOwner->pattern && !own.isTemplate ? ofOwner->arguments : declared.arguments;
+  const TemplateArguments &arguments =
+      ofOwner && ofOwner->pattern && !own.isTemplate ? ofOwner->arguments : declared.arguments;
   Instance *instance = nullptr;
   errorsOf([&] {
     Environment *environment = own.environment;
     Within scope(*this, environment);
     if (head.isSpecialisation()) {
-      auto given = givenArguments(function->path ? &function->path->parts.back() : nullptr, arguments.size());
-      std::string owner = source.spelling({first, head.name - 2}), meant = own.owner ? own.owner->type.name() : "";
+      auto given = givenArguments(function->path ? &function->path->parts.back() : nullptr,
+                                  arguments.size());
+      std::string owner = source.spelling({first, head.name - 2}),
+                  meant = own.owner ? own.owner->type.name() : "";
       std::erase(owner, ' '), std::erase(meant, ' ');
       if (!given || arguments.empty() || (own.owner && owner != meant))
         return;
       for (size_t i = 0; i < arguments.size(); ++i)
-        if (auto &each = (*given)[i]; each && (each->value ? each->value != arguments[i].value : *each != arguments[i]))
+        if (auto &each = (*given)[i];
+            each && (each->value ? each->value != arguments[i].value : *each != arguments[i]))
           return;
       (environment = &environmentIn(*environment))->isTemplated = true;
     } else if (function->templateParameters.size() != arguments.size()) {
       return;
     } else if (!arguments.empty()) {
-      environment = bindArguments(function->templateParameters, {arguments.begin(), arguments.end()},
-                                  *environment, found.name);
+      environment = bindArguments(function->templateParameters,
+                                  {arguments.begin(), arguments.end()}, *environment, found.name);
     }
     if (environment)
-      instance = &callable.instances.try_emplace("", &callable, environment, declared.arguments).first->second;
+      instance = &callable.instances.try_emplace("", &callable, environment, declared.arguments)
+                      .first->second;
   });
   return instance && haveOneSignature(declared, *instance) ? instance : nullptr;
 }
@@ -253,7 +265,8 @@ Instance *Analyzer::definitionOf(Instance &instance) {
                                          ? std::span(outline.functions.at(callable.head->key))
                                          : std::span<const DeclaredName>())
       if (other.token == found->callable->name)
-        found = instanceOf(callableOf(other), {instance.arguments.begin(), instance.arguments.end()}, other.token);
+        found = instanceOf(callableOf(other),
+                           {instance.arguments.begin(), instance.arguments.end()}, other.token);
   return *(instance.definition = found);
 }
 

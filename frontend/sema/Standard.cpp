@@ -15,11 +15,13 @@ namespace {
 
 template <class Real> std::optional<Expr> realLimit(Scalar scalar, std::string_view name) {
   using Limits = std::numeric_limits<Real>;
-  static const std::map<std::string_view, Real> values = {
-      {"max", Limits::max()},           {"min", Limits::min()},
-      {"lowest", Limits::lowest()},     {"epsilon", Limits::epsilon()},
-      {"infinity", Limits::infinity()}, {"quiet_NaN", Limits::quiet_NaN()},
-      {"denorm_min", Limits::denorm_min()}};
+  static const std::map<std::string_view, Real> values = {{"max", Limits::max()},
+                                                          {"min", Limits::min()},
+                                                          {"lowest", Limits::lowest()},
+                                                          {"epsilon", Limits::epsilon()},
+                                                          {"infinity", Limits::infinity()},
+                                                          {"quiet_NaN", Limits::quiet_NaN()},
+                                                          {"denorm_min", Limits::denorm_min()}};
   if (name == "digits")
     return ir::integer(Scalar::Int, Limits::digits);
   return values.contains(name) ? std::optional(ir::real(scalar, values.at(name))) : std::nullopt;
@@ -28,9 +30,11 @@ template <class Real> std::optional<Expr> realLimit(Scalar scalar, std::string_v
 std::optional<Expr> numericLimit(Scalar scalar, std::string_view name) {
   bool isReal = ir::isReal(scalar);
   if (name == "is_signed" || name == "is_integer" || name == "has_infinity")
-    return ir::integer(Scalar::Bool, name == "is_signed" ? ir::isSigned(scalar) : (name == "is_integer") != isReal);
+    return ir::integer(Scalar::Bool, name == "is_signed" ? ir::isSigned(scalar)
+                                                         : (name == "is_integer") != isReal);
   if (isReal)
-    return scalar == Scalar::Float ? realLimit<float>(scalar, name) : realLimit<double>(scalar, name);
+    return scalar == Scalar::Float ? realLimit<float>(scalar, name)
+                                   : realLimit<double>(scalar, name);
   if (name == "digits")
     return ir::integer(Scalar::Int, std::bit_width(ir::highestOf(scalar)));
   if (name == "max")
@@ -146,7 +150,8 @@ Symbol Analyzer::standardName(Parts parts) {
     arguments.push_back(std::move(*each));
   std::string_view stem = member.empty() ? name.substr(0, name.size() - 2) : name;
   std::optional<Expr> constant;
-  if (name == "array" && member.empty() && arguments.size() == 2 && !arguments[0].value && arguments[1].value) {
+  if (name == "array" && member.empty() && arguments.size() == 2 && !arguments[0].value &&
+      arguments[1].value) {
     arguments[1].type = Scalar::ULong;
     return {.type = standardArray(arguments, at(token))};
   }
@@ -155,7 +160,8 @@ Symbol Analyzer::standardName(Parts parts) {
   } else if (member == "value" || (member.empty() && name.ends_with("_v"))) {
     if (std::optional<bool> holds = predicate(stem, arguments))
       constant = ir::integer(Scalar::Bool, *holds);
-  } else if (auto type = member == "type" || member.empty() ? transformed(stem, arguments) : std::nullopt) {
+  } else if (auto type =
+                 member == "type" || member.empty() ? transformed(stem, arguments) : std::nullopt) {
     if (type->isError())
       report(diag::TemplateArguments, at(token)) << name << phrase::IsDisabled;
     return {.type = *type};
@@ -175,18 +181,20 @@ bool isStandardFunction(std::string_view name) {
   if (isStandardChoice(name) || Token{name}.isOneOf("swap", "move", "size"))
     return true;
   const ir::Intrinsic *intrinsic = intrinsicNamed(name);
-  return intrinsic && (name == "abs" ||
-                       (intrinsic->domain == ir::Domain::Real &&
-                        !Token{intrinsic->name}.isOneOf(
-                            "degrees", "distance", "frac", "frc", "len", "length", "lerp", "normalize",
-                            "radians", "reflect", "rsqrt", "saturate", "smoothstep", "step")));
+  return intrinsic &&
+         (name == "abs" ||
+          (intrinsic->domain == ir::Domain::Real &&
+           !Token{intrinsic->name}.isOneOf("degrees", "distance", "frac", "frc", "len", "length",
+                                           "lerp", "normalize", "radians", "reflect", "rsqrt",
+                                           "saturate", "smoothstep", "step")));
 }
 
 Value Analyzer::standardCall(const Expression &call, Parts parts) {
   std::string_view name = text(call.token);
   if (parts.size() > 1 || !(isStandardFunction(name) || name == "printf")) {
     Symbol symbol = standardName(parts);
-    if (symbol.variable && checkArity(call, 0, cat(typeText(symbol.variable->type), ' ', name, "()")))
+    if (symbol.variable &&
+        checkArity(call, 0, cat(typeText(symbol.variable->type), ' ', name, "()")))
       return *symbol.variable->value;
     return symbol.isType() ? construct(symbol.type, call, siteOf(call)) : Value();
   }
@@ -208,7 +216,8 @@ Value Analyzer::standardCall(const Expression &call, Parts parts) {
   if (type.isArray())
     return ir::integer(Scalar::ULong, type.extents[0]);
   if (!items.failed())
-    report(diag::BadOperand, call.operands[0].range) << "'size'" << phrase::AnArray << type << phrase::HintExtent;
+    report(diag::BadOperand, call.operands[0].range)
+        << "'size'" << phrase::AnArray << type << phrase::HintExtent;
   return {};
 }
 
@@ -217,8 +226,10 @@ Value Analyzer::standardCall(const Expression &call, Parts parts) {
 Value Analyzer::standardChoice(const Expression &call) {
   std::string_view name = text(call.token);
   bool isList = name != "clamp" && call.operands.size() == 1 &&
-                call.operands[0].kind == Expression::Kind::List && !call.operands[0].operands.empty();
-  std::string signature = name == "clamp" ? "T clamp(T x, T low, T high)" : cat("T ", name, "(T a, T b)");
+                call.operands[0].kind == Expression::Kind::List &&
+                !call.operands[0].operands.empty();
+  std::string signature =
+      name == "clamp" ? "T clamp(T x, T low, T high)" : cat("T ", name, "(T a, T b)");
   recordUse(call.token, 0, [&] { return signature; });
   if (!isList && !checkArity(call, name == "clamp" ? 3 : 2, signature))
     return {};
@@ -228,8 +239,8 @@ Value Analyzer::standardChoice(const Expression &call) {
     if (given && (*given)[0])
       operand = convertTo(std::move(operand), (*given)[0]->type, true);
     if (operand.type().isVector())
-      report(diag::BadOperand, operand.expr.range)
-          << cat("'std::", name, "'") << phrase::Scalars << operand.shownType() << phrase::HintDropStd;
+      report(diag::BadOperand, operand.expr.range) << cat("'std::", name, "'") << phrase::Scalars
+                                                   << operand.shownType() << phrase::HintDropStd;
     if (operand.type().isVector() || !checkOperand(false, operand, call.token))
       return {};
   }
@@ -242,7 +253,8 @@ Value Analyzer::standardChoice(const Expression &call) {
       return ir::apply(cat(ir::isReal(kept.type.scalar) ? 'f' : '$', which), {kept, other});
     Scalar wide = promoted(kept.type.scalar);
     Expr a = ir::convert(kept, wide), b = ir::convert(other, wide);
-    return ir::select(which == "min" ? ir::binary(ir::Op::Less, b, a) : ir::binary(ir::Op::Less, a, b),
+    return ir::select(which == "min" ? ir::binary(ir::Op::Less, b, a)
+                                     : ir::binary(ir::Op::Less, a, b),
                       other, kept);
   };
   auto reusable = [&](Expr expr) {
@@ -252,7 +264,10 @@ Value Analyzer::standardChoice(const Expression &call) {
   Expr result = std::move(operands[0].expr);
   for (size_t i = 1; i < operands.size(); ++i) {
     Expr kept = reusable(std::move(result));
-    result = pick(name != "clamp" ? name : i == 1 ? "max" : "min", kept, reusable(std::move(operands[i].expr)));
+    result = pick(name != "clamp" ? name
+                  : i == 1        ? "max"
+                                  : "min",
+                  kept, reusable(std::move(operands[i].expr)));
   }
   std::optional<Expr> constant = ir::constantValue(result);
   return {constant.value_or(result), flexible && constant};

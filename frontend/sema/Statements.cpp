@@ -53,8 +53,9 @@ void Analyzer::statement(const syntax::Statement &statement) {
   case Kind::For: return emit(ir::statement(Ir::Scope, {}, scoped(statement)), statement.range);
   case Kind::Declaration: return declaration(*statement.declaration);
   case Kind::Simple:
-    if (const Expression &word = statement.value;
-        word.kind == Expression::Kind::Name && text(word.token) == "discard" && !word.path && !lookup(word.token))
+    if (const Expression &word = statement.value; word.kind == Expression::Kind::Name &&
+                                                  text(word.token) == "discard" && !word.path &&
+                                                  !lookup(word.token))
       return discardElement(word.range);
     return evaluateForEffect(statement.value);
   case Kind::If: return branch(statement);
@@ -101,14 +102,17 @@ void Analyzer::evaluateForEffect(const Expression &expression) {
 Value Analyzer::truthOf(Value test) {
   bool isNegated = test.expr.op == ir::Op::Not;
   if (ir::Op op = isNegated ? test.expr.operands[0].op : test.expr.op;
-      !context->isKernel && test.type().isVector() && (op == ir::Op::Equal || op == ir::Op::NotEqual)) {
+      !context->isKernel && test.type().isVector() &&
+      (op == ir::Op::Equal || op == ir::Op::NotEqual)) {
     Expr each = spill(std::move(test.expr)), whole = ir::component(each, 0);
     for (unsigned i = 1; i < each.type.width; ++i)
-      whole = ir::binary((op == ir::Op::Equal) != isNegated ? ir::Op::And : ir::Op::Or, std::move(whole), ir::component(each, i));
+      whole = ir::binary((op == ir::Op::Equal) != isNegated ? ir::Op::And : ir::Op::Or,
+                         std::move(whole), ir::component(each, i));
     return whole;
   }
-  return conversionOf(test.type(), Scalar::Bool, true) ? convertTo(std::move(test), Scalar::Bool, true)
-                                                       : std::move(test);
+  return conversionOf(test.type(), Scalar::Bool, true)
+             ? convertTo(std::move(test), Scalar::Bool, true)
+             : std::move(test);
 }
 
 Expr Analyzer::condition(const Expression &expression) {

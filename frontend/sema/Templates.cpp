@@ -116,18 +116,21 @@ Environment *Analyzer::bindArguments(const std::vector<syntax::TemplateParameter
                       std::optional<TemplateArgument> argument) {
     std::string_view name = parameter.name != 0 ? text(parameter.name) : "";
     if (!argument && !parameter.fallback.present())
-      report(diag::TemplateArguments, at(use)) << text(use) << phraseText(phrase::LacksArgument, name);
+      report(diag::TemplateArguments, at(use))
+          << text(use) << phraseText(phrase::LacksArgument, name);
     else if (!argument)
       argument = templateArgument(parameter.fallback);
     if (!argument)
       return false;
-    Type type = parameter.type && !isAuto(*parameter.type) ? typeOf(*parameter.type) : argument->type;
+    Type type =
+        parameter.type && !isAuto(*parameter.type) ? typeOf(*parameter.type) : argument->type;
     if (type.isError())
       return false;
     if ((parameter.type != nullptr) != argument->value.has_value() ||
-        (parameter.type && (!type.isScalar() || !ir::isInteger(type.scalar) ||
-                            isScopedEnum(type) != isScopedEnum(argument->type) ||
-                            ir::integer(type.scalar, *argument->value).integer != *argument->value))) {
+        (parameter.type &&
+         (!type.isScalar() || !ir::isInteger(type.scalar) ||
+          isScopedEnum(type) != isScopedEnum(argument->type) ||
+          ir::integer(type.scalar, *argument->value).integer != *argument->value))) {
       report(diag::TemplateArguments, at(use))
           << text(use)
           << phraseText(phrase::NeedsForParameter,
@@ -138,12 +141,13 @@ Environment *Analyzer::bindArguments(const std::vector<syntax::TemplateParameter
     }
     Symbol symbol{.type = argument->type = type, .token = parameter.name};
     if (argument->value)
-      symbol.variable = &module.add(ir::Variable{.name = std::string(name),
-                                                 .type = type,
-                                                 .role = ir::Role::Table,
-                                                 .range = at(parameter.name),
-                                                 .writable = false,
-                                                 .value = ir::integer(type.scalar, *argument->value)});
+      symbol.variable =
+          &module.add(ir::Variable{.name = std::string(name),
+                                   .type = type,
+                                   .role = ir::Role::Table,
+                                   .range = at(parameter.name),
+                                   .writable = false,
+                                   .value = ir::integer(type.scalar, *argument->value)});
     own.names[name] = std::move(symbol);
     own.arguments.push_back(std::move(*argument));
     return true;
@@ -170,8 +174,8 @@ bool Analyzer::countInstance(const TemplateArguments &arguments, uint32_t use) {
   return false;
 }
 
-std::pair<ir::Range, Environment *>
-Analyzer::specialisationOf(const DeclaredName &pattern, Environment &primary, uint32_t use) {
+std::pair<ir::Range, Environment *> Analyzer::specialisationOf(const DeclaredName &pattern,
+                                                               Environment &primary, uint32_t use) {
   const TemplateArguments &arguments = primary.arguments;
   Environment &home = *primary.outer;
   std::string_view name = text(pattern.token);
@@ -199,9 +203,10 @@ Analyzer::specialisationOf(const DeclaredName &pattern, Environment &primary, ui
       return {};
     }
     const syntax::Declaration &tree = *parsed.tree;
-    const syntax::Path *path = !tree.specifiers.tagged.empty() ? tree.specifiers.tagged[0].path.get()
-                               : tree.declarators.empty()      ? nullptr
-                                                               : tree.declarators[0].path.get();
+    const syntax::Path *path = !tree.specifiers.tagged.empty()
+                                   ? tree.specifiers.tagged[0].path.get()
+                               : tree.declarators.empty() ? nullptr
+                                                          : tree.declarators[0].path.get();
     if (!path || path->parts.back().arguments.size() > arguments.size())
       continue;
     const std::vector<Expression> &shapes = path->parts.back().arguments;

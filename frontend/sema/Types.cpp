@@ -57,7 +57,8 @@ void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Declaration
   case DeclarationSite::Parameter:
     return allowOnly(phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"});
   case DeclarationSite::Result:
-    return allowOnly(phrase::AKernel, {"const", "constexpr", "auto", "kernel", "reduce", "static", "inline", "extern"});
+    return allowOnly(phrase::AKernel, {"const", "constexpr", "auto", "kernel", "reduce", "static",
+                                       "inline", "extern"});
   case DeclarationSite::Cast: return allowOnly(phrase::ACast, {"const"});
   }
 }
@@ -86,9 +87,9 @@ Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredNam
     if (std::optional<phrase> lack = lackOf(text(words[0])))
       report(diag::OtherLanguage, at(words[0])) << *lack;
     else
-      suggest(
-        report(diag::UnknownName, at(words[0])) << text(words[0]), words[0],
-        nearestSpelling(text(words[0]), {"out", "reduce", "iter", "const", "unsigned", "shared"}));
+      suggest(report(diag::UnknownName, at(words[0])) << text(words[0]), words[0],
+              nearestSpelling(text(words[0]),
+                              {"out", "reduce", "iter", "const", "unsigned", "shared"}));
     return {};
   }
   Type type = specifiers.tagged.empty() && !words.empty() ? keywordType(specifiers) : Type();

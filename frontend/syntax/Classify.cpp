@@ -35,7 +35,8 @@ uint32_t Classifier::read(uint32_t i) {
     return hide(i, end);
   if (uint32_t end = head ? readHead(i) : i; end > i)
     return end;
-  if (skipTemplateHead(source, i) != i && (i == range.first || (inHeader(i) && source[i - 1] == "]")))
+  if (skipTemplateHead(source, i) != i &&
+      (i == range.first || (inHeader(i) && source[i - 1] == "]")))
     return resumed = readAngles(add(Template, i), true);
   if (token == "static_cast" && next == "<" && !isDeclared(token.text) && closingAngle(i + 1))
     return readAngles(add(StaticCast, i));
@@ -102,7 +103,8 @@ uint32_t Classifier::readHead(uint32_t i) {
     }
     return add(Verbatim, head->parameters);
   }
-  if (i < headerEnd || (i >= head->body && head->body != 0) || source.openerAround(i) >= range.first)
+  if (i < headerEnd || (i >= head->body && head->body != 0) ||
+      source.openerAround(i) >= range.first)
     return i;
   if (i == head->initializers)
     return add(Initializers, i);
@@ -182,9 +184,9 @@ bool Classifier::inParameters(uint32_t i) const {
 }
 
 bool Classifier::followsType(uint32_t i) const {
-  return before(i) == Type || (source[i - 1].isWord() && i > range.first + 1 &&
-                               (source[i - 2].isOneOf("struct", "union", "enum") ||
-                                before(i - 1) == Keyword));
+  return before(i) == Type ||
+         (source[i - 1].isWord() && i > range.first + 1 &&
+          (source[i - 2].isOneOf("struct", "union", "enum") || before(i - 1) == Keyword));
 }
 
 bool Classifier::isDeclarator(uint32_t i) const {
@@ -217,10 +219,10 @@ bool Classifier::opensList(uint32_t brace) const {
   const Token &previous = source[brace - 1];
   if (brace == (head ? head->body : headerEnd) || brace == recordBrace)
     return false;
-  for (uint32_t i = brace - 1; i + 8 > brace && (source[i].isWord() || source[i].isOneOf(":", "::"));
-       --i)
-    if (source[i].isOneOf("enum", "union") && (brace <= i + 2 || source[i + 1].isOneOf("class", "struct", ":") ||
-                                               source[i + 2] == ":"))
+  for (uint32_t i = brace - 1;
+       i + 8 > brace && (source[i].isWord() || source[i].isOneOf(":", "::")); --i)
+    if (source[i].isOneOf("enum", "union") &&
+        (brace <= i + 2 || source[i + 1].isOneOf("class", "struct", ":") || source[i + 2] == ":"))
       return false;
   return previous.isOneOf("(", ",", "]", "return", "=", "+=", "-=", "*=", "/=") ||
          before(brace) == List || before(brace) == Type || before(brace) == Name;
@@ -306,7 +308,8 @@ bool Classifier::standsAsType(uint32_t first, uint32_t next) const {
   return (previous == "=" && source[first - 3] == "using") ||
          (inParameters(first) && previous.isOneOf("(", ",") && !source[next].isOneOf("<", "[")) ||
          (first == resumed && (before(first) == Returns || before(first) == Initializers)) ||
-         (head && first < head->parameters && source.openerAround(first) < range.first && !anglesIn);
+         (head && first < head->parameters && source.openerAround(first) < range.first &&
+          !anglesIn);
 }
 
 WordClass Classifier::classOf(uint32_t i) {
@@ -323,12 +326,14 @@ WordClass Classifier::classOf(uint32_t i) {
     return Verbatim;
   if (isMember || previous.isOneOf("struct", "union", "enum") || before(i) == Keyword) {
     if (next.isOneOf("{", ":", "final") && !isMember)
-      declare(token.text, {true, skipTemplateHead(source, range.first) + 1 == i && i > range.first + 1});
+      declare(token.text,
+              {true, skipTemplateHead(source, range.first) + 1 == i && i > range.first + 1});
     return Name;
   }
   if (std::optional<WordClass> contextual = contextualClassOf(i))
     return *contextual;
-  if (previous == "using" || (typedefDepth == marks.size() && next.isOneOf(";", ",", "[") && !anglesIn)) {
+  if (previous == "using" ||
+      (typedefDepth == marks.size() && next.isOneOf(";", ",", "[") && !anglesIn)) {
     declare(token.text, {true});
     return Name;
   }

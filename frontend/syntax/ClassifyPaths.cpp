@@ -16,8 +16,8 @@ uint32_t Classifier::closingAngle(uint32_t open) const {
   for (uint32_t i = open + 1;
        ++steps < longestHead && i <= range.last && !source[i].isOneOf(";", ")", "]", "}");
        i = source.skip(i)) {
-    depth += (source[i] == "<" && source[i - 1].isWord()) - (source[i] == ">") -
-             2 * (source[i] == ">>");
+    depth +=
+        (source[i] == "<" && source[i - 1].isWord()) - (source[i] == ">") - 2 * (source[i] == ">>");
     if (depth <= 0)
       return i;
   }
@@ -45,8 +45,8 @@ bool Classifier::takesArguments(uint32_t name, bool isQualified) {
   // No comparison has a bare type on its right.
   if (source[name - 1] == "template" || source[name - 2] == "std" || source[closer + 1] == "::" ||
       (source[name + 2].isWord() && source[name + 3].isOneOf(">", ">>", ",") &&
-       (isTypeKeyword(source[name + 2].text) || (namesType(name + 2) && !isDeclared(text) &&
-                                                 outline.usesStandard(text, name)))))
+       (isTypeKeyword(source[name + 2].text) ||
+        (namesType(name + 2) && !isDeclared(text) && outline.usesStandard(text, name)))))
     return source[name - 1] == "::" || !localKind(text) || localKind(text)->isTemplate;
   if (!isQualified)
     return mayBeTemplate(name);
@@ -126,8 +126,8 @@ uint32_t Classifier::readAngles(uint32_t open, bool declares) {
   uint32_t closer = closingAngle(open), i = add(Open, open);
   std::optional<uint32_t> outer = std::exchange(anglesIn, source.openerAround(open));
   while (i < closer) {
-    bool startsParameter = declares && source[i - 1].isOneOf("<", ",") &&
-                           source.openerAround(i) == anglesIn;
+    bool startsParameter =
+        declares && source[i - 1].isOneOf("<", ",") && source.openerAround(i) == anglesIn;
     if (startsParameter && source[i].isOneOf("class", "typename") &&
         !source[i + 2].isOneOf("::", "<")) {
       i = add(Keyword, i);

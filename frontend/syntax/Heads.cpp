@@ -219,7 +219,8 @@ Members::Members(const Source &source, uint32_t brace) {
   uint32_t end = source.closerOf(brace);
   for (uint32_t first = brace + 1; first < end;) {
     const Token &token = source[first];
-    if (token == ";" || (token.isOneOf("public", "private", "protected") && source[first + 1] == ":")) {
+    if (token == ";" ||
+        (token.isOneOf("public", "private", "protected") && source[first + 1] == ":")) {
       first += 1 + token.isWord();
       continue;
     }

@@ -31,7 +31,8 @@ void Namespaces::addDirective(Id space, Id target, uint32_t token) {
   spaces[space].directives.try_emplace(target, token);
 }
 
-// Directives come in the order of the text, so each lies within the reach of those that count there.
+// Directives come in the order of the text, so each lies within the reach of those that count
+// there.
 void Namespaces::addDirectiveInBlock(Id target, ir::Range reach) {
   auto countingAt = [&](uint32_t token) {
     return std::prev(blockDirectivesFrom.upper_bound(token))->second;

@@ -186,8 +186,7 @@ private:
     last = std::min(last, source.size() - 1);
     // If its closing brace is missing, a kernel ends where the next function begins.
     for (++i; i < last; ++i)
-      if (interrupts(i) ||
-          (startsFunction(i) && enclosureOf(source, i) != Enclosure::Class))
+      if (interrupts(i) || (startsFunction(i) && enclosureOf(source, i) != Enclosure::Class))
         last = i - 1;
     outline.kernels.push_back({{first, last}, name, defined});
     if (name != 0) {
@@ -293,7 +292,8 @@ private:
   void addCompletion(const FunctionHead &head, ir::Range range) {
     Namespaces &namespaces = outline.namespaces;
     Namespaces::Id home = source[head.path] == "::" ? Namespaces::global : space;
-    for (uint32_t last = head.path + (source[head.path] == "::"); source[last + 1] == "::"; last += 2)
+    for (uint32_t last = head.path + (source[head.path] == "::"); source[last + 1] == "::";
+         last += 2)
       home = namespaces.resolve(source, {head.path, last}).value_or(home);
     namespaces.switchTo(home, head.name);
     namespaces.switchTo(space, range.last + 1);
@@ -314,7 +314,9 @@ private:
       outline.functions[head->key].push_back(
           {Kind::Function, head->name, range, space, false, head->isTemplate()});
     } else {
-      auto isConstant = [&](std::string_view name) { return outline.declares(name, Kind::Constant); };
+      auto isConstant = [&](std::string_view name) {
+        return outline.declares(name, Kind::Constant);
+      };
       for (const DeclaredName &name : namesIn(source, range, isConstant))
         add(name);
     }
@@ -366,7 +368,8 @@ bool isKernelKeyword(const Source &source, uint32_t token) {
       !source[token + 1].isWord())
     return false;
   // `reduce float r` on a line of its own is a parameter, and no '(' follows its words.
-  return source[skipResultAndName(source, token + 1)] == "(" || (source[token] == "kernel" && source[token + 1] == "void");
+  return source[skipResultAndName(source, token + 1)] == "(" ||
+         (source[token] == "kernel" && source[token + 1] == "void");
 }
 
 Outline::Outline(const Source &source, Diagnostics &diagnostics) : source(source) {

@@ -26,7 +26,8 @@ size_t typeOf(const Token &token, WordClass wordClass) {
     return types;
   }();
   switch (wordClass) {
-#define WORD_CLASS(name, token) case WordClass::name: return P::token;
+#define WORD_CLASS(name, token)                                                                    \
+  case WordClass::name: return P::token;
 #include "frontend/syntax/WordClasses.def"
   case WordClass::Verbatim: break;
   }
@@ -68,7 +69,8 @@ class DepthLimit : public antlr4::tree::ParseTreeListener {
 };
 
 template <class Read>
-auto parse(const Excerpt &excerpt, bool isFunction, std::vector<ir::Range> &dropped, Diagnostics &diagnostics, Read read)
+auto parse(const Excerpt &excerpt, bool isFunction, std::vector<ir::Range> &dropped,
+           Diagnostics &diagnostics, Read read)
     -> std::optional<decltype(read(std::declval<P &>()))> {
   antlr4::ListTokenSource tokens(tokensOf(excerpt, isFunction));
   antlr4::CommonTokenStream stream(&tokens);

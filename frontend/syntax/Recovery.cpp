@@ -208,8 +208,7 @@ private:
     for (ssize_t type : parser->getExpectedTokens().toList())
       if (std::string literal = parser->getVocabulary().getLiteralName(type); !literal.empty())
         choices.push_back(literal);
-    bool isList = rule == P::RuleFunction || rule == P::RuleList ||
-                  rule == P::RuleEnumerators ||
+    bool isList = rule == P::RuleFunction || rule == P::RuleList || rule == P::RuleEnumerators ||
                   rule == P::RuleValues || dynamic_cast<P::CallContext *>(parser->getContext()) ||
                   dynamic_cast<P::MethodContext *>(parser->getContext());
     if (isList &&

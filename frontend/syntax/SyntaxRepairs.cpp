@@ -63,7 +63,9 @@ private:
     if (token == ":" && i == here && isOutermost && previous.isWord() &&
         source[i + 1].kind == Token::Kind::Number)
       return phrase::NoBitFields;
-    return i + 1 >= here || source[i + 1].isOneOf("<", "(") ? lackOf(token.text).value_or(phrase::None) : phrase::None;
+    return i + 1 >= here || source[i + 1].isOneOf("<", "(")
+               ? lackOf(token.text).value_or(phrase::None)
+               : phrase::None;
   }
 
   bool otherLanguage() {

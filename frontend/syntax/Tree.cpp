@@ -140,7 +140,9 @@ private:
   }
 
   uint32_t name(P::NameContext *context, std::unique_ptr<Path> &qualified) {
-    return !context ? 0 : context->path() ? path(context->path(), qualified) : indexOf(context->NAME());
+    return !context          ? 0
+           : context->path() ? path(context->path(), qualified)
+                             : indexOf(context->NAME());
   }
 
   Expression argument(P::ArgumentContext *context) {
@@ -221,7 +223,8 @@ private:
     for (P::ListedContext *member : context->listed()) {
       Expression *holder = &result;
       if (member->NAME())
-        holder = &result.operands.emplace_back(E::Designated, rangeOf(member), indexOf(member->NAME()));
+        holder =
+            &result.operands.emplace_back(E::Designated, rangeOf(member), indexOf(member->NAME()));
       holder->operands.push_back(expression(member->expression()));
     }
     return result;
@@ -256,15 +259,15 @@ private:
   Statement statement(P::StatementContext *context) {
     if (auto *compound = as<P::CompoundContext>(context))
       return block(compound->block());
-    Statement result{as<P::SimpleContext>(context)   ? S::Simple
-                     : as<P::IfContext>(context)     ? S::If
-                     : as<P::WhileContext>(context)  ? S::While
-                     : as<P::DoContext>(context)     ? S::Do
-                     : as<P::ForContext>(context)    ? S::For
+    Statement result{as<P::SimpleContext>(context)     ? S::Simple
+                     : as<P::IfContext>(context)       ? S::If
+                     : as<P::WhileContext>(context)    ? S::While
+                     : as<P::DoContext>(context)       ? S::Do
+                     : as<P::ForContext>(context)      ? S::For
                      : as<P::RangeForContext>(context) ? S::RangeFor
-                     : as<P::SwitchContext>(context) ? S::Switch
-                     : as<P::LabelContext>(context)  ? S::Label
-                                                     : S::Jump,
+                     : as<P::SwitchContext>(context)   ? S::Switch
+                     : as<P::LabelContext>(context)    ? S::Label
+                                                       : S::Jump,
                      rangeOf(context)};
     if (auto *loop = as<P::ForContext>(context)) {
       result.children.push_back(loop->declaration()
@@ -280,7 +283,8 @@ private:
     for (P::StatementContext *child : context->getRuleContexts<P::StatementContext>())
       result.children.push_back(statement(child));
     if (auto *loop = as<P::RangeForContext>(context)) {
-      result.declaration = std::make_unique<Declaration>(result.range, specifiers(loop->specifiers()));
+      result.declaration =
+          std::make_unique<Declaration>(result.range, specifiers(loop->specifiers()));
       result.declaration->declarators.push_back(declarator(loop->declarator()));
     }
     auto *branch = as<P::IfContext>(context);
@@ -330,16 +334,16 @@ private:
     if (as<P::IndexContext>(context) || as<P::ConditionalContext>(context))
       return {as<P::IndexContext>(context) ? E::Index : E::Conditional,
               indexOf(context->getRuleContext<P::ExpressionContext>(0)->stop) + 1};
-    return {as<P::CallContext>(context)      ? E::Call
-            : as<P::GroupContext>(context)   ? E::Group
-            : as<P::PrefixContext>(context)  ? E::Prefix
-            : as<P::IndexOfContext>(context) ? E::IndexOf
+    return {as<P::CallContext>(context)        ? E::Call
+            : as<P::GroupContext>(context)     ? E::Group
+            : as<P::PrefixContext>(context)    ? E::Prefix
+            : as<P::IndexOfContext>(context)   ? E::IndexOf
             : as<P::QualifiedContext>(context) ? E::Name
-            : as<P::MethodContext>(context) ? E::Method
-            : as<P::ApplyContext>(context) ? E::Apply
-            : as<P::BracedContext>(context) ? E::Braced
-            : as<P::InBracesContext>(context) ? E::List
-                                             : E::SizeOfType,
+            : as<P::MethodContext>(context)    ? E::Method
+            : as<P::ApplyContext>(context)     ? E::Apply
+            : as<P::BracedContext>(context)    ? E::Braced
+            : as<P::InBracesContext>(context)  ? E::List
+                                               : E::SizeOfType,
             first};
   }
 

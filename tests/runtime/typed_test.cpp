@@ -199,7 +199,8 @@ TEST_CASE("fill converts a number to every component, unless it does not fit") {
   CHECK(refuses<long>(0x1p63, "does not fit in long"));
   CHECK(refuses<unsigned>(-1.0, "does not fit in uint"));
   CHECK(refuses<float3>(float2(), "the value has type float2, but the elements have type float3"));
-  CHECK(refuses<Body>(1, "the value has type int, but the elements have type {anonymous}::Body (8 bytes)"));
+  CHECK(refuses<Body>(
+      1, "the value has type int, but the elements have type {anonymous}::Body (8 bytes)"));
 }
 
 TEST_CASE("fill covers just its view, for elements of any size") {

@@ -1,5 +1,5 @@
-// How a call chooses among the instances of a kernel template, or among overloaded kernels. A stream
-// knows its type only at run time, so that is when. Programs do not use this header.
+// How a call chooses among the instances of a kernel template, or among overloaded kernels. A
+// stream knows its type only at run time, so that is when. Programs do not use this header.
 #ifndef BROOK_INSTANCES_H
 #define BROOK_INSTANCES_H
 
@@ -66,18 +66,20 @@ enum class Or { Nothing, Variable, Array };
 
 template <class T, Or other, bool decides> class Elements {
   template <class Given>
-  using Item = std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<std::decay_t<Given>>>>;
+  using Item =
+      std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<std::decay_t<Given>>>>;
 
 public:
   template <class Given>
-  static constexpr bool takes =
-      isStream<Given> ||
-      (other == Or::Variable && std::is_lvalue_reference_v<Given> &&
-       isSame<std::remove_reference_t<Given>, T>) ||
-      (other == Or::Array && std::is_pointer_v<std::decay_t<Given>> && (!decides || isSame<Item<Given>, T>));
+  static constexpr bool takes = isStream<Given> ||
+                                (other == Or::Variable && std::is_lvalue_reference_v<Given> &&
+                                 isSame<std::remove_reference_t<Given>, T>) ||
+                                (other == Or::Array && std::is_pointer_v<std::decay_t<Given>> &&
+                                 (!decides || isSame<Item<Given>, T>));
   template <class Given> static bool fits(const Given &given, bool) {
     if constexpr (isStream<Given> && decides)
-      return !static_cast<StreamInterface *>(given) || isExactly(given.elementType(), ElementOf<T>::type);
+      return !static_cast<StreamInterface *>(given) ||
+             isExactly(given.elementType(), ElementOf<T>::type);
     else
       return true;
   }
@@ -155,7 +157,8 @@ template <auto value> Wanted given(Wanted wanted, Value<value> * /*ofThisValue*/
 }
 
 /// `made` lists the instances that there are.
-[[noreturn]] void missing(const char *kernel, const char *made, std::initializer_list<Passed> arguments,
+[[noreturn]] void missing(const char *kernel, const char *made,
+                          std::initializer_list<Passed> arguments,
                           std::initializer_list<Wanted> parameters);
 
 /// An argument of a kernel that returns a value. Its conversion makes any function of the program's

@@ -20,7 +20,8 @@ std::vector<std::string> meaningsOf(const Wanted &wanted, std::span<const Passed
   std::vector<std::string> meanings;
   for (const bool streams : {true, false}) {
     const auto add = [&](unsigned number, bool isInside) {
-      if (number >= arguments.size() || !arguments[number].type || arguments[number].isStream != streams)
+      if (number >= arguments.size() || !arguments[number].type ||
+          arguments[number].isStream != streams)
         return;
       std::string name = arguments[number].type->name;
       if (const size_t open = name.find('<'); isInside)
@@ -42,7 +43,8 @@ std::vector<std::string> meaningsOf(const Wanted &wanted, std::span<const Passed
 
 bool isExactly(const abi::ElementType &given, const abi::ElementType &wanted) {
   return sameType(given, wanted) &&
-         (wanted.scalar == abi::Scalar::Struct ? given.name == wanted.name : isBool(given) == isBool(wanted));
+         (wanted.scalar == abi::Scalar::Struct ? given.name == wanted.name
+                                               : isBool(given) == isBool(wanted));
 }
 
 void missing(const char *kernel, const char *made, std::initializer_list<Passed> arguments,
@@ -59,9 +61,11 @@ void missing(const char *kernel, const char *made, std::initializer_list<Passed>
     spelled.push_back(meanings[0]);
   }
   const std::string instance = text(kernel, '<', brcc::join(spelled), '>');
-  const bool exists = std::string_view(made).find(instance.substr(std::strlen(kernel)) + '(') != std::string_view::npos;
+  const bool exists = std::string_view(made).find(instance.substr(std::strlen(kernel)) + '(') !=
+                      std::string_view::npos;
   if (spelled.empty() || exists)
-    fatal(text(kernel, ": nothing of this name takes ", call, "; there ", *made ? "are " : "is none", made));
+    fatal(text(kernel, ": nothing of this name takes ", call, "; there ",
+               *made ? "are " : "is none", made));
   fatal(text(kernel, ": there is no instance for ", call, "; add 'template kernel ", instance,
              ";' after its definition"));
 }

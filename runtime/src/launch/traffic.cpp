@@ -93,7 +93,8 @@ profile::Traffic trafficOf(const Launch &launch) {
   for (unsigned i = 0; i < launch.bindings.size(); ++i) {
     const Region &region = launch.bindings[i].region;
     const Role role = launch.kernel.parameters[i].role;
-    if (!region.buffer || (!launch.kernel.parameters[i].isPassedByCaller && role != Role::VoutItems) ||
+    if (!region.buffer ||
+        (!launch.kernel.parameters[i].isPassedByCaller && role != Role::VoutItems) ||
         isReadTwice(launch, i))
       continue;
     const auto held = static_cast<double>(countOf(region.view));
