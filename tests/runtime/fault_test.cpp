@@ -64,7 +64,8 @@ TEST_CASE("a launch that finds the device full is tried once more") {
 }
 
 TEST_CASE("a forked child may exit, and stops with a message if it uses the device") {
-  RUN(run, "forking");
+  // A sanitizer's child hangs if another thread held its allocator's lock at the fork.
+  const Outcome run = runProgram({PLAIN_SCENARIOS_PATH, "forking"});
   CHECK(run.status == 0);
   CHECK(run.out == "5 1 1 2 4 6 \n");
   CHECK(run.lines(R"(cannot be used after fork\(\))") == 2);
