@@ -165,9 +165,11 @@ Row &rowFor(Subject subject) {
 
 void addTime(Row &row, Clock::time_point start, Clock::duration duration) {
   const std::lock_guard lock(profile().mutex);
-  row.totals.time += duration;
   // Rusticl 22 has no clock, and says that every command takes a nanosecond.
-  row.totals.lacksTimes |= duration <= std::chrono::nanoseconds(1);
+  if (duration <= std::chrono::nanoseconds(1))
+    row.totals.lacksTimes = true;
+  else
+    row.totals.time += duration;
   if (thisThread.waiting)
     thisThread.waiting->noteBusy(row, start, duration);
   keepEvent({&row, start, duration});

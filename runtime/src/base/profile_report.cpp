@@ -35,13 +35,19 @@ std::string formatMilliseconds(Clock::duration time) {
   return decimal(microsecondsIn(time) / 1e3, 3);
 }
 
+bool isUntimed(const Totals &totals) { return totals.lacksTimes && totals.time.count() == 0; }
+
+std::string formatTime(const Totals &totals) {
+  return isUntimed(totals) ? "untimed" : formatMilliseconds(totals.time);
+}
+
 std::string formatShare(Clock::duration part, Clock::duration whole) {
   return whole.count() == 0 ? ""
                             : decimal(100 * microsecondsIn(part) / microsecondsIn(whole), 1) + '%';
 }
 
 std::string formatTimePerCall(const Totals &totals) {
-  return totals.calls == 0
+  return totals.calls == 0 || isUntimed(totals)
              ? ""
              : decimal(microsecondsIn(totals.time) / static_cast<double>(totals.calls), 1);
 }
@@ -106,9 +112,8 @@ void printByName(const Rows &rows) {
       sorted, {}, [](const auto &row) { return std::pair(row.first.first, -row.second.time); });
   std::vector<Cells> lines{{"", "name", "calls", "total ms", "us per call", "GB/s"}};
   for (const auto &[key, totals] : sorted)
-    lines.push_back({nameOf(key.first), key.second, text(totals.calls),
-                     formatMilliseconds(totals.time), formatTimePerCall(totals),
-                     formatRate(totals)});
+    lines.push_back({nameOf(key.first), key.second, text(totals.calls), formatTime(totals),
+                     formatTimePerCall(totals), formatRate(totals)});
   say("profile");
   printColumns(lines, "llrrrr");
   std::fputs("  GB/s counts each element of a stream once. What a gather or scatter touches is not "
@@ -139,7 +144,7 @@ void printByCall(const Rows &rows) {
   std::vector<Cells> lines{
       {"share", "total ms", "calls", "us per call", "GB/s", "name", "shape", "call site"}};
   for (const Row &row : shown)
-    lines.push_back({formatShare(row.totals.time, whole), formatMilliseconds(row.totals.time),
+    lines.push_back({formatShare(row.totals.time, whole), formatTime(row.totals),
                      text(row.totals.calls), formatTimePerCall(row.totals), formatRate(row.totals),
                      row.origin->name, row.shape, row.origin->place});
   if (count > shown.size())
