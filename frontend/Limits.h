@@ -47,6 +47,8 @@ constexpr unsigned groupSize = 1024;
 constexpr unsigned resultScalars = 1024;
 constexpr unsigned printValues = 32;
 constexpr unsigned errors = 100;
+/// Those that are shown for one plain function.
+constexpr unsigned errorsInFunction = 3;
 /// The calls and instances that are shown for one error.
 constexpr unsigned chainNotes = 12;
 /// The front end recurses as deep as the limits above allow; run it on a stack of this size.

@@ -10,7 +10,7 @@ tokens { NUMBER, CHARACTER, STRING, OTHER,
          // frontend/syntax/WordClasses.def says what these are.
          NAME, TYPE, QUALIFIER, VOUT, ATTRIBUTE, INDEXOF, NAME_PATH, TYPE_PATH, PART, OPEN, CLOSE,
          KEYWORD, TEMPLATE, DECLTYPE, STATIC_CAST, CONSTRUCTOR, TRAILER, RETURNS, INITIALIZERS, LIST,
-         METHOD, APPLY, ARRAY_REFERENCE, RANGE_FOR, PRELUDE }
+         METHOD, APPLY, ARRAY_REFERENCE, RANGE_FOR, PRELUDE, END_OF_TYPE, BINDINGS }
 
 function
     : (attribute | templateHead)* (specifiers star=('*' | '&' | '&&')? name | CONSTRUCTOR)
@@ -22,7 +22,7 @@ attribute : ATTRIBUTE '[' NAME '(' expression (',' expression)* ')' ']' ;
 
 parameter : (specifiers declarator? | declarator) ('=' expression)? ;
 
-trailingResult : RETURNS specifiers star=('*' | '&')? ;
+trailingResult : RETURNS specifiers star=('*' | '&')? END_OF_TYPE ;
 
 memberInitializers : INITIALIZERS initDeclarator (',' initDeclarator)* ;
 
@@ -60,7 +60,7 @@ members : '{' declaration* '}' ;
 
 enumeration : 'enum' KEYWORD? (NAME enumerators? | enumerators) ;
 
-enumerators : (INITIALIZERS specifiers)? '{' (enumerator (',' enumerator)* ','?)? '}' ;
+enumerators : (INITIALIZERS specifiers END_OF_TYPE)? '{' (enumerator (',' enumerator)* ','?)? '}' ;
 
 enumerator : NAME ('=' expression)? ;
 
@@ -68,6 +68,7 @@ initDeclarator : declarator ('=' expression | list | values)? ;
 
 declarator
     : pointer+=('*' | '&' | '&&')* name streamMark? dimension*
+    | pointer+=('&' | '&&')? BINDINGS NAME (',' NAME)* ']'
     | ARRAY_REFERENCE pointer+='&' name ')' dimension+
     ;
 

@@ -211,8 +211,8 @@ Stmt atomic(Atomic operation, Expr place, Expr value) {
 Expr combined(Atomic operation, Expr old, Expr value) {
   const bool real = isReal(old.type.scalar);
   if (operation == Atomic::Min || operation == Atomic::Max)
-    return apply(operation == Atomic::Min ? (real ? "fmin" : "$min") : (real ? "fmax" : "$max"),
-                 listOf(std::move(old), std::move(value)));
+    return ir::apply(operation == Atomic::Min ? (real ? "fmin" : "$min") : (real ? "fmax" : "$max"),
+                     listOf(std::move(old), std::move(value)));
   return binary(operation == Atomic::Add   ? Op::Add
                 : operation == Atomic::And ? Op::BitAnd
                 : operation == Atomic::Or  ? Op::BitOr

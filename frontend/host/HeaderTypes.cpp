@@ -120,10 +120,11 @@ private:
       const Token &token = source[i];
       if (i > range.first && (token.fromMacro || token.begin != source[i - 1].end))
         text += ' ';
-      bool lacksStd =
-          source[i + 1].isOneOf("<", "(") && !source[i - 1].isOneOf("::", ".", "->") &&
-          source.system(token.text).spaces.contains("std") && !outline.names.contains(token.text) &&
-          (source[i + 1] == "<" || token == "swap") && outline.usesStandard(token.text, i);
+      bool lacksStd = source[i + 1].isOneOf("<", "(") && !source[i - 1].isOneOf("::", ".", "->") &&
+                      source.system(token.text).spaces.contains("std") &&
+                      !outline.names.contains(token.text) &&
+                      (source[i + 1] == "<" || token.isOneOf("swap", "make_pair")) &&
+                      outline.usesStandard(token.text, i);
       if (lacksStd || token == "std" || token.text.ends_with("_t"))
         preamble.insert(
             "#include <algorithm>\n#include <array>\n#include <cmath>\n#include <cstdint>\n"

@@ -82,7 +82,7 @@ private:
     ir::Block restore;
     /// `*this`
     std::optional<Symbol> object;
-    bool deducesResult = false;
+    bool deducesResult = false, isUnevaluated = false;
     /// It returns a reference; and one through which nothing may be changed after all.
     bool returnsPlace = false, returnsConst = false;
     /// The parameters that it may change, as its own copies.
@@ -172,7 +172,8 @@ private:
 
   // Standard.cpp
   Symbol reportStandard(uint32_t token);
-  ir::Type standardArray(const TemplateArguments &arguments, Range range);
+  ir::Type standardRecord(std::string_view name, const TemplateArguments &arguments, Range range);
+  Value makePair(const Expression &call);
   Symbol standardName(std::span<const syntax::Path::Part> parts);
   Value standardCall(const Expression &call, std::span<const syntax::Path::Part> parts);
   Value standardChoice(const Expression &call);
@@ -219,6 +220,7 @@ private:
   /// Also for a keyword, as in `int(x)`.
   ir::Type typeNamed(uint32_t token);
   ir::Type typeOf(const Symbol &symbol, uint32_t token);
+  ir::Type typeOfModel(const Expression &expression, uint32_t keyword);
   ir::Type keywordType(const syntax::Specifiers &specifiers);
   std::string hostNameOf(uint32_t declared) const;
   std::optional<ir::Expr> knownValue(const ir::Block &effects, const ir::Expr &value);
@@ -251,6 +253,9 @@ private:
                  const syntax::Declarator &declarator, const Expression &initializer);
   void declare(const syntax::Specifiers &specifiers, ir::Type base,
                const syntax::Declarator &declarator, const Expression &initializer);
+  void decompose(Value whole, bool isConst, const syntax::Declarator &declarator);
+  void declareHere(const ir::Variable &variable, ir::Expr value);
+  void fixIndices(ir::Expr &place);
   void sharedArray(ir::Variable &variable, const syntax::Declarator &declarator);
   void assignMembers(const ir::Expr &place, ir::Expr value);
 
@@ -259,6 +264,7 @@ private:
   ir::Expr firstValue(ir::Type &type, const Expression &initializer);
   /// For an argument, a result, or the right side of an assignment.
   ir::Expr valueFor(ir::Type type, const Expression &given) { return firstValue(type, given); }
+  ir::Expr aggregate(ir::Type &type, const Expression &list);
   ir::Expr braced(ir::Type &type, const Expression &list, Initializer &state);
   ir::Expr members(ir::Type &type, const Expression &list, size_t &next, Initializer &state);
   bool hasDefault(const ir::Type &type);
@@ -364,6 +370,8 @@ private:
   void reportUnknownMember(const Class &owner, uint32_t token);
   Value member(const Expression &expression);
   Value cast(const Expression &expression);
+  /// Only its type counts.
+  Value unevaluated(const Expression &expression);
   Value sizeOf(const Expression &expression);
 
   // Literals.cpp
@@ -426,6 +434,8 @@ private:
 
   // Methods.cpp
   Value methodCall(const Expression &expression);
+  /// Nothing if a `std::array` has no such method.
+  std::optional<Value> arrayMethod(const Expression &call, const Expression &object);
   Value ownMethodCall(Class &owner, const Expression &expression);
   /// The first argument is the object.
   Value memberCall(Class &owner, std::string_view key, const Expressions &arguments, CallSite site);
@@ -532,7 +542,7 @@ private:
   std::deque<Environment> environments;
   std::unordered_map<const ir::Record *, Class> classes;
   std::unordered_map<const ir::Nominal *, Environment *> enumerators;
-  std::unordered_map<std::string, ir::Type> standardArrays;
+  std::unordered_map<std::string, ir::Type> standardRecords;
   /// The kernels that host code may call for their value.
   size_t callCount = 0;
   /// What the limits count.

@@ -62,6 +62,8 @@ void Analyzer::declare(const syntax::Specifiers &specifiers, Type base,
     base = readType(prepare(only).type());
   else if (isAuto(specifiers))
     report(diag::AutoNeedsValue, at(declarator.name)) << text(declarator.name);
+  if (!declarator.bindings.empty())
+    return decompose(hasOne ? expression(only) : Value(), isConst, declarator);
   Type type = declaredType(base, declarator, phrase::AVariable);
   if (declarator.reference && !context->scopes.empty() && !type.isError()) {
     if (hasOne && reference(specifiers, type, declarator, only))
@@ -73,6 +75,51 @@ void Analyzer::declare(const syntax::Specifiers &specifiers, Type base,
     }
   }
   variable(specifiers, type, declarator, isAuto(specifiers) && hasOne ? only : initializer);
+}
+
+/// Each name stands for a part of the value, or of a copy of it.
+void Analyzer::decompose(Value whole, bool isConst, const syntax::Declarator &declarator) {
+  if (declarator.reference && whole.isPlace()) {
+    isConst |= !isWritable(whole);
+    fixIndices(whole.expr);
+  } else if (!whole.type().isArray() && !(whole = readable(std::move(whole))).failed()) {
+    whole.named = &module.add(ir::Variable{.name = "whole", .type = whole.shownType()});
+    declareHere(*whole.named, finalized(std::move(whole)));
+    whole.expr = ir::read(*whole.named);
+  }
+  const Class *owner = classOf(whole.type());
+  if (owner && owner->isStandardArray)
+    whole.expr = ir::field(std::move(whole.expr), 0);
+  const Type &type = whole.type();
+  size_t parts = type.isArray()    ? (declarator.reference || owner ? type.extents[0] : 0)
+                 : owner           ? owner->fields.size()
+                 : type.isVector() ? type.width
+                                   : 0;
+  bool fits = parts == declarator.bindings.size() && whole.named;
+  if (!fits && !whole.failed())
+    report(diag::BadBindings, declarator.range) << type << parts << declarator.bindings.size();
+  for (unsigned i = 0; i < declarator.bindings.size(); ++i)
+    bind(declarator.bindings[i],
+         !fits ? Symbol{&temporary({})}
+               : Symbol{.variable = whole.named,
+                        .place = type.isArray()
+                                     ? ir::element(whole.expr, ir::integer(ir::Scalar::Index, i))
+                                 : owner ? ir::field(whole.expr, i)
+                                         : ir::component(whole.expr, i),
+                        .isConstView = isConst});
+}
+
+/// In a `switch`, later cases must see it too.
+void Analyzer::declareHere(const ir::Variable &variable, Expr value) {
+  if (!context->hoisted)
+    return emit(ir::declare(variable, std::move(value)));
+  context->hoisted->push_back(ir::declare(variable, ir::zero(variable.type)));
+  emit(ir::assign(ir::read(variable), std::move(value)));
+}
+
+void Analyzer::fixIndices(Expr &place) {
+  for (ir::Stmt &index : capture([&] { stabilize(place, true); }))
+    declareHere(*index.variable, std::move(index.operands[0]));
 }
 
 // It stands for a place, whose indices are fixed here.
@@ -90,14 +137,7 @@ bool Analyzer::reference(const syntax::Specifiers &specifiers, const Type &type,
                  (isAuto(specifiers) && !isWritable(target));
   if (!isConst)
     checkWritable(target, initializer);
-  ir::Block indices = capture([&] { stabilize(target.expr, true); });
-  for (ir::Stmt &index : indices)
-    if (context->hoisted) {
-      context->hoisted->push_back(ir::declare(*index.variable, ir::zero(index.variable->type)));
-      emit(ir::assign(ir::read(*index.variable), std::move(index.operands[0])));
-    } else {
-      emit(std::move(index));
-    }
+  fixIndices(target.expr);
   bind(declarator.name,
        {.variable = target.named, .place = std::move(target.expr), .isConstView = isConst});
   return true;

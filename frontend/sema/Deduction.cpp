@@ -69,7 +69,9 @@ void Analyzer::deduceFromInstance(Deduction &deduction, const syntax::Path &patt
   };
   const Class *given = classOf(actual);
   if (const Environment *instance = given ? given->scope.outer : nullptr;
-      instance && (given->isStandardArray ? "array" : text(given->name)) == text(last.name)) {
+      instance && (given->isStandardArray  ? "array"
+                   : given->isStandardPair ? "pair"
+                                           : text(given->name)) == text(last.name)) {
     ++deduction.constraints;
     return match({instance->arguments.begin(), instance->arguments.end()});
   }

@@ -207,7 +207,7 @@ struct Class {
   bool hasPlainDefault = true;
   /// Its fields do not simply start as zeros.
   bool hasDefaults = false;
-  bool isStandardArray = false;
+  bool isStandardArray = false, isStandardPair = false;
 };
 
 /// What overloading needs to know of an argument.

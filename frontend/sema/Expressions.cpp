@@ -292,10 +292,20 @@ Value Analyzer::cast(const Expression &expression) {
   return convertTo(value(expression.operands[0]), type, true);
 }
 
+Value Analyzer::unevaluated(const Expression &expression) {
+  Value result;
+  unsigned sideEffects = context->sideEffects;
+  bool outer = std::exchange(context->isUnevaluated, true);
+  capture([&] { result = this->expression(expression); });
+  context->isUnevaluated = outer;
+  context->sideEffects = sideEffects;
+  return result;
+}
+
 Value Analyzer::sizeOf(const Expression &expression) {
   Value operand;
   if (!expression.type)
-    capture([&] { operand = this->expression(expression.operands[0]); });
+    operand = unevaluated(expression.operands[0]);
   Type type = expression.type ? typeOf(*expression.type) : operand.shownType();
   if (type.isVoid() || isStream(operand.expr))
     report(diag::BadOperand, expression.range)

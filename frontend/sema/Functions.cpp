@@ -72,11 +72,14 @@ const Variant *Analyzer::lowered(Instance &instance, const Bindings &bindings, R
     variant.diagnostics = errorsOf(work);
   callStack.pop_back();
   instance.isBusy = false;
-  // One reason is enough why a function is only for the host.
-  if (auto placeOf =
-          [](const Diagnostic &each) { return std::pair(!each.isError(), each.range.first); };
-      !callable.isKernel && std::ranges::any_of(variant.diagnostics, &Diagnostic::isError))
-    variant.diagnostics = {std::ranges::min(variant.diagnostics, {}, placeOf)};
+  // A function that is only for the host may have very many reasons to be.
+  if (!callable.isKernel && std::ranges::any_of(variant.diagnostics, &Diagnostic::isError)) {
+    std::erase_if(variant.diagnostics, std::not_fn(&Diagnostic::isError));
+    std::ranges::sort(variant.diagnostics, {},
+                      [](const Diagnostic &each) { return each.range.first; });
+    variant.diagnostics.resize(
+        std::min<size_t>(variant.diagnostics.size(), limits::errorsInFunction));
+  }
   if (!callable.isKernel &&
       source.openerAround(callable.range.first) ==
           (callable.environment->owner ? callable.environment->owner->brace : ~0U))
@@ -200,6 +203,11 @@ void Analyzer::checkBody(Instance &instance, const Variant &variant) {
   if (checkFlow(function, context->syntax->body->range.last, diagnostics) &&
       context->groupSize[0] != 0)
     context->groupLayout = checkBarriers(function, context->groupSize[0], diagnostics);
+  // One of a reduction's several inputs may be there for its shape.
+  if (context->isReduction &&
+      std::ranges::count_if(context->parameters, &ir::Variable::isInput) > 1)
+    std::ranges::copy_if(context->parameters, std::inserter(context->used, context->used.end()),
+                         &ir::Variable::isInput);
   // A faulty callee has lost its body, which would make its callers look wrong. In a template, a
   // comparison may be constant for these arguments only.
   if (context->isKernel && variant.bindings.empty() && diagnostics.errorCount() == 0)

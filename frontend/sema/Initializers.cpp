@@ -44,8 +44,13 @@ Expr Analyzer::firstValue(Type &type, const Expression &initializer) {
   if (const Class *owner = classOf(type);
       !site.isOrdered || (owner && !owner->constructors.empty()))
     return construct(type, initializer, site).expr;
+  return aggregate(type, initializer);
+}
+
+Expr Analyzer::aggregate(Type &type, const Expression &initializer) {
   Expressions leaves;
-  collectLeaves(initializer, leaves);
+  for (const Expression &item : initializer.operands)
+    collectLeaves(item, leaves);
   Initializer state{inOrder(leaves.size(), [&](size_t i) { return value(*leaves[i]); }, true)};
   if (type.isError() || std::ranges::any_of(state.values, &Value::failed))
     return {};
@@ -224,6 +229,8 @@ Value Analyzer::construct(const Type &type, const Expression &values, CallSite s
     if (given == type || given.isError() || conversionOf(given, type, true))
       return convertTo(value(*arguments[0]), type, true);
   }
+  if (Type pair = type; owner->isStandardPair)
+    return aggregate(pair, values);
   if (owner->constructors.empty()) {
     report(diag::NotCallable, at(site.token)) << typeText(type) << phrase::TypeWithoutConstructor;
     return {};

@@ -112,6 +112,9 @@ Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
                         std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value &argument = arguments[i];
+    if (Callable *conversion = conversionOf(argument.type(), Scalar::Double, false))
+      argument = convertTo(std::move(argument),
+                           signatureOf(*instanceOf(*conversion, {}, expression.token)).result);
     if (intrinsic.domain == Word && argument.flexible)
       argument = finalized(std::move(argument));
     if (argument.failed())

@@ -18,8 +18,9 @@ Value Analyzer::methodCall(const Expression &expression) {
   Class *owner = isStream ? nullptr : classOf(object.type());
   if (object.failed())
     return {};
-  if (owner && owner->isStandardArray && name == "size" && arguments.size() == 1)
-    return ir::integer(Scalar::ULong, owner->type.record->fields[0].type.extents[0]);
+  if (owner && owner->isStandardArray)
+    if (std::optional<Value> result = arrayMethod(expression, *arguments[0]))
+      return std::move(*result);
   if (!owner) {
     bool asksSize = source[expression.token].isOneOf("size", "extent", "count", "width", "height");
     report(diag::NoMethods, {before.range.last + 1, expression.token})
@@ -43,6 +44,32 @@ Value Analyzer::methodCall(const Expression &expression) {
     return apply(fabricate(std::move(member)), expression, 1);
   }
   return memberCall(*owner, name, arguments, siteOf(expression));
+}
+
+std::optional<Value> Analyzer::arrayMethod(const Expression &call, const Expression &object) {
+  const Token &name = source[call.token];
+  const Type elements = prepare(object).type().record->fields[0].type;
+  uint32_t size = elements.extents[0];
+  if (call.operands.size() != 1U + name.isOneOf("at", "fill") ||
+      !name.isOneOf("size", "front", "back", "at", "fill"))
+    return {};
+  if (name == "size")
+    return ir::integer(Scalar::ULong, size);
+  if (name != "fill") {
+    Value whole = expression(object);
+    Value index = name == "at" ? value(call.operands[1])
+                               : ir::integer(Scalar::Int, name == "back" ? size - 1 : 0);
+    return index.failed() ? Value() : subscript(std::move(whole), std::move(index), call);
+  }
+  std::optional<ir::Expr> target = place(object, true);
+  ir::Expr each = spill(valueFor(elements.element(), call.operands[1]));
+  if (!target || each.type.isError())
+    return Value();
+  store(*target,
+        ir::node(ir::Op::Construct, target->type,
+                 {ir::node(ir::Op::Construct, elements, std::vector(size, each))}),
+        call.range);
+  return noValue();
 }
 
 /// A method's name alone, or after its struct's.

@@ -311,6 +311,8 @@ void Analyzer::recordUse(uint32_t token, uint32_t declaration,
 Value Analyzer::valueOf(const Symbol &symbol, uint32_t token) {
   if (symbol.field) {
     if (!context->object || valueOf(*context->object, 0).type() != symbol.owner->type) {
+      if (context->isUnevaluated)
+        return ir::zero(symbol.owner->type.record->fields[*symbol.field].type);
       report(diag::NeedsObject, at(token)) << text(token) << symbol.owner->type;
       return {};
     }

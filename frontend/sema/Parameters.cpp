@@ -232,6 +232,8 @@ std::string declarationOf(const ir::Variable &variable) {
 std::string declarationOf(const Parameter &parameter) {
   using enum Parameter::Reference;
   const ir::Variable &variable = parameter.variable;
+  if (variable.name == "unnamed" && parameter.reference == None)
+    return typeText(variable.type);
   if (parameter.reference == None || variable.isIndexed())
     return declarationOf(variable);
   return cat(parameter.isConst ? "const " : "", typeText(variable.type),

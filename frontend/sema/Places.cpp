@@ -155,8 +155,14 @@ Value Analyzer::assignment(const Expression &expression, bool needsValue) {
     Value old = readable(*target);
     if (expression.kind == Kind::Postfix && needsValue)
       old = result = spill(std::move(old.expr));
-    given = arithmetic(binaryOperation(symbol.substr(0, symbol.size() - 1)), std::move(old),
-                       std::move(given), expression.token, expression.range);
+    Op op = binaryOperation(symbol.substr(0, symbol.size() - 1));
+    // A reduction knows these for bools.
+    if (old.type() == Scalar::Bool && given.type() == Scalar::Bool &&
+        (op == Op::BitOr || op == Op::BitAnd))
+      given = ir::binary(op == Op::BitOr ? Op::Or : Op::And, std::move(old.expr),
+                         std::move(given.expr));
+    else
+      given = arithmetic(op, std::move(old), std::move(given), expression.token, expression.range);
   }
   Expr converted = convertTo(std::move(given), target->type);
   if (needsValue && expression.kind != Kind::Postfix)

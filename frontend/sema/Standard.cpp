@@ -41,7 +41,7 @@ std::optional<Expr> numericLimit(Scalar scalar, std::string_view name) {
     return ir::integer(scalar, ir::highestOf(scalar));
   if (name == "min" || name == "lowest")
     return ir::integer(scalar, ir::lowestOf(scalar));
-  if (name == "epsilon" || name == "infinity")
+  if (Token{name}.isOneOf("epsilon", "infinity", "quiet_NaN", "denorm_min"))
     return ir::integer(scalar, 0);
   return {};
 }
@@ -101,36 +101,59 @@ Symbol Analyzer::reportStandard(uint32_t token) {
   return {};
 }
 
-Type Analyzer::standardArray(const TemplateArguments &arguments, Range range) {
-  Type &known = standardArrays[keyOf(arguments)];
+/// An `array` or a `pair`.
+Type Analyzer::standardRecord(std::string_view name, const TemplateArguments &arguments,
+                              Range range) {
+  Type &known = standardRecords[keyOf(arguments)];
   if (!known.isError())
     return known;
-  Type elements = storedType(arguments[0].type);
-  int64_t size = *arguments[1].value;
-  if (size <= 0) {
-    report(diag::BadArraySize, range) << size;
-    return {};
+  std::vector<std::pair<std::string_view, Type>> fields{{"first", arguments[0].type},
+                                                        {"second", arguments[1].type}};
+  if (name == "array") {
+    int64_t size = *arguments[1].value;
+    if (size <= 0) {
+      report(diag::BadArraySize, range) << size;
+      return {};
+    }
+    fields = {{"elements", arguments[0].type}};
+    fields[0].second.extents.insert(fields[0].second.extents.begin(),
+                                    std::min<int64_t>(size, INT32_MAX));
   }
-  elements.extents.insert(elements.extents.begin(), std::min<int64_t>(size, INT32_MAX));
-  if (elements.isVoid() || elements.contains(Scalar::Bool)) {
-    report(diag::BadElement, range) << phrase::AField << arguments[0].type;
-    return {};
-  }
-  if (!fitsLimit(elements, range))
-    return {};
-  ir::Record &record = module.records.emplace_back("array" + spellingOf(arguments));
+  ir::Record &record = module.records.emplace_back(cat(name, spellingOf(arguments)));
   if (std::string host = hostSpellingOf(arguments); !host.empty())
-    record.hostName = "::std::array" + host;
-  record.add("elements", elements);
+    record.hostName = cat("::std::", name, host);
   Environment &instance = environmentIn(file);
   instance.arguments = arguments;
   Class &owner = newClass(record, instance);
-  owner.isStandardArray = true;
-  owner.hasDefaults = hasDefault(elements);
+  (name == "array" ? owner.isStandardArray : owner.isStandardPair) = true;
+  for (auto &[field, given] : fields) {
+    static const syntax::Declarator withoutValue;
+    Type type = storedType(given);
+    if (type.isVoid() || type.contains(Scalar::Bool))
+      report(diag::BadElement, range) << phrase::AField << given;
+    if (type.isVoid() || type.contains(Scalar::Bool) || !fitsLimit(type, range))
+      return {};
+    if (owner.isStandardPair) {
+      owner.scope.names[field] = {.owner = &owner, .field = owner.fields.size()};
+      owner.fields.push_back(&withoutValue);
+    }
+    owner.hasDefaults |= hasDefault(type);
+    record.add(std::string(field), type);
+  }
   if (record.depth <= limits::structDepth)
-    return known = owner.type;
+    return fitsLimit(owner.type, range) ? known = owner.type : Type();
   report(diag::Limit, range) << phrase::StructDepth << limits::structDepth;
   return {};
+}
+
+Value Analyzer::makePair(const Expression &call) {
+  if (!checkArity(call, 2, "pair<A, B> make_pair(A first, B second)"))
+    return {};
+  TemplateArguments types;
+  for (const Expression &part : call.operands)
+    if (types.emplace_back(readType(prepare(part).type())).type.isError())
+      return {};
+  return construct(standardRecord("pair", types, call.range), call, siteOf(call));
 }
 
 Symbol Analyzer::standardName(Parts parts) {
@@ -139,8 +162,12 @@ Symbol Analyzer::standardName(Parts parts) {
   if (parts.size() == 1 && !parts[0].hasArguments && name.ends_with("_t"))
     if (auto type = builtinType(name == "ptrdiff_t" ? "long" : name))
       return {.type = *type};
+  if (!parts[0].hasArguments && (name == "array" || name == "pair")) {
+    report(diag::TemplateArguments, at(token)) << name << phrase::NeedsArguments;
+    return {};
+  }
   if (parts.size() > 2 || parts[0].arguments.empty() ||
-      !(name.ends_with("_t") || name.ends_with("_v") || name == "array" || !member.empty()))
+      !(name.ends_with("_t") || name.ends_with("_v") || isStandardType(name) || !member.empty()))
     return reportStandard(token);
   auto given = givenArguments(parts.data(), parts[0].arguments.size());
   if (!given)
@@ -153,8 +180,11 @@ Symbol Analyzer::standardName(Parts parts) {
   if (name == "array" && member.empty() && arguments.size() == 2 && !arguments[0].value &&
       arguments[1].value) {
     arguments[1].type = Scalar::ULong;
-    return {.type = standardArray(arguments, at(token))};
+    return {.type = standardRecord(name, arguments, at(token))};
   }
+  if (name == "pair" && member.empty() && arguments.size() == 2 && !arguments[0].value &&
+      !arguments[1].value)
+    return {.type = standardRecord(name, arguments, at(token))};
   if (name == "numeric_limits" && isArithmetic(arguments[0])) {
     constant = numericLimit(arguments[0].type.scalar, member);
   } else if (member == "value" || (member.empty() && name.ends_with("_v"))) {
@@ -178,7 +208,7 @@ Symbol Analyzer::standardName(Parts parts) {
 bool isStandardChoice(std::string_view name) { return Token{name}.isOneOf("min", "max", "clamp"); }
 
 bool isStandardFunction(std::string_view name) {
-  if (isStandardChoice(name) || Token{name}.isOneOf("swap", "move", "size"))
+  if (isStandardChoice(name) || Token{name}.isOneOf("swap", "move", "size", "make_pair"))
     return true;
   const ir::Intrinsic *intrinsic = intrinsicNamed(name);
   return intrinsic &&
@@ -200,6 +230,8 @@ Value Analyzer::standardCall(const Expression &call, Parts parts) {
   }
   if (isStandardChoice(name))
     return standardChoice(call);
+  if (name == "make_pair")
+    return makePair(call);
   if (name == "swap")
     return standardSwap(call);
   if (name == "printf")

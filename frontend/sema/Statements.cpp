@@ -148,7 +148,15 @@ void Analyzer::branch(const syntax::Statement &statement) {
 }
 
 void Analyzer::rangeLoop(const syntax::Statement &statement) {
-  Value items = expression(statement.value);
+  Value items;
+  if (const Expression &list = statement.value;
+      list.kind == Expression::Kind::List && !list.operands.empty()) {
+    ir::Type type = readType(prepare(list.operands[0]).shownType());
+    type.extents.insert(type.extents.begin(), 0);
+    items = firstValue(type, list);
+  } else {
+    items = expression(statement.value);
+  }
   if (const Class *owner = classOf(items.type()); owner && owner->isStandardArray)
     items.expr = ir::field(std::move(items.expr), 0);
   if (!items.failed() && !items.type().isArray()) {
@@ -293,7 +301,8 @@ void Analyzer::returnValue(const syntax::Statement &statement) {
       function.result = type.isArray() ? ir::Type() : type;
     else if (type != function.result && !type.isError() && !function.result.isError() &&
              !prepare(given).flexible)
-      report(diag::ResultsDiffer, given.range) << function.name << type << function.result;
+      return void(report(diag::ResultsDiffer, given.range)
+                  << function.name << type << function.result);
   }
   if (function.result.isVoid() || isConstructor || !given.present()) {
     if (Value value = given.present() ? expression(given) : noValue();

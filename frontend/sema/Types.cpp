@@ -53,7 +53,7 @@ void Analyzer::checkQualifiers(const syntax::Specifiers &specifiers, Declaration
   case DeclarationSite::File:
     return allowOnly(phrase::AFileScopeDeclaration,
                      {"const", "constexpr", "typedef", "static", "inline", "extern", "auto"});
-  case DeclarationSite::Field: return allowOnly(phrase::AField, {});
+  case DeclarationSite::Field: return allowOnly(phrase::AField, {"const"});
   case DeclarationSite::Parameter:
     return allowOnly(phrase::AParameter, {"const", "register", "out", "reduce", "iter", "vout"});
   case DeclarationSite::Result:
@@ -72,13 +72,8 @@ Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredNam
   }
   if (specifiers.tagged.empty() && words.size() == 1 && specifiers.path)
     return typeOf(named(*specifiers.path), words[0]);
-  if (specifiers.tagged.empty() && words.size() == 1 && specifiers.model.present()) {
-    Value model;
-    unsigned sideEffects = context->sideEffects;
-    capture([&] { model = expression(specifiers.model); });
-    context->sideEffects = sideEffects;
-    return readType(model.type());
-  }
+  if (specifiers.tagged.empty() && words.size() == 1 && specifiers.model.present())
+    return typeOfModel(specifiers.model, words[0]);
   if (specifiers.tagged.empty() && words.size() == 1 && !isTypeKeyword(text(words[0])))
     return namedType(words[0], declaredName);
   // A misspelled `out` reads as a type.
@@ -96,6 +91,30 @@ Type Analyzer::typeOf(const syntax::Specifiers &specifiers, uint32_t declaredNam
   if (type.isError())
     report(diag::BadType, specifiers.range) << source.spelling(specifiers.range);
   return type;
+}
+
+// A type here is never a reference or const, so `decltype` is refused where that would show.
+Type Analyzer::typeOfModel(const Expression &expression, uint32_t keyword) {
+  Value model = unevaluated(expression);
+  const Symbol *symbol = expression.kind == Expression::Kind::Name && !expression.path
+                             ? lookupNear(expression.token)
+                             : nullptr;
+  bool isName =
+      expression.kind == Expression::Kind::Name || expression.kind == Expression::Kind::Member;
+  bool isReference =
+      model.isPlace() &&
+      (!isName ||
+       (symbol && !symbol->owner &&
+        (symbol->place || (model.named->role == ir::Role::Output && !context->isKernel))));
+  bool isConst =
+      symbol && !symbol->owner && !context->isKernel && model.named && !isWritable(model);
+  const Token &before = source[keyword - 1];
+  bool isArgument =
+      before == "<" || (before == "," && source[source.skip(keyword + 1)].isOneOf(">", ">>", ","));
+  if (before != "->" && !(before == "<" && isStrippingTrait(text(keyword - 2))) &&
+      (isArgument ? isReference || isConst : isReference && isWritable(model)))
+    report(diag::OtherLanguage, expression.range) << phrase::NoQualifiedTypes;
+  return readType(model.type());
 }
 
 Type Analyzer::typeOf(const Symbol &symbol, uint32_t token) {

@@ -46,7 +46,12 @@ bool isTypeKeyword(std::string_view word) {
 }
 
 bool isStandardType(std::string_view name) {
-  return name.ends_with("_t") || Token{name}.isOneOf("array", "numeric_limits");
+  return name.ends_with("_t") || Token{name}.isOneOf("array", "pair", "numeric_limits");
+}
+
+bool isStrippingTrait(std::string_view name) {
+  return name.starts_with("decay") || name.starts_with("remove_reference") ||
+         name.starts_with("remove_cvref");
 }
 
 } // namespace brcc

@@ -14,5 +14,7 @@ std::vector<std::string_view> builtinTypeNames();
 bool isTypeKeyword(std::string_view word);
 /// Whether `std::name` is a type, as far as kernels know.
 bool isStandardType(std::string_view name);
+/// Whether `std::name` takes the reference off a type.
+bool isStrippingTrait(std::string_view name);
 
 } // namespace brcc

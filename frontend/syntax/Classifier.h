@@ -60,8 +60,14 @@ private:
   uint32_t resumed = 0;
   /// The bracket around the innermost open `<`, if there is one.
   std::optional<uint32_t> anglesIn;
+  /// The innermost `<` belongs to a trait such as `std::decay`.
+  bool dropsReference = false;
   /// The `>>` of which only the first half has been read.
   uint32_t halfClosed = 0;
+  /// The bracket around the declaration whose declarators are being read, if there is one.
+  std::optional<uint32_t> declaresIn;
+  /// A type after `->` or an enum's `:` has yet to end.
+  bool isTypeOpen = false;
   std::optional<size_t> typedefDepth;
   /// For each local name, its declarations, innermost last.
   std::unordered_map<std::string_view, std::vector<NameKind>> meanings;

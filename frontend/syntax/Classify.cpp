@@ -2,6 +2,8 @@
 #include "frontend/syntax/Context.h"
 #include "ir/Host.h"
 
+#include <utility>
+
 namespace brcc {
 
 using enum WordClass;
@@ -42,7 +44,10 @@ uint32_t Classifier::read(uint32_t i) {
     return readAngles(add(StaticCast, i));
   if (startsPath(i))
     return readPath(i);
+  if (token.isOneOf("{", ";") && std::exchange(isTypeOpen, false))
+    words.push_back({EndOfType, i});
   add(token.isWord() ? classOf(i) : punctuationClassOf(i), i);
+  isTypeOpen |= token == ":" && before(i + 1) == Initializers;
   track(i);
   // A parameter needs no name.
   if (token.isOneOf("&", "&&", "*") && next.isOneOf(",", ")", "=") && inParameters(i))
@@ -73,6 +78,8 @@ uint32_t Classifier::endOfHidden(uint32_t i) {
     return source.skip(i);
   if (token == "using" && source[i - 1].isOneOf(";", "{", "}") && i > range.first)
     return std::max(i, endOfUsing(source, i) + 1);
+  if (token.isOneOf("&", "&&") && anglesIn && source[i + 1].isOneOf(">", ">>") && dropsReference)
+    return i + 1;
   if (token == "final" && source[i + 1] == "{" && source[i - 2].isOneOf("struct", "class"))
     return i + 1;
   if (!head || (i >= head->body && head->body != 0) || source.openerAround(i) >= range.first)
@@ -110,13 +117,20 @@ uint32_t Classifier::readHead(uint32_t i) {
     return add(Initializers, i);
   if (head->initializers != 0 && i > head->initializers)
     return source[i].isWord() ? add(Name, i) : source[i] == "(" ? add(Apply, i) : i;
-  if (source[i] == "->")
+  if (source[i] == "->") {
+    isTypeOpen = true;
     return resumed = add(Returns, i);
+  }
   return source[i] == "const" && i == headerEnd ? add(Trailer, i) : i;
 }
 
 void Classifier::track(uint32_t i) {
   const Token &token = source[i];
+  if (token == ";")
+    declaresIn.reset();
+  else if (before(i + 1) == Name && !inHeader(i) && !source[i - 1].isOneOf("struct", "enum") &&
+           isDeclarator(i))
+    declaresIn = source.openerAround(i);
   if (token == "typedef") {
     typedefDepth = marks.size();
   } else if (token == ";" && typedefDepth == marks.size()) {
@@ -191,6 +205,8 @@ bool Classifier::followsType(uint32_t i) const {
 
 bool Classifier::isDeclarator(uint32_t i) const {
   i -= source[i - 1].isOneOf("&", "&&");
+  if (source[i - 1] == "," && !anglesIn && declaresIn == source.openerAround(i))
+    return true;
   uint32_t opener = source[i - 1] == ")" ? source.openerAround(i - 1) : 0;
   return followsType(i) || source[i - 1] == "auto" ||
          (source[i - 1] == "const" && followsType(i - 1)) || before(opener) == Decltype;
@@ -224,7 +240,8 @@ bool Classifier::opensList(uint32_t brace) const {
     if (source[i].isOneOf("enum", "union") &&
         (brace <= i + 2 || source[i + 1].isOneOf("class", "struct", ":") || source[i + 2] == ":"))
       return false;
-  return previous.isOneOf("(", ",", "]", "return", "=", "+=", "-=", "*=", "/=") ||
+  bool isRange = previous == ":" && before(source.openerAround(brace)) == RangeFor;
+  return isRange || previous.isOneOf("(", ",", "]", "return", "=", "+=", "-=", "*=", "/=") ||
          before(brace) == List || before(brace) == Type || before(brace) == Name;
 }
 
@@ -235,8 +252,14 @@ bool Classifier::applies(uint32_t parenthesis) const {
     return before(parenthesis) == Name && !inHeader(parenthesis) && isDeclarator(parenthesis - 1);
   if (previous == "}")
     return before(opener + 1) == List;
-  return previous == "]" || (previous == ")" && before(opener + 1) != Decltype &&
-                             (before(opener) == Name || before(opener) == Type));
+  if (previous != ")" || before(opener + 1) == Decltype)
+    return previous == "]";
+  if (before(opener) == Name || before(opener) == Type)
+    return true;
+  bool isCast = before(parenthesis - 1) == Type || source[parenthesis - 2].isOneOf("*", "const") ||
+                source[opener + 1].isOneOf("struct", "enum", "decltype");
+  return outline.operators.contains("(") && !isCast &&
+         (!source[opener - 1].isWord() || source[opener - 1].isOneOf("return", "else", "do"));
 }
 
 WordClass Classifier::punctuationClassOf(uint32_t i) {
@@ -245,6 +268,8 @@ WordClass Classifier::punctuationClassOf(uint32_t i) {
     return List;
   if (token == "(" && next == "&" && followsType(i) && source[i + 3] == ")" && source[i + 4] == "[")
     return ArrayReference;
+  if (token == "[" && source[i - 1 - source[i - 1].isOneOf("&", "&&")] == "auto" && !inHeader(i))
+    return Bindings;
   if (token == "(" && applies(i))
     return Apply;
   if (token.isOneOf(".", "->") && next.isWord() &&

@@ -125,6 +125,7 @@ bool Classifier::isTypePath(uint32_t first, uint32_t last, uint32_t next) {
 uint32_t Classifier::readAngles(uint32_t open, bool declares) {
   uint32_t closer = closingAngle(open), i = add(Open, open);
   std::optional<uint32_t> outer = std::exchange(anglesIn, source.openerAround(open));
+  bool dropped = std::exchange(dropsReference, isStrippingTrait(source[open - 1].text));
   while (i < closer) {
     bool startsParameter =
         declares && source[i - 1].isOneOf("<", ",") && source.openerAround(i) == anglesIn;
@@ -140,6 +141,7 @@ uint32_t Classifier::readAngles(uint32_t open, bool declares) {
     }
   }
   anglesIn = outer;
+  dropsReference = dropped;
   if (closer == 0)
     return i;
   add(Close, closer);

@@ -30,7 +30,8 @@ bool readName(const Source &source, FunctionHead &head) {
       head.parameters = parametersOfOperator(source, head.name = i);
       return head.parameters != 0;
     }
-    if (token == "decltype" && source[i + 1] == "(" && source[source.skip(i + 1)].isWord()) {
+    if (token.isOneOf("decltype", "requires") && source[i + 1] == "(" &&
+        source[source.skip(i + 1)].isWord()) {
       i = source.skip(i + 1);
     } else if (token == "Attribute" && source[i + 1] == "[") {
       i = source.skip(i + 1);
@@ -82,7 +83,7 @@ public:
                (i > range.first || source[i + 1] == "(") && source[i - 1] != "::" &&
                (source[i + 1].isOneOf(";", ",", "=", "[", "(", "<") ||
                 (kind == Kind::Constant && startsValue(i + 1))) &&
-               token != "decltype") {
+               !token.isOneOf("decltype", "requires")) {
         named = source[i + 1] != "<" || kind == Kind::Variable;
         bool isFunction = source[i + 1] == "(" && kind != Kind::Type &&
                           !(kind == Kind::Constant && startsValue(i + 1));

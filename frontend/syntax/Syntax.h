@@ -78,6 +78,8 @@ struct Declarator {
   Expression initializer;
   /// No `=` stands before its first value.
   bool isDirect = false;
+  /// The names in `auto [a, b]`. The first is `name` too.
+  std::vector<uint32_t> bindings;
   /// The arguments of a variable template's specialisation.
   std::unique_ptr<Path> path;
 

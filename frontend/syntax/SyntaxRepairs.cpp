@@ -54,8 +54,7 @@ private:
     const Token &token = source[i], &previous = source[i - 1];
     if (token == "[" && i == here && source[source.skip(i)].isOneOf("(", "{"))
       return phrase::NoLambdas;
-    if (token == "[" && i == here && source[i - 1 - (previous == "&")] == "auto")
-      return phrase::NoBindings;
+
     if (token == "...")
       return phrase::NoVariadics;
     if (token == ":" && isOutermost && source[i - 2].isOneOf("struct", "class"))
@@ -173,6 +172,8 @@ std::optional<phrase> lackOf(std::string_view keyword) {
     return phrase::NoExceptions;
   if (word.isOneOf("reinterpret_cast", "const_cast", "dynamic_cast"))
     return phrase::NoOtherCasts;
+  if (word == "namespace")
+    return phrase::NoLocalAliases;
   if (word.isOneOf("requires", "concept"))
     return phrase::NoConcepts;
   return word == "nullptr" ? std::optional(phrase::NoPointers) : std::nullopt;

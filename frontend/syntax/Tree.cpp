@@ -200,6 +200,10 @@ private:
   Declarator declarator(P::DeclaratorContext *context) {
     Declarator result{rangeOf(context)};
     result.name = name(context->name(), result.path);
+    for (antlr4::tree::TerminalNode *each : context->NAME())
+      result.bindings.push_back(indexOf(each));
+    if (!result.bindings.empty())
+      result.name = result.bindings[0];
     for (antlr4::Token *mark : context->pointer | std::views::reverse)
       (isStar(mark) ? result.pointer : result.reference) = indexOf(mark);
     if (context->streamMark())

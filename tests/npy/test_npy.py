@@ -124,6 +124,20 @@ class Streams(ToolTest):
         bodies["mass"] = bodies["history"][..., 1, 2]
         self.check_saved(result, bodies)
 
+    def test_bools_enums_and_templates(self):
+        flags = np.array([[True, False, True]])
+        self.check_copy("bool", flags, flags)
+        cell = np.dtype([("heat", "f8"), ("wet", "?"), ("phase", "u1")], align=True)
+        cells = np.zeros(2, cell)
+        cells["heat"], cells["wet"], cells["phase"] = (1.5, -2), (True, False), (0, 1)
+        self.check_copy("Cell<double>", cells, cells)
+
+    def test_a_failure_can_be_caught(self):
+        array = numbered((3,), "f4")
+        result = self.run_tool("caught", array)
+        self.check_saved(result, array)
+        self.assertIn(b"float", result.stdout)
+
     def test_stream_that_no_kernel_has_seen(self):
         self.check_saved(self.run_tool("zeros"), np.zeros((2, 3), BODY))
 

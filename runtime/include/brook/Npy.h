@@ -59,12 +59,17 @@ private:
 } // namespace abi
 
 /// Writes the whole file, or else leaves what was there.
-template <class = void> void save(detail::StreamToSave source, detail::FilePath path) {
+template <class = void>
+void save(detail::StreamToSave source, detail::FilePath path,
+          detail::CallSite site = detail::CallSite::here()) {
+  const detail::Caller caller(site, "save");
   detail::saveNpy(source.handle, path);
 }
 
 /// A new stream with the file's shape. The file's elements must be of type T.
-template <class T> Stream<T> load(detail::FilePath path) {
+template <class T>
+Stream<T> load(detail::FilePath path, detail::CallSite site = detail::CallSite::here()) {
+  const detail::Caller caller(site, "load");
   return detail::loadNpy(detail::ElementOf<T>::type, path);
 }
 

@@ -31,8 +31,10 @@ std::vector<std::string> meaningsOf(const Wanted &wanted, std::span<const Passed
     };
     for (const unsigned number : wanted.examples)
       add(number, false);
-    for (const unsigned number : wanted.holders)
-      add(number, true);
+    // The host compiler spells what is inside in its own way.
+    if (meanings.empty())
+      for (const unsigned number : wanted.holders)
+        add(number, true);
     if (!meanings.empty())
       return meanings;
   }

@@ -91,7 +91,9 @@ std::string ScheduleReport::print(const std::vector<const ShapeClass *> &classes
   std::vector<std::pair<std::string, Word>> sorted(launches.begin(), launches.end());
   std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, Word>::second);
 
-  std::string lines = text("  ", kernel_.name, " (", kernel_.file, ':', kernel_.line, ")\n");
+  std::string lines =
+      text("  ", kernel_.name, " (",
+           kernel_.line == 0 ? "built in" : text(kernel_.file, ':', kernel_.line), ")\n");
   for (const auto &[words, count] : sorted)
     lines += text("    ", counted(count, "launch", "launches"), ": ", words, '\n');
   for (const std::string &obstacle : obstacles_)
