@@ -1,7 +1,8 @@
 # Each example checks its own result, and runs as a test on both back ends. Neither BRT_CHECK nor
 # BRT_VERIFY may raise an alarm.
 
-set(examples aes conjugate_gradients edges fft mandelbrot md5 nbody normalize raytracer saxpy)
+set(examples aes conjugate_gradients edges fft kmeans mandelbrot md5 nbody normalize particles
+  raytracer saxpy)
 foreach(example IN LISTS examples)
   add_executable(example-${example})
   brook_add_sources(example-${example} ${example}.br)
