@@ -1,4 +1,4 @@
-// The mean and the variance of 1, 2, ..., n, computed by the kernels of kernels.br.
+// The mean and the variance of 1, 2, ..., n, with the kernel of kernels.br.
 #include "kernels.h"
 
 #include <brook/brook.h>
@@ -8,26 +8,17 @@
 #include <numeric>
 #include <vector>
 
-namespace {
-
-float average(const brook::stream &values) {
-  float total = 0;
-  sum(values, total);
-  return total / static_cast<float>(values.size());
-}
-
-} // namespace
-
 int main() {
   const int count = 1001;
   std::vector<float> data(count);
   std::iota(data.begin(), data.end(), 1.0F);
 
-  auto values = brook::stream::create<float>(count);
-  values.read(data.data());
-  const float mean = average(values);
-  squared_deviation(mean, values, values);
-  const float variance = average(values);
+  brook::Stream<float> values({count});
+  values.read(data);
+  const float mean = brook::sum(values) / count;
+  float squares = 0;
+  sum_squared_deviations(mean, values, squares);
+  const float variance = squares / count;
 
   std::cout << "mean " << mean << ", variance " << variance << '\n';
   const bool right =
