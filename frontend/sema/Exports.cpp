@@ -102,7 +102,7 @@ void Analyzer::offer(Instance &declared, KernelInfo &info) {
   };
   bool isLaunch = instance.notLaunchable.empty();
   bool isCall = !function.result.isVoid() && callable.isDefined && instance.variants[0].isSound &&
-                !callable.head->isOperator && !function.effects.reports &&
+                callable.head && !callable.head->isOperator && !function.effects.reports &&
                 (function.result == ir::Scalar::Bool || isHostType(function.result)) &&
                 std::ranges::all_of(function.parameters, isPlainValue);
   if (info.host.launches.empty())

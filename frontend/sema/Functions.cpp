@@ -119,12 +119,13 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
     diagnostics.repeat(each);
   size_t visible = own.parameters.size();
   addVoutParameters(variant.bindings);
-  if (function.isConstructor && callable.owner)
+  bool constructs = function.isConstructor && !signature.result.isError();
+  if (constructs)
     initializeMembers(*callable.owner, function);
   if (function.body)
     for (const syntax::Statement &child : function.body->children)
       statement(child);
-  if (function.isConstructor && own.object)
+  if (constructs)
     emit(ir::statement(ir::Stmt::Kind::Return, {ir::read(*own.object->variable)}),
          at(function.range.last));
   own.function.body.insert(own.function.body.begin(), own.prologue.begin(), own.prologue.end());

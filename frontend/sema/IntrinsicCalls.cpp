@@ -106,10 +106,11 @@ Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
   std::vector<Value> arguments = inOrder(names.size() - (intrinsic.expandOut != nullptr),
                                          [&](size_t i) { return value(expression.operands[i]); });
   bool forFloats = name != intrinsic.name && !roundsAsInC;
-  // <cmath> takes an integer for a double.
-  bool widensIntegers = !context->isKernel && intrinsic.domain == Real && !forFloats &&
-                        isStandardFunction(name) && name != "ldexp" && name != "scalbn" &&
-                        std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
+  // <cmath> takes an integer for a double, and the runtime's own functions take it for a float.
+  bool isFromCmath =
+      isStandardFunction(name) && std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
+  bool widensIntegers = !context->isKernel && isFromCmath && intrinsic.domain == Real &&
+                        !forFloats && name != "ldexp" && name != "scalbn";
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value &argument = arguments[i];
     if (Callable *conversion = conversionOf(argument.type(), Scalar::Double, false))
@@ -145,7 +146,8 @@ Value Analyzer::intrinsicCall(const Expression &expression, bool isStandard) {
                                                                        : Scalar::Char;
   if (!unify(arguments, least, expression.range))
     return {};
-  bool flexible = arguments[0].flexible && !intrinsic.expandOut &&
+  bool flexible = arguments[0].flexible && (context->isKernel || isFromCmath) &&
+                  !intrinsic.expandOut &&
                   (intrinsic.result == ir::Result::Same || intrinsic.result == ir::Result::Scalar);
   std::vector<Expr> operands;
   operands.reserve(arguments.size());

@@ -184,24 +184,21 @@ void Analyzer::bindOverlaps(const Signature &signature, std::vector<Passed> &pas
            (passed[i].kind != Passed::Kind::Target ||
             passed[i].value.type() == parameter.variable.type);
   };
-  std::vector<bool> overlaps(passed.size());
+  std::set<const ir::Variable *> shared;
   for (size_t i = 0; i < passed.size(); ++i)
     for (size_t j = 0; j < i; ++j)
       if (isReference(i) && isReference(j) && passed[i].origin() == passed[j].origin() &&
           (passed[i].writes() || passed[j].writes()) &&
           (passed[i].kind != Passed::Kind::Array || passed[j].kind != Passed::Kind::Array) &&
           mayOverlap(passed[i].value.expr, passed[j].value.expr))
-        overlaps[i] = overlaps[j] = true;
+        shared.insert(passed[i].origin());
+  std::map<const ir::Variable *, size_t> leaders;
   for (size_t i = 0; i < passed.size(); ++i) {
-    size_t leader = 0;
-    while (leader < passed.size() &&
-           (!overlaps[leader] || passed[leader].origin() != passed[i].origin()))
-      ++leader;
-    if (leader < passed.size() && isReference(i))
+    if (isReference(i) && shared.contains(passed[i].origin()))
       passed[i].binding = {.kind = Binding::Kind::Overlap,
                            .type = passed[i].origin()->type,
                            .isWritable = passed[i].writes(),
-                           .leader = leader,
+                           .leader = leaders.try_emplace(passed[i].origin(), i).first->second,
                            .path = pathOf(passed[i].value.expr),
                            .place = passed[i].value.expr};
   }

@@ -128,10 +128,12 @@ const Signature &Analyzer::signatureOf(Instance &instance) {
     if (callable.takesObject)
       scope.object = Symbol{&module.add(signature.parameters[0].variable)};
     std::vector<Diagnostic> errors = errorsOf([&] {
-      if (function->isConstructor)
-        signature.result = callable.owner ? callable.owner->type : Type();
-      else
-        resultType(*function, signature);
+      if (!function->isConstructor)
+        return resultType(*function, signature);
+      bool isNamedAsOwner = callable.owner && text(function->name) == text(callable.owner->name);
+      signature.result = isNamedAsOwner ? callable.owner->type : Type();
+      if (!isNamedAsOwner)
+        report(diag::MissingType, at(function->name)) << phrase::Function << text(function->name);
     });
     for (const Diagnostic &error : errors)
       diagnostics.repeat(error);

@@ -87,7 +87,9 @@ std::optional<Type> transformed(std::string_view name, const TemplateArguments &
     return {};
   if (word.isOneOf("decay", "remove_cv", "remove_const", "remove_reference", "remove_cvref"))
     return type;
-  if (name == "underlying_type" && type.nominal)
+  // The host compiler chooses that of a plain enum, unless it is written.
+  if (name == "underlying_type" && type.nominal &&
+      (isScopedEnum(type) || type.scalar != Scalar::Int))
     return type.scalar;
   if (word.isOneOf("make_signed", "make_unsigned") && type.isScalar() && ir::isInteger(type.scalar))
     return ir::integerOfSize(ir::sizeOf(type.scalar), name == "make_signed");

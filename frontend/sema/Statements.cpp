@@ -294,7 +294,7 @@ void Analyzer::jump(const syntax::Statement &statement) {
 void Analyzer::returnValue(const syntax::Statement &statement) {
   ir::Function &function = context->function;
   const Expression &given = statement.value;
-  bool isConstructor = context->syntax->isConstructor;
+  bool isConstructor = context->syntax->isConstructor && !function.result.isError();
   if (context->deducesResult && given.present() && given.kind != Expression::Kind::List) {
     ir::Type type = readType(prepare(given).type());
     if (function.result.isVoid())

@@ -32,6 +32,8 @@ const std::vector<Tokens> &families() {
           "x y z w xy zyx xxxx wzyx rgb",
           "local global constant private class new this main read_only NULL uniform brook std t "
           "image2d_t barrier get_global_id _ $ \u00e9 template operator errno M_PI_F",
+          "auto decltype typename class constexpr using namespace friend explicit static_cast & &&",
+          "T U N Vec Body sim std this operator",
           "instance instanceInGroup syncGroup push atomicAdd atomicMin sincos assert printf"})
       lists.push_back(wordsOf(words));
     lists.emplace_back();

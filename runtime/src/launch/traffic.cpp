@@ -1,6 +1,7 @@
 #include "launch/traffic.h"
 
 #include "base/large_stack.h"
+#include "ir/Fusion.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -71,6 +72,14 @@ bool couldVisitAll(const Launch &launch, double streamElements) {
          elements * std::max(kernel.cost.operations.in(launch.domain, bounds), 1.0);
 }
 
+/// A fused kernel takes its calls' inputs and outputs as gathers and scatters.
+bool isTakenWhole(const Kernel &kernel, unsigned operand) {
+  return kernel.code.fusion &&
+         std::ranges::any_of(kernel.code.fusion->values, [&](const ir::Fusion::Value &value) {
+           return value.loaded == operand || value.stored == operand;
+         });
+}
+
 /// Whether another input has the same elements, and counts for them.
 bool isReadTwice(const Launch &launch, unsigned parameter) {
   const Region &own = launch.bindings[parameter].region;
@@ -98,7 +107,7 @@ profile::Traffic trafficOf(const Launch &launch) {
         isReadTwice(launch, i))
       continue;
     const auto held = static_cast<double>(countOf(region.view));
-    if (role != Role::Gather && !isScatter(role)) {
+    if ((role != Role::Gather && !isScatter(role)) || isTakenWhole(launch.kernel, i)) {
       traffic += std::min(countOf(region.view), countOf(launch.domain.extent)) * region.elementSize;
       continue;
     }
