@@ -1,4 +1,5 @@
-// Compares the back ends on random kernels.
+// Compares the back ends on random kernels, and both with the host on random plain functions.
+#include "cxx/functions.h"
 #include "runner/judge.h"
 #include "runner/shrink.h"
 
@@ -21,6 +22,7 @@ constexpr const char *usage = R"(usage: brook-random COMMAND FOLDER [options]
   build     only build the programs, to carry FOLDER to another machine
   compare   run the programs in FOLDER and compare the back ends; needs no compiler
 options:
+  --cxx         make kernels that call random C++ functions, and compare with the host too
   --first=N     the first kernel's number, which is its seed (1)
   --count=N     the number of kernels (100)
   --batch=N     kernels in each program (25)
@@ -34,6 +36,7 @@ using Clock = std::chrono::steady_clock;
 struct Options {
   std::string command;
   fs::path folder;
+  int isCxx = 0;
   int first = 1, count = 100, batch = 25, shrink = 300;
   int jobs = static_cast<int>(std::thread::hardware_concurrency());
 };
@@ -44,10 +47,12 @@ std::optional<Options> parseOptions(int argc, char **argv) {
                           &options.shrink};
   const option known[] = {{"first", required_argument},  {"count", required_argument},
                           {"batch", required_argument},  {"jobs", required_argument},
-                          {"shrink", required_argument}, {}};
+                          {"shrink", required_argument}, {"cxx", no_argument, &options.isCxx, 1}, {}};
   for (int which = 0, code = 0; (code = getopt_long(argc, argv, "", known, &which)) != -1;) {
     if (code != 0)
       return std::nullopt;
+    if (known[which].has_arg == no_argument)
+      continue;
     const char *end = optarg + std::strlen(optarg);
     const auto parsed = std::from_chars(optarg, end, *numbers[which]);
     if (parsed.ec != std::errc() || parsed.ptr != end || *numbers[which] > 1'000'000'000)
@@ -84,6 +89,10 @@ public:
   }
 
 private:
+  Node testOf(int number) const {
+    return options.isCxx ? cxx::generateFunctions(number) : generateTest(number);
+  }
+
   template <class Work> void inParallel(size_t count, Work work) {
     const fs::path brcc = fs::read_symlink("/proc/self/exe").replace_filename("brcc");
     std::atomic<size_t> next = 0;
@@ -125,6 +134,9 @@ private:
     writeFile(options.folder / "host.h",
 #include "host.h.inc"
     );
+    writeFile(options.folder / "shared.h",
+#include "shared.h.inc"
+    );
     inParallel((options.count + options.batch - 1) / options.batch, [&](const Judge &judge, int i) {
       const int done = i * options.batch;
       tryBatch(judge, options.first + done, std::min(options.batch, options.count - done));
@@ -135,7 +147,7 @@ private:
   void tryBatch(const Judge &judge, int first, int count) {
     Tests tests;
     for (int number = first; number < first + count; number++)
-      tests[number] = generateTest(number);
+      tests[number] = testOf(number);
     const fs::path program = options.folder / ("kernels-" + std::to_string(first));
     const std::optional<Failure> failure = judge.build(tests, program);
     fs::remove(program.string() + ".br");
@@ -147,14 +159,15 @@ private:
     } else if (options.command == "build") {
       record({count});
     } else {
-      record(judge.compare(program));
+      // The front end is on trial in these, so one form of each kernel is enough.
+      record(judge.compare(program, options.isCxx ? "BRT_RUNTIME=opencl" : ""));
       fs::remove(program);
     }
   }
 
   void minimise(const Judge &judge, Failure failure) {
     const auto deadline = Clock::now() + std::chrono::seconds(options.shrink);
-    Node test = generateTest(failure.test);
+    Node test = testOf(failure.test);
     shrink(test, [&](const Node &candidate) {
       const auto again =
           Clock::now() < deadline ? judge.reproduce(failure, candidate) : std::nullopt;
