@@ -45,9 +45,13 @@ std::optional<Options> parseOptions(int argc, char **argv) {
   Options options;
   int *const numbers[] = {&options.first, &options.count, &options.batch, &options.jobs,
                           &options.shrink};
-  const option known[] = {{"first", required_argument},  {"count", required_argument},
-                          {"batch", required_argument},  {"jobs", required_argument},
-                          {"shrink", required_argument}, {"cxx", no_argument, &options.isCxx, 1}, {}};
+  const option known[] = {{"first", required_argument},
+                          {"count", required_argument},
+                          {"batch", required_argument},
+                          {"jobs", required_argument},
+                          {"shrink", required_argument},
+                          {"cxx", no_argument, &options.isCxx, 1},
+                          {}};
   for (int which = 0, code = 0; (code = getopt_long(argc, argv, "", known, &which)) != -1;) {
     if (code != 0)
       return std::nullopt;

@@ -2,6 +2,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 
+#include "cxx/functions.h"
 #include "runner/judge.h"
 #include "runner/shrink.h"
 
@@ -39,6 +40,16 @@ TEST_CASE("the kernels hold each kind of construct") {
   for (const char *part :
        {"fillRanges(", "[links", "= sin(", "push(pushed", "push(first", "atomicMax(", ".domain(",
         "for (uint ", "fillOffsets(", "indexof(origin)"})
+    CHECK_MESSAGE(all.find(part) != std::string::npos, part);
+}
+
+TEST_CASE("the plain functions hold each kind of construct") {
+  std::string all;
+  for (int number = 1; number <= 10; number++)
+    all += flatten(cxx::generateFunctions(number));
+  for (const char *part :
+       {"if constexpr", "using namespace w", "::Key())", "friend ", "enum class", "std::array<",
+        "template <> struct", "cross(", "::Box(", ".change(", "template <class T> kernel"})
     CHECK_MESSAGE(all.find(part) != std::string::npos, part);
 }
 

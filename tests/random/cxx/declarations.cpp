@@ -8,23 +8,18 @@ namespace fuzz::cxx {
 Node Writer::declaration() {
   scope = {};
   size = 0;
-  switch (dice.below(12)) {
-  case 0:
-    return procedure();
-  case 1:
-    return dice.percent(50) ? selector() : constantFunction();
+  switch (dice.below(14)) {
+  case 0: return procedure();
+  case 1: return dice.percent(50) ? selector() : constantFunction();
   case 2:
-  case 3:
-    return overloadSet();
-  case 4:
-    return enumeration();
-  case 5:
-    return traitTemplates();
-  case 6:
-    return randomNamespaces(dice, fresh("w"), constants);
+  case 3: return overloadSet();
+  case 4: return enumeration();
+  case 5: return traitTemplates();
+  case 6: return randomNamespaces(dice, fresh("w"), constants);
   case 7:
-  case 8:
-    return record();
+  case 8: return record();
+  case 9: return wrapper();
+  case 10: return arrayFunction();
   default:
     Function made{fresh("g")};
     made.isTemplate = scope.isTemplate = dice.percent(60);
@@ -63,9 +58,11 @@ Node Writer::signature(Function &made, const Scalar &result) {
                             ? Scalar{Unknown, "T"}
                             : randomScalar(dice);
     const Variable variable{fresh("p"), type, dice.percent(70)};
-    Node parameter = form(variable.isMutable ? "$0 $1" : "const $0 &$1", {type.name, variable.name});
+    Node parameter =
+        form(variable.isMutable ? "$0 $1" : "const $0 &$1", {type.name, variable.name});
     if (i >= count - made.defaults)
-      parameter = form("$0 = $1", {parameter, fitted(literal(dice, randomScalar(dice).rank), type)});
+      parameter =
+          form("$0 = $1", {parameter, fitted(literal(dice, randomScalar(dice).rank), type)});
     parameters.add(parameter);
     made.parameters.push_back(type);
     scope.variables.push_back(variable);
@@ -74,8 +71,13 @@ Node Writer::signature(Function &made, const Scalar &result) {
 }
 
 Node Writer::body(const Scalar &result, int statements) {
-  Node lines = block(statements, statements / 2);
-  for (const Variable &each : mutables())
+  Node lines = list("");
+  // A longer body could overwrite a parameter before anything has seen it.
+  if (statements > 1)
+    for (const Variable &each : mutables())
+      lines.add(noted(each.name));
+  lines.add(block(statements, statements / 2));
+  for (const Variable &each : statements > 1 ? scope.variables : mutables())
     lines.add(noted(each.name));
   const Value last = value(2);
   Value folded{"h", scalar(ULong)};
@@ -115,6 +117,38 @@ Node Writer::selector() {
               {selectors.back(), value(2)});
 }
 
+/// Changes each element of an array, given a reference to one of them.
+Node Writer::arrayFunction() {
+  const std::string name = fresh("each");
+  scope.isTemplate = true;
+  scope.variables = {{"a[i]", {Unknown, "T"}, true}, {"one", {Unknown, "T"}}, {"i", scalar(Int)}};
+  const Node result =
+      line("template <class T, std::size_t N> void $0($1, const T &one) {\n"
+           "for (int i = 0; i < int(N); i++) {\n$2}\n}\n"
+           "template <class T, std::size_t N> void $0(std::array<T, N> &a, T one) {\n"
+           "for (int i = N - 1; i >= 0; i--) {\n$3}\n}",
+           {name, "T (&a)[N]", assignment(scope.variables[0]), assignment(scope.variables[0])});
+  arrayFunctions.push_back(name);
+  return result;
+}
+
+/// A namespace of nested structs with implicit conversions, whose functions their arguments find.
+Node Writer::wrapper() {
+  const std::string name = fresh("box");
+  const Scalar held = randomScalar(dice);
+  scope.variables = {{"x", held}};
+  const Value opened = value(1);
+  const Node scaled = fitted(value(1), held);
+  wrappers.push_back(name);
+  return line("namespace $0 {\nstruct Box {\nstruct Inner {\n$1 held{};\n} inner;\n"
+              "Box($1 x) : inner{x} {}\nBox operator-() const { return !inner.held; }\n};\n"
+              "struct Number {\nBox::Inner inner;\noperator $2() const { return tame(inner.held); }"
+              "\n};\nauto open(const Box &b) { auto x = b.inner.held; return $3; }\n"
+              "Box operator*(Box a, const Box &b) { auto x = a.inner.held; return x > b.inner.held "
+              "? b : Box($4); }\n}",
+              {name, held.name, randomScalar(dice).name, opened, scaled});
+}
+
 /// Each overload returns its own tag.
 Node Writer::overloadSet() {
   Overloads set{fresh("over")};
@@ -132,16 +166,17 @@ Node Writer::overloadSet() {
     if (std::ranges::count(set.signatures, ranks))
       continue;
     set.signatures.push_back(ranks);
-    result.add(line("$0int $1($2$3) { return $4; }",
-                    {isTemplate ? "template <class T> " : "", set.name, parameters,
-                     dice.pick({"", "", ", int = 0"}), tag}));
+    result.add(
+        line("$0int $1($2$3) { return $4; }", {isTemplate ? "template <class T> " : "", set.name,
+                                               parameters, dice.pick({"", "", ", int = 0"}), tag}));
   }
   overloads.push_back(set);
   return result;
 }
 
 Node Writer::enumeration() {
-  const std::string name = fresh("E"), base = dice.pick({"", "", " : uchar", " : short", " : long"});
+  const std::string name = fresh("E"),
+                    base = dice.pick({"", "", " : uchar", " : short", " : long"});
   const bool isScoped = dice.percent(50);
   if (!isScoped && base.empty())
     enumerators.push_back(name + "b");
@@ -159,8 +194,8 @@ Node Writer::enumeration() {
 Node Writer::constantFunction() {
   Value step{"n", scalar(Int)};
   for (int count = dice.between(1, 4); count > 0; count--) {
-    const Value other = dice.percent(30) ? Value{"s", scalar(UInt)}
-                                         : literal(dice, randomScalar(dice).rank);
+    const Value other =
+        dice.percent(30) ? Value{"s", scalar(UInt)} : literal(dice, randomScalar(dice).rank);
     step = dice.percent(50) ? arithmetic(dice, step, other) : arithmetic(dice, other, step);
   }
   sizeFunctions.push_back(fresh("count"));
@@ -196,9 +231,9 @@ Node Writer::traitTemplates() {
             "template <class T, std::enable_if_t<!$1, int> = 0> int if$0(T) { return 2; }",
             {name, dice.pick({"std::is_signed_v<T>", "(sizeof(T) < 4)"})})});
   aliases.push_back(name + "Of<$0>");
-  constants.insert(constants.end(), {name + "<$0, $1>::value", "of" + name + "<$0, $1>",
-                                     "get" + name + "(" + name + "<$0, $1>())",
-                                     "if" + name + "($0())"});
+  constants.insert(constants.end(),
+                   {name + "<$0, $1>::value", "of" + name + "<$0, $1>",
+                    "get" + name + "(" + name + "<$0, $1>())", "if" + name + "($0())"});
   return result;
 }
 

@@ -24,7 +24,8 @@ bool hasBest(const Overloads &set, const std::vector<Rank> &given) {
     return isBetter;
   };
   return std::ranges::any_of(set.signatures, [&](const auto &a) {
-    return std::ranges::all_of(set.signatures, [&](const auto &b) { return a == b || beats(a, b); });
+    return std::ranges::all_of(set.signatures,
+                               [&](const auto &b) { return a == b || beats(a, b); });
   });
 }
 
@@ -55,10 +56,10 @@ Value Writer::value(int depth) {
 }
 
 Value Writer::compound(int depth) {
-  switch (dice.below(14)) {
+  switch (dice.below(15)) {
   case 0:
-    return {form("($0 $1 $2)", {value(depth), dice.pick({"<", "<=", "==", "!=", ">", "&&", "||"}),
-                                value(depth)}),
+    return {form("($0 $1 $2)",
+                 {value(depth), dice.pick({"<", "<=", "==", "!=", ">", "&&", "||"}), value(depth)}),
             scalar(Bool)};
   case 1: {
     const Value test = value(depth), a = value(depth), b = value(depth);
@@ -70,19 +71,13 @@ Value Writer::compound(int depth) {
     return cast(dice, operand, anyType());
   }
   case 3:
-  case 4:
-    return call(depth);
+  case 4: return call(depth);
   case 5:
-  case 6:
-    return overloadedCall(depth);
-  case 7:
-    return libraryCall(depth);
-  case 8:
-    return objectValue(depth);
-  case 9:
-    return {form(dice.pick({"dot($0, $1)", "length($0)", "distance($0, $1)", "$0.y", "$0[2]"}),
-                 {vector(depth), vector(depth)}),
-            {}};
+  case 6: return overloadedCall(depth);
+  case 7: return libraryCall(depth);
+  case 8: return objectValue(depth);
+  case 9: return vectorValue(depth);
+  case 10: return wrappedValue(depth);
   default: {
     const Value a = value(depth), b = value(depth);
     return arithmetic(dice, a, b);
@@ -103,9 +98,9 @@ Value Writer::constant() {
     return {form(dice.pick(constants), {anyType().name, dice.below(4)}), scalar(Int)};
   if (dice.percent(50))
     return {form("std::numeric_limits<$0>::$1",
-                 {anyType().name, dice.pick({"min()", "max()", "lowest()", "epsilon()", "infinity()",
-                                             "quiet_NaN()", "denorm_min()", "digits", "is_signed",
-                                             "is_integer", "has_infinity"})}),
+                 {anyType().name, dice.pick({"min()", "max()", "lowest()", "epsilon()",
+                                             "infinity()", "quiet_NaN()", "denorm_min()", "digits",
+                                             "is_signed", "is_integer", "has_infinity"})}),
             {}};
   return {form(dice.pick({"std::is_same_v<$0, $1>", "std::is_same<$0, $1>::value",
                           "std::is_signed_v<$0>", "std::is_unsigned<$0>::value",
@@ -196,20 +191,42 @@ Value Writer::libraryCall(int depth) {
   }
 }
 
-Node Writer::vector(int depth) {
+Value Writer::vectorValue(int depth) {
+  const int width = dice.between(2, 4);
+  return {form(dice.pick({"dot($0, $1)", "length($0)", "distance($0, $1)", "$0.y", "$0[1]"}),
+               {vector(width, depth), vector(width, depth)}),
+          {}};
+}
+
+Node Writer::vector(int width, int depth) {
   size += 2;
   if (depth > 0 && dice.percent(25))
     return form(dice.pick({"($0 * $1)", "($1 - $0)", "($0 / (tame($1) + 1))"}),
-                {vector(depth - 1), value(depth - 1)});
+                {vector(width, depth - 1), value(depth - 1)});
   if (depth > 0 && dice.percent(70))
-    return form(dice.pick({"($0 + $1)", "($0 * $1 - $0)", "(-$0)", "cross($0, $1)", "normalize($0)",
+    return form(dice.pick({"($0 + $1)", "($0 * $1 - $0)", "(-$0)",
+                           width == 3 ? "cross($0, $1)" : "($0 - $1)", "normalize($0)",
                            "reflect($0, $1)", "lerp($0, $1, 0.3f)", "(min($0, $1) + 0)", "abs($0)",
                            "floor($0)", "select($0, $1, $0 < $1)"}),
-                {vector(depth - 1), vector(depth - 1)});
-  if (!scope.vectors.empty() && dice.percent(60))
-    return dice.pick(scope.vectors);
-  return form("$0($1, $2, $3)",
-              {dice.pick({"float3", "float3", "double3"}), leaf(), leaf(), leaf()});
+                {vector(width, depth - 1), vector(width, depth - 1)});
+  if (scope.vectors.contains(width) && dice.percent(60))
+    return scope.vectors.lower_bound(width)->second;
+  Node components = list(", ");
+  for (int i = 0; i < width; i++)
+    components.add(leaf());
+  return form("$0$1($2)", {dice.pick({"float", "float", "double"}), width, components});
+}
+
+/// A value that goes into a struct and out again by implicit conversions.
+Value Writer::wrappedValue(int depth) {
+  if (wrappers.empty())
+    return leaf();
+  size += 4;
+  return {form(dice.pick({"$0::open($1)", "open($0::Box($1))", "(-$0::Box($1)).inner.held",
+                          "($0::Box($1) * $2).inner.held", "($2 * $0::Box{$0::Box($1)}).inner.held",
+                          "($0::Number{$0::Box($1).inner} + 1)", "($0::Number{} < $1)"}),
+               {dice.pick(wrappers), tamed(value(depth)), tamed(value(depth))}),
+          {}};
 }
 
 Node Writer::index(const Node &count, int depth) {

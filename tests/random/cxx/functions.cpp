@@ -5,6 +5,8 @@
 namespace fuzz::cxx {
 namespace {
 
+constexpr int declarationsPerTest = 16, functionsPerTest = 12;
+
 /// A field of Inputs (in shared.h) that converts safely to the type.
 std::string input(Dice &dice, const Scalar &type) {
   const int rank = dice.percent(70) ? type.rank : dice.below(Float);
@@ -28,7 +30,7 @@ Node generateFunctions(int number) {
   Dice dice(number);
   Writer writer(dice);
   Node definitions = list(""), fields = list(""), stores = list(""), checks = list("");
-  for (int count = 0; count < 14; count++)
+  for (int count = 0; count < declarationsPerTest; count++)
     definitions.add(writer.declaration());
   for (int count = 0; count < functionsPerTest; count++) {
     Function made;
@@ -41,8 +43,9 @@ Node generateFunctions(int number) {
   Node launches = list("", {line("compareSides<Results>(k$0, [](const Inputs &x, const Results &r) "
                                  "{\n$1});",
                                  {number, checks})});
-  definitions.add(form("struct Results {\n$0};\nkernel void k$1(Inputs x<>, out Results r<>) {\n$2}\n",
-                       {fields, number, stores}));
+  definitions.add(
+      form("struct Results {\n$0};\nkernel void k$1(Inputs x<>, out Results r<>) {\n$2}\n",
+           {fields, number, stores}));
   if (number % 3 == 0) {
     Function made;
     definitions.add(writer.function(made, true));
@@ -51,9 +54,10 @@ Node generateFunctions(int number) {
                          "r = $2;\n}",
                          {number, made.result.name, call}));
     for (const char *type : {"float", "double", "int"})
-      launches.add(line("compareInstance<$0, $1>([](auto &x, auto &t, auto &r) { k$2each(x, t, r); },"
-                        " [](const Inputs &x, $0 t) { return $3; });",
-                        {type, made.result.name, number, call}));
+      launches.add(
+          line("compareInstance<$0, $1>([](auto &x, auto &t, auto &r) { k$2each(x, t, r); },"
+               " [](const Inputs &x, $0 t) { return $3; });",
+               {type, made.result.name, number, call}));
   }
   return form("#include \"shared.h\"\nnamespace t$0 {\n$1}\nvoid test$0() {\n"
               "using namespace t$0;\n$2}\n\n",

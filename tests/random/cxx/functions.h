@@ -4,8 +4,6 @@
 
 namespace fuzz::cxx {
 
-constexpr int functionsPerTest = 12;
-
 /// Random plain functions, a kernel that calls them, and the host function that calls them too and
 /// compares. Its number is its seed.
 Node generateFunctions(int number);

@@ -55,9 +55,9 @@ Node Writer::record() {
     }
     records.push_back(made);
   }
-  return line("$0$1 $2 {\npublic:\n$3};\n$4", {isTemplate ? "template <class T, int N> " : "",
-                                                dice.pick({"struct", "class"}), name, members,
-                                                outside});
+  return line("$0$1 $2 {\npublic:\n$3};\n$4",
+              {isTemplate ? "template <class T, int N> " : "", dice.pick({"struct", "class"}), name,
+               members, outside});
 }
 
 Node Writer::constructors(const Record &made) {
@@ -79,10 +79,10 @@ Node Writer::operators(const Record &made, Node &outside) {
   Node changes = list("");
   for (const Variable &field : made.fields)
     changes.add(assignment({dice.pick({"", "this->"}) + field.name, field.type, true}));
-  Node members = list(
-      "", {line("$0 &operator+=(const $0 &other) {\n$1return *this;\n}", {made.name, changes}),
-           line("short &operator[](unsigned i) { return items[i]; }"),
-           line("int operator[](unsigned i) const { return items[2 - i] + 1; }")});
+  Node members =
+      list("", {line("$0 &operator+=(const $0 &other) {\n$1return *this;\n}", {made.name, changes}),
+                line("short &operator[](unsigned i) { return items[i]; }"),
+                line("int operator[](unsigned i) const { return items[2 - i] + 1; }")});
   const std::string head = scope.isTemplate ? "template <class T, int N> " : "";
   const std::string full = made.name + (scope.isTemplate ? "<T, N>" : "");
   const auto define = [&](const char *result, const char *symbol, const Node &statements) {
@@ -100,8 +100,8 @@ Node Writer::operators(const Record &made, Node &outside) {
     }
   };
   define(nullptr, "+", "return a += b;");
-  define("bool", "<", form("return a.$0 < b.$1;",
-                           {dice.pick(made.fields).name, dice.pick(made.fields).name}));
+  define("bool", "<",
+         form("return a.$0 < b.$1;", {dice.pick(made.fields).name, dice.pick(made.fields).name}));
   return members;
 }
 
@@ -136,17 +136,13 @@ Value Writer::objectValue(int depth) {
   case 0:
     return {form("$0.read($1)", {self, arguments(type.reader, type.argument, 0)}),
             type.reader.result};
-  case 1:
-    return {form("$0($1)", {self, arguments(type.call, type.argument, 0)}), type.call.result};
+  case 1: return {form("$0($1)", {self, arguments(type.call, type.argument, 0)}), type.call.result};
   case 2:
     return {form("$0::helper($1)", {type.name, arguments(type.helper, type.argument, 0)}),
             type.helper.result};
-  case 3:
-    return {form("static_cast<double>($0)", {self}), scalar(Double)};
-  case 4:
-    return {form("($0 < $1)", {self, object(which, depth)}), scalar(Bool)};
-  case 5:
-    return {form("$0[$1]", {self, index(3, 0)}), {}};
+  case 3: return {form("static_cast<double>($0)", {self}), scalar(Double)};
+  case 4: return {form("($0 < $1)", {self, object(which, depth)}), scalar(Bool)};
+  case 5: return {form("$0[$1]", {self, index(3, 0)}), {}};
   default:
     const Variable field = dice.pick(type.fields);
     return {form("$0.$1", {self, field.name}), scalar(substituted(field.type, type.argument).rank)};
@@ -163,11 +159,13 @@ Node Writer::objectStatement() {
   scope.objects.push_back(made);
   for (const Variable &field : type.fields)
     scope.variables.push_back({made.name + "." + field.name,
-                               scalar(substituted(field.type, type.argument).rank), made.isMutable});
+                               scalar(substituted(field.type, type.argument).rank),
+                               made.isMutable});
   if (!made.isMutable)
     return result;
   if (const int choice = dice.below(3); choice == 0) {
-    result.add(noted(form("$0.change($1)", {made.name, arguments(type.changer, type.argument, 0)})));
+    result.add(
+        noted(form("$0.change($1)", {made.name, arguments(type.changer, type.argument, 0)})));
   } else if (choice == 1) {
     size += type.size;
     result.add(line(dice.pick({"$0 += $1;", "($0 += $0) += $0;", "($0 += $1)[1] = 9;"}),

@@ -17,12 +17,9 @@ Node shortened(Dice &dice, const Value &value) {
 Value integerOperation(Dice &dice, const Value &a, const Value &b) {
   const Scalar type = commonType(a.type, b.type), promoted = commonType(a.type, a.type);
   switch (dice.below(4)) {
-  case 0:
-    return {form("($0 $1 (($2 & 62) + 1))", {a, dice.pick({"/", "%"}), b}), type};
-  case 1:
-    return {form("($0 >> ($1 & 31))", {a, b}), promoted};
-  case 2:
-    return {form("(($0 & 0x7fff) << ($1 & 15))", {a, b}), promoted};
+  case 0: return {form("($0 $1 (($2 & 62) + 1))", {a, dice.pick({"/", "%"}), b}), type};
+  case 1: return {form("($0 >> ($1 & 31))", {a, b}), promoted};
+  case 2: return {form("(($0 & 0x7fff) << ($1 & 15))", {a, b}), promoted};
   default:
     return {form(dice.pick({"($0 & $1)", "($0 | $1)", "($0 ^ $1)", "(~$0 ^ $1)"}), {a, b}), type};
   }
@@ -81,8 +78,9 @@ Value arithmetic(Dice &dice, const Value &a, const Value &b) {
     if (dice.percent(20))
       return {form("($0 / ($1 + 1))", {a, tamed(b)}), type};
   } else if (type.rank != UInt && type.rank != ULong) {
-    return {form("($0 $1 $2)", {shortened(dice, a), dice.pick({"+", "-", "*"}), shortened(dice, b)}),
-            type};
+    return {
+        form("($0 $1 $2)", {shortened(dice, a), dice.pick({"+", "-", "*"}), shortened(dice, b)}),
+        type};
   }
   return {form("($0 $1 $2)", {a, dice.pick({"+", "-", "*"}), b}), type};
 }

@@ -32,9 +32,10 @@ Node Writer::statement(int depth) {
     return objectStatement();
   if (choice == 12 && depth > 0) {
     const std::string name = fresh("u");
-    Node result = line("auto $0 = $1;\n$0 $2 $3;\nnote(h, $0.z);",
-                       {name, vector(2), dice.pick({"+=", "-=", "*="}), vector(1)});
-    scope.vectors.push_back(name);
+    const int width = dice.between(2, 4);
+    Node result = line("auto $0 = $1;\n$0 $2 $3;\nnote(h, $0.y);",
+                       {name, vector(width, 2), dice.pick({"+=", "-=", "*="}), vector(width, 1)});
+    scope.vectors.emplace(width, name);
     return result;
   }
   return noted(value(depth + 1));
@@ -51,8 +52,9 @@ Node Writer::local() {
                   {made.name, target.name});
   } else if (choice < 3) {
     made.type = given.type;
-    result = line(dice.pick({"auto $0 = $1;", "auto $0{$1};", "std::decay_t<decltype($1)> $0 = $1;"}),
-                  {made.name, given});
+    result =
+        line(dice.pick({"auto $0 = $1;", "auto $0{$1};", "std::decay_t<decltype($1)> $0 = $1;"}),
+             {made.name, given});
   } else if (choice == 3) {
     // An alias if the types match, and a copy if they do not.
     const Value source = scope.variables.empty() ? literal(dice, Int) : leaf();
@@ -106,10 +108,10 @@ Node Writer::array() {
   if (!sizeFunctions.empty() && dice.percent(60))
     count = form("$0($1)", {dice.pick(sizeFunctions), dice.below(9)});
   const Value first = value(1), second = value(1);
-  Node result = list("", {line(dice.pick({"$0 $1[$2] = {$3, $4};", "std::array<$0, $2> $1{$3, $4};",
-                                          "std::array<$0, $2> $1 = {{$3}};"}),
-                               {type.name, name, count, cast(dice, first, type),
-                                cast(dice, second, type)})});
+  Node result =
+      list("", {line(dice.pick({"$0 $1[$2] = {$3, $4};", "std::array<$0, $2> $1{$3, $4};",
+                                "std::array<$0, $2> $1 = {{$3}};"}),
+                     {type.name, name, count, cast(dice, first, type), cast(dice, second, type)})});
   const Node place = index(form("std::size($0)", {name}), 1);
   result.add(line("$0[$1] = $2;", {name, place, fitted(value(1), type)}));
   const Scope outer = scope;
@@ -117,6 +119,8 @@ Node Writer::array() {
   result.add(line("for (auto $0$1 : $2) {\n$3}",
                   {dice.pick({"&", "&", ""}), item, name, assignment(scope.variables.back())}));
   scope = outer;
+  if (!arrayFunctions.empty())
+    result.add(line("$0($1, $1[$2]);", {dice.pick(arrayFunctions), name, dice.below(2)}));
   result.add(line("for (const auto &$0 : $1) note(h, $0);", {item, name}));
   scope.variables.push_back({name + "[1]", type, true});
   return result;

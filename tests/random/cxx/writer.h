@@ -6,6 +6,8 @@
 
 #include "cxx/scalars.h"
 
+#include <map>
+
 namespace fuzz::cxx {
 
 struct Variable {
@@ -48,7 +50,7 @@ struct Overloads {
 struct Scope {
   std::vector<Variable> variables;
   std::vector<Object> objects;
-  std::vector<std::string> vectors; ///< of three reals
+  std::multimap<int, std::string> vectors; ///< of reals, by width
   bool isTemplate = false;
 };
 
@@ -69,6 +71,8 @@ private:
   Node method(Function &made, const std::string &name, const char *shape);
   Node procedure();
   Node selector();
+  Node wrapper();
+  Node arrayFunction();
   Node overloadSet();
   Node enumeration();
   Node constantFunction();
@@ -90,8 +94,10 @@ private:
   Node arguments(const Function &callee, const Scalar &argument, int depth);
   Value call(int depth);
   Value overloadedCall(int depth);
+  Value vectorValue(int depth);
+  Value wrappedValue(int depth);
   Value libraryCall(int depth);
-  Node vector(int depth);
+  Node vector(int width, int depth);
   Node index(const Node &count, int depth);
 
   // statements.cpp
@@ -116,7 +122,7 @@ private:
   std::vector<Overloads> overloads;
   /// Ints, in which $0 stands for any type and $1 for a small number.
   std::vector<std::string> constants;
-  std::vector<std::string> selectors, sizeFunctions, aliases, enumerators;
+  std::vector<std::string> selectors, wrappers, arrayFunctions, sizeFunctions, aliases, enumerators;
 };
 
 inline Node noted(const Node &value) { return line("note(h, $0);", {value}); }
