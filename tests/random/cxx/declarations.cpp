@@ -180,9 +180,10 @@ Node Writer::enumeration() {
   const bool isScoped = dice.percent(50);
   if (!isScoped && base.empty())
     enumerators.push_back(name + "b");
-  for (const char *use : {"static_cast<int>($0::$0c)", "int(sizeof($0))",
-                          "int(std::is_signed_v<std::underlying_type_t<$0>>)"})
+  for (const char *use : {"static_cast<int>($0::$0c)", "int(sizeof($0))"})
     constants.push_back(flatten(form(use, {name})));
+  if (isScoped || !base.empty())
+    constants.push_back("int(std::is_signed_v<std::underlying_type_t<" + name + ">>)");
   constants.push_back("weigh(" + name + "($1))");
   return line("enum $0$1$2 { $1a, $1b = $3, $1c };\nint weigh($1 e) {\nswitch (e) {\n"
               "case $1::$1a: return 5;\ncase $1::$1c: return 7;\n"

@@ -56,10 +56,12 @@ private:
 
   Node probe(int here, int other) {
     const std::string path = spaces[other].path, argument = isFunction ? "(0)" : "";
-    std::string body = "return " + name + argument;
+    const std::string function = "probe" + std::to_string(probes.size());
+    std::string alias, body = "return " + name + argument;
     Found found = unqualified(here, {});
     if (const int choice = dice.below(5); choice == 0) {
-      body = "namespace alias = " + path + "; return alias::" + name + argument;
+      alias = "namespace " + function + "Space = " + path + ";\n";
+      body = "return " + function + "Space::" + name + argument;
       found = qualified(other);
     } else if (choice == 1) {
       body = "using namespace " + path + "; " + body;
@@ -73,9 +75,9 @@ private:
     }
     if (found.size() != 1)
       return "";
-    const std::string function = "probe" + std::to_string(probes.size());
+
     probes.push_back(spaces[here].path + "::" + function + "()");
-    return line("int $0() { $1; }", {function, body});
+    return line("$2int $0() { $1; }", {function, body, alias});
   }
 
   bool encloses(int outer, int inner) const {

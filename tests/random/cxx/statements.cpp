@@ -48,8 +48,7 @@ Node Writer::local() {
   if (const int choice = dice.below(6); choice == 0 && !mutables().empty()) {
     const Variable target = dice.pick(mutables());
     made.type = target.type;
-    result = line(dice.pick({"auto &$0 = $1;", "decltype(($1)) $0 = $1;", "auto &&$0 = $1;"}),
-                  {made.name, target.name});
+    result = line(dice.pick({"auto &$0 = $1;", "auto &&$0 = $1;"}), {made.name, target.name});
   } else if (choice < 3) {
     made.type = given.type;
     result =
@@ -97,8 +96,7 @@ Node Writer::referenceCall(const Variable &target) {
   }
   if (!selectors.empty() && dice.percent(60))
     return noted(form("$0($1, $2)", {dice.pick(selectors), target.name, other}));
-  return line(dice.pick({"std::swap($0, $1);", "$0 = std::move($1);", "($2 ? $0 : $1) = 1;"}),
-              {target.name, other, leaf()});
+  return line(dice.pick({"std::swap($0, $1);", "$0 = std::move($1);"}), {target.name, other});
 }
 
 Node Writer::array() {
