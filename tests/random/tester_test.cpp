@@ -45,7 +45,7 @@ TEST_CASE("the kernels hold each kind of construct") {
 
 TEST_CASE("the plain functions hold each kind of construct") {
   std::string all;
-  for (int number = 1; number <= 10; number++)
+  for (int number = 1; number <= 30; number++)
     all += flatten(cxx::generateFunctions(number));
   for (const char *part :
        {"if constexpr", "using namespace w", "::Key())", "friend ", "enum class", "std::array<",
