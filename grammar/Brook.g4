@@ -50,9 +50,11 @@ declaration
 specifiers : specifier+ ;
 
 specifier
-    : QUALIFIER | TYPE | TYPE_PATH path | DECLTYPE '(' sequence ')' | VOUT ('[' expression? ']')?
+    : QUALIFIER | TYPE | TYPE_PATH path | model | VOUT ('[' expression? ']')?
     | record | enumeration
     ;
+
+model : DECLTYPE '(' sequence ')' ;
 
 record : keyword=('struct' | 'union' | KEYWORD) (name members? | members) ;
 
@@ -127,6 +129,7 @@ expression
       op=('=' | '+=' | '-=' | '*=' | '/=' | '%=' | '<<=' | '>>=' | '&=' | '^=' | '|=') expression # Assign
     | (NAME | TYPE | (NAME_PATH | TYPE_PATH) path) '(' (expression (',' expression)*)? ')' # Call
     | (TYPE | TYPE_PATH path) list                                                # Braced
+    | model (values | list)                                                       # Modelled
     | STATIC_CAST OPEN specifiers star=('*' | '&')? CLOSE '(' sequence ')'        # NamedCast
     | NAME_PATH path                                                              # Qualified
     | list                                                                        # InBraces

@@ -66,9 +66,17 @@ Value Analyzer::qualifiedCall(const Expression &expression) {
   if (within.failed())
     return skipArguments(expression);
   Callables candidates;
-  if (within.space)
-    for (const DeclaredName *each : outline.findFunctionsIn(*within.space, text(token), token))
+  if (within.space) {
+    Outline::Found found = outline.findFunctionsIn(*within.space, text(token), token);
+    // C++ sees only what is declared earlier. A kernel may also use what comes later in the file.
+    auto isLater = [&](const DeclaredName *each) { return each->visibleFrom() > token; };
+    if (!std::ranges::all_of(found, isLater))
+      std::erase_if(found, [&](const DeclaredName *each) {
+        return isLater(each) && !(context->isKernel && isKernel(each));
+      });
+    for (const DeclaredName *each : found)
       addCandidate(candidates, *each);
+  }
   if (std::optional<Value> result = callFunction(candidates, expression))
     return std::move(*result);
   if (const Symbol *symbol = candidates.empty() ? lookupIn(within, token) : nullptr)
@@ -150,7 +158,7 @@ Analyzer::Callables Analyzer::functionsNamed(std::string_view key, uint32_t toke
       continue;
     const Namespaces &namespaces = outline.namespaces;
     for (const DeclaredName &each : anywhere)
-      if ((seesLater || each.token < token) && each.usingDeclaration == 0 &&
+      if ((seesLater || each.visibleFrom() < token) && each.visibleUntil == 0 &&
           namespaces.skipTransparent(each.space) ==
               namespaces.skipTransparent(namespaces.at(origin->second)))
         addCandidate(candidates, each);

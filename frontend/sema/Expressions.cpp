@@ -69,8 +69,9 @@ Value Analyzer::dispatch(const Expression &expression) {
   case Kind::Method: return methodCall(expression);
   case Kind::Apply: return apply(expression.operands[0], expression, 1);
   case Kind::Braced: {
-    Type type = expression.path ? typeOf(named(*expression.path), expression.token)
-                                : typeNamed(expression.token);
+    Type type = expression.type   ? typeOf(*expression.type)
+                : expression.path ? typeOf(named(*expression.path), expression.token)
+                                  : typeNamed(expression.token);
     return valueFor(type, expression.operands[0]);
   }
   case Kind::Postfix:

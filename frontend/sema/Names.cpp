@@ -312,7 +312,7 @@ Value Analyzer::valueOf(const Symbol &symbol, uint32_t token) {
   if (symbol.field) {
     if (!context->object || valueOf(*context->object, 0).type() != symbol.owner->type) {
       if (context->isUnevaluated)
-        return ir::zero(symbol.owner->type.record->fields[*symbol.field].type);
+        return ir::read(temporary(symbol.owner->type.record->fields[*symbol.field].type));
       report(diag::NeedsObject, at(token)) << text(token) << symbol.owner->type;
       return {};
     }

@@ -193,8 +193,9 @@ Value Analyzer::conditional(const Expression &expression) {
     arms.emplace_back(ir::zero(truth.type));
     // C++ does not promote two arms of one type.
     Scalar first = arms[0].type().scalar;
-    bool staysNarrow = first == Scalar::Bool || (!context->isKernel && promoted(first) != first &&
-                                                 first == arms[1].type().scalar);
+    bool staysNarrow = context->isKernel
+                           ? first == Scalar::Bool
+                           : promoted(first) != first && first == arms[1].type().scalar;
     if (!unify(arms, staysNarrow ? first : Scalar::Int, expression.range))
       return {};
   } else if (arms[0].type() != arms[1].type()) {

@@ -76,7 +76,8 @@ uint32_t Classifier::endOfHidden(uint32_t i) {
     return members->second;
   if (token == "[" && source[i + 1] == "[")
     return source.skip(i);
-  if (token == "using" && source[i - 1].isOneOf(";", "{", "}") && i > range.first)
+  if (token.isOneOf("using", "namespace") && source[i - 1].isOneOf(";", "{", "}") &&
+      i > range.first)
     return std::max(i, endOfUsing(source, i) + 1);
   if (token.isOneOf("&", "&&") && anglesIn && source[i + 1].isOneOf(">", ">>") && dropsReference)
     return i + 1;
@@ -241,7 +242,9 @@ bool Classifier::opensList(uint32_t brace) const {
         (brace <= i + 2 || source[i + 1].isOneOf("class", "struct", ":") || source[i + 2] == ":"))
       return false;
   bool isRange = previous == ":" && before(source.openerAround(brace)) == RangeFor;
-  return isRange || previous.isOneOf("(", ",", "]", "return", "=", "+=", "-=", "*=", "/=") ||
+  bool followsModel = previous == ")" && before(source.skipBack(brace)) == Decltype;
+  return isRange || followsModel ||
+         previous.isOneOf("(", ",", "]", "return", "=", "+=", "-=", "*=", "/=") ||
          before(brace) == List || before(brace) == Type || before(brace) == Name;
 }
 
@@ -252,9 +255,9 @@ bool Classifier::applies(uint32_t parenthesis) const {
     return before(parenthesis) == Name && !inHeader(parenthesis) && isDeclarator(parenthesis - 1);
   if (previous == "}")
     return before(opener + 1) == List;
-  if (previous != ")" || before(opener + 1) == Decltype)
+  if (previous != ")")
     return previous == "]";
-  if (before(opener) == Name || before(opener) == Type)
+  if (before(opener) == Name || before(opener) == Type || before(opener) == Decltype)
     return true;
   bool isCast = before(parenthesis - 1) == Type || source[parenthesis - 2].isOneOf("*", "const") ||
                 source[opener + 1].isOneOf("struct", "enum", "decltype");

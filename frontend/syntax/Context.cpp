@@ -44,8 +44,11 @@ uint32_t skipAngles(const Source &source, uint32_t open) {
 
 uint32_t endOfUsing(const Source &source, uint32_t keyword) {
   uint32_t i = keyword + 1;
-  if (source[i] != "namespace" && source[i] != "::" && source[i + 1] != "::")
+  bool isAlias = source[keyword] == "namespace";
+  if (isAlias ? !source[i].isWord() || source[i + 1] != "="
+              : source[i] != "namespace" && source[i] != "::" && source[i + 1] != "::")
     return 0;
+  i += isAlias ? 2 : 0;
   while (source[i].isWord() || source[i].isOneOf("::", ","))
     ++i;
   return source[i] == ";" ? i : 0;

@@ -14,7 +14,8 @@ bool isName(const Token &token);
 /// The token after the `>` that closes these template arguments, or 0 if none plainly does.
 uint32_t skipAngles(const Source &source, uint32_t open);
 
-/// The `;` of the using-directive or using-declaration that starts here, or 0 if none does.
+/// The `;` of the using-directive, using-declaration or namespace's alias that starts here, or 0 if
+/// none does.
 uint32_t endOfUsing(const Source &source, uint32_t keyword);
 
 /// The comma, semicolon or closing bracket that ends the initializer whose `=` is here. A comma

@@ -20,6 +20,8 @@ struct DeclaredName {
   /// The using-declaration that brought it into that namespace, if one did, and the end of the
   /// block that holds that.
   uint32_t usingDeclaration = 0, visibleUntil = 0;
+
+  uint32_t visibleFrom() const { return std::max(token, usingDeclaration); }
 };
 
 struct FunctionHead {

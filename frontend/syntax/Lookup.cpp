@@ -24,8 +24,7 @@ public:
   size_t operator()(const DeclaredName &name) const {
     if (name.visibleUntil != 0)
       return name.usingDeclaration <= token && token <= name.visibleUntil ? 0 : unseen;
-    bool isVisible =
-        std::max(name.token, name.usingDeclaration) <= horizon && distances.contains(name.space);
+    bool isVisible = name.visibleFrom() <= horizon && distances.contains(name.space);
     return isVisible ? 1 + distances.at(name.space) : unseen;
   }
 
@@ -46,8 +45,9 @@ Outline::Found membersOf(const Namespaces &namespaces, Namespaces::Id space,
                          std::span<const DeclaredName> names, uint32_t token) {
   Outline::Found found;
   for (Namespaces::Id reached : namespaces.reachedFrom(space, token)) {
-    // What a directive brings counts only if the namespace has nothing of its own.
-    if (!found.empty() && namespaces.skipTransparent(reached) != space)
+    // What a directive brings counts only if the namespace has nothing of its own so far.
+    if (namespaces.skipTransparent(reached) != space &&
+        std::ranges::any_of(found, [&](auto *each) { return each->visibleFrom() < token; }))
       break;
     for (const DeclaredName &each : names)
       if (each.space == reached && each.visibleUntil == 0)
@@ -94,8 +94,8 @@ const DeclaredName *Outline::find(std::string_view name, uint32_t token, bool is
 const DeclaredName *Outline::findIn(Namespaces::Id space, std::string_view name,
                                     uint32_t token) const {
   Found found = membersOf(namespaces, space, listed(candidates, name), token);
-  auto order = [](const DeclaredName *each) {
-    return std::pair(each->isTag, each->kind == Kind::Variable);
+  auto order = [&](const DeclaredName *each) {
+    return std::tuple(each->visibleFrom() > token, each->isTag, each->kind == Kind::Variable);
   };
   return found.empty() ? nullptr : std::ranges::min(found, {}, order);
 }

@@ -27,6 +27,11 @@ void Namespaces::addAlias(Id space, std::string_view name, Id target) {
   spaces[space].members.try_emplace(name, target);
 }
 
+void Namespaces::addAliasInBlock(std::string_view name, Id target, ir::Range reach) {
+  std::optional<Id> hidden = aliasInBlock(name, reach.last);
+  blockAliasesFrom[name].insert({{0, std::nullopt}, {reach.first, target}, {reach.last, hidden}});
+}
+
 void Namespaces::addDirective(Id space, Id target, uint32_t token) {
   spaces[space].directives.try_emplace(target, token);
 }
@@ -100,7 +105,15 @@ std::optional<Id> Namespaces::member(Id space, std::string_view name) const {
   return found == spaces[space].members.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<Id> Namespaces::aliasInBlock(std::string_view name, uint32_t token) const {
+  auto found = blockAliasesFrom.find(name);
+  return found == blockAliasesFrom.end() ? std::nullopt
+                                         : std::prev(found->second.upper_bound(token))->second;
+}
+
 std::optional<Id> Namespaces::findUnqualified(std::string_view name, uint32_t token) const {
+  if (std::optional<Id> target = aliasInBlock(name, token))
+    return target;
   std::optional<Id> nearest = member(at(token), name);
   if (nearest)
     return nearest;

@@ -18,6 +18,7 @@ public:
   /// Makes or reopens a namespace. An unnamed one has the empty name.
   Id open(Id parent, std::string_view name, bool isInline, uint32_t token);
   void addAlias(Id space, std::string_view name, Id target);
+  void addAliasInBlock(std::string_view name, Id target, ir::Range reach);
   /// `using namespace`, which counts from its token on.
   void addDirective(Id space, Id target, uint32_t token);
   /// The same in a function, where it counts for these tokens.
@@ -58,6 +59,7 @@ private:
   };
 
   std::optional<Id> member(Id space, std::string_view name) const;
+  std::optional<Id> aliasInBlock(std::string_view name, uint32_t token) const;
   std::optional<Id> findUnqualified(std::string_view name, uint32_t token) const;
   std::optional<Id> findQualified(Id space, std::string_view name, uint32_t token) const;
   Id commonAncestor(Id a, Id b) const;
@@ -66,6 +68,8 @@ private:
   std::map<uint32_t, Id> spaceFrom{{0, global}};
   /// The targets of the directives in blocks that count from each token on.
   std::map<uint32_t, std::set<Id>> blockDirectivesFrom{{0, {}}};
+  /// By name, what an alias in a block stands for from each token on.
+  std::map<std::string_view, std::map<uint32_t, std::optional<Id>>> blockAliasesFrom;
 };
 
 } // namespace brcc

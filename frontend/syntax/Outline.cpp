@@ -272,7 +272,12 @@ private:
     Namespaces &namespaces = outline.namespaces;
     uint32_t first = range.first;
     if (source[first] == "namespace" && source[first + 2] == "=") {
-      if (auto target = namespaces.resolve(source, {first + 3, range.last - 1}))
+      auto target =
+          range.last != 0 ? namespaces.resolve(source, {first + 3, range.last - 1}) : std::nullopt;
+      if (target && block)
+        namespaces.addAliasInBlock(source[first + 1].text, *target,
+                                   {range.last, source.closerOf(block)});
+      else if (target)
         namespaces.addAlias(space, source[first + 1].text, *target);
       return true;
     }
@@ -334,7 +339,8 @@ private:
       const Token &token = source[i];
       if (token == "operator")
         outline.operators.insert(source[i + !source[i + 1].isWord()].text);
-      if (token == "using" && i > range.first && source[i - 1].isOneOf(";", "{", "}"))
+      if (token.isOneOf("using", "namespace") && i > range.first &&
+          source[i - 1].isOneOf(";", "{", "}"))
         collectUsing({i, endOfUsing(source, i)}, source.openerAround(i));
       uint32_t brace = token.isOneOf("struct", "class") ? braceOfRecord(source, i) : 0;
       if (brace == 0 || source.closerOf(brace) > range.last)

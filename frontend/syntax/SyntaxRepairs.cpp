@@ -173,7 +173,7 @@ std::optional<phrase> lackOf(std::string_view keyword) {
   if (word.isOneOf("reinterpret_cast", "const_cast", "dynamic_cast"))
     return phrase::NoOtherCasts;
   if (word == "namespace")
-    return phrase::NoLocalAliases;
+    return phrase::NoLocalNamespaces;
   if (word.isOneOf("requires", "concept"))
     return phrase::NoConcepts;
   return word == "nullptr" ? std::optional(phrase::NoPointers) : std::nullopt;

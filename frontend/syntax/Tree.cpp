@@ -114,12 +114,18 @@ private:
       whole.operands.push_back(sequence(several));
     } else if (auto *type = as<P::SpecifiersContext>(rule)) {
       whole.type = boxed(type);
+    } else if (auto *model = as<P::ModelContext>(rule)) {
+      whole.type = std::make_unique<Specifiers>(rangeOf(model));
+      whole.type->typeWords = {whole.token};
+      whole.type->model = sequence(model->sequence());
     } else if (auto *qualified = as<P::PathContext>(rule)) {
       whole.token = path(qualified, whole.path);
     } else if (auto *method = as<P::NameContext>(rule)) {
       whole.token = name(method, whole.path);
     } else if (auto *braces = as<P::ListContext>(rule)) {
       whole.operands.push_back(list(braces));
+    } else if (auto *first = as<P::ValuesContext>(rule); first && whole.type) {
+      whole.operands.push_back(values(first));
     } else if (auto *arguments = as<P::ValuesContext>(rule)) {
       whole.token = indexOf(arguments->start);
       std::ranges::move(values(arguments).operands, std::back_inserter(whole.operands));
@@ -165,10 +171,10 @@ private:
       else if (each->path())
         result.typeWords.push_back(path(each->path(), result.path));
       else
-        (each->TYPE() || each->DECLTYPE() ? result.typeWords : result.qualifiers)
+        (each->TYPE() || each->model() ? result.typeWords : result.qualifiers)
             .push_back(indexOf(each->start));
-      if (each->DECLTYPE())
-        result.model = sequence(each->sequence());
+      if (each->model())
+        result.model = sequence(each->model()->sequence());
     }
     return result;
   }
@@ -346,6 +352,7 @@ private:
             : as<P::MethodContext>(context)    ? E::Method
             : as<P::ApplyContext>(context)     ? E::Apply
             : as<P::BracedContext>(context)    ? E::Braced
+            : as<P::ModelledContext>(context)  ? E::Braced
             : as<P::InBracesContext>(context)  ? E::List
                                                : E::SizeOfType,
             first};

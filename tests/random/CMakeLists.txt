@@ -26,5 +26,5 @@ add_test(NAME random/kernels
 set_tests_properties(random/kernels PROPERTIES PROCESSORS 2)
 
 add_test(NAME random/functions
-  COMMAND brook-random test "${CMAKE_CURRENT_BINARY_DIR}/functions" --cxx --first=7 --count=6 --batch=3 --jobs=2 --shrink=0)
+  COMMAND brook-random test "${CMAKE_CURRENT_BINARY_DIR}/functions" --cxx --count=6 --batch=3 --jobs=2 --shrink=0)
 set_tests_properties(random/functions PROPERTIES PROCESSORS 2)
