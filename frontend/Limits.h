@@ -37,6 +37,10 @@ constexpr unsigned instanceName = 4096;
 constexpr uint64_t defaultValues = 1'000'000;
 /// Operations that a file's constants may take to compute.
 constexpr uint64_t evaluationSteps = 10'000'000;
+/// Calls inside one another while they are computed.
+constexpr unsigned evaluationDepth = 512;
+/// The places that one reference, or the references of one call together, may stand for.
+constexpr unsigned alternatives = 64;
 /// The least constant memory that OpenCL promises.
 constexpr uint64_t objectBytes = 64 << 10;
 constexpr uint64_t tableBytes = 64 << 10;

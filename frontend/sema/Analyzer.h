@@ -59,6 +59,11 @@ private:
     ir::Function function;
     std::vector<ir::Variable *> parameters;
     const syntax::Function *syntax = nullptr;
+    const Instance *instance = nullptr;
+    /// What its calls of itself use, and what it ends up in; and as Variant::recursion.
+    std::optional<Variant> itself;
+    ir::Function *recursive = nullptr;
+    std::vector<Diagnostic> recursion;
     std::array<unsigned, 3> groupSize{};
     bool isReduction = false;
     /// Its pushes take tickets, as abi::Role::VoutTickets describes.
@@ -315,9 +320,19 @@ private:
   /// Null after a message.
   const Variant *lowered(Instance &instance, const Bindings &bindings, Range use);
   void lower(Instance &instance, Variant &variant);
-  std::optional<ir::Expr> returnIndices(size_t visible);
   void checkBody(Instance &instance, const Variant &variant);
   void attribute(const syntax::Function &function);
+
+  // Recursion.cpp
+  bool mayBeRecursive() const;
+  /// For a call of a function that is being analysed. Null after a message.
+  const Variant *recursiveVariant(const Instance &instance, const Bindings &bindings, Range use);
+  Value runEarly(Value call, const Instance &callee, const Variant &variant, Range use);
+
+  // References.cpp
+  bool areAlternatives(const Value &a, const Value &b) const;
+  Value either(ir::Expr condition, Value a, Value b) const;
+  std::vector<ir::Expr> returnIndices(size_t visible);
 
   // Parameters.cpp
   std::optional<Parameter> parameter(const syntax::Declaration &declaration);
@@ -478,6 +493,10 @@ private:
   ir::Expr operandFor(const ir::Variable &parameter, const std::vector<Passed> &passed,
                       size_t number, const CallSite &site, std::vector<size_t> &copied);
   Bindings bindingsFor(Instance &callee, std::vector<Passed> &passed);
+  Value callForEachArm(Instance &callee, std::vector<Passed> passed, const CallSite &site);
+  Value callVariant(Instance &callee, std::vector<Passed> &passed, const CallSite &site);
+  Value returnedPlace(const Variant &variant, const std::vector<Passed> &passed,
+                      std::span<const ir::Expr> indices) const;
   Value emitCall(Instance &callee, const Variant &variant, std::vector<Passed> &passed,
                  const CallSite &site);
   ir::Expr hiddenArgument(const ir::Variable &parameter, const ir::Variable *argument, Range range);
@@ -537,6 +556,8 @@ private:
   /// Those at file scope, by the token of each name.
   std::unordered_map<uint32_t, Callable> callables;
   std::deque<Callable> memberFunctions;
+  /// They stay out of the module.
+  std::deque<ir::Function> recursiveFunctions;
   /// Definitions first.
   std::unordered_map<const KernelInfo *, Callables> kernelGroups;
   std::deque<Environment> environments;

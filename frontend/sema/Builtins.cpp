@@ -213,7 +213,7 @@ Value Analyzer::atomic(const Expression &expression, ir::Atomic operation) {
     return {};
   const Expr &root = ir::rootOf(*target);
   bool scatters = root.op == Op::Access;
-  bool addressable = scatters || root.variable->space == ir::Space::Group;
+  bool addressable = scatters || (root.variable && root.variable->space == ir::Space::Group);
   bool needsInteger = ir::isBitwise(operation);
   if (!addressable || !target->type.isScalar() || ir::sizeOf(target->type.scalar) < 4 ||
       (needsInteger && !ir::isInteger(target->type.scalar))) {

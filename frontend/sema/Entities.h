@@ -16,7 +16,8 @@ struct Value {
   bool flexible = false;
   /// It would be flexible in a kernel, but stands where C++'s rules hold.
   bool isDoubleByLiteral = false;
-  /// The variable that it is a part of, unless it is a temporary.
+  /// The variable that it is a part of, unless it is a temporary. Of a choice's variables, one that
+  /// is read-only, if any is.
   ir::Variable *named = nullptr;
   /// The name of the reference or function that lets it only be read, if one does.
   uint32_t constView = 0;
@@ -144,9 +145,13 @@ struct Variant {
   /// Each call repeats these. A kernel that is no template has reported its own.
   std::vector<Diagnostic> diagnostics;
   bool isSound = false;
-  /// What the reference that it returns stands for: a part of a parameter. The indices on the way
-  /// are the last of its parameters that are not hidden.
-  std::optional<ir::Expr> returned;
+  /// What the reference that it returns may stand for: parts of parameters. Its last parameters
+  /// that are not hidden give the indices on the way, and then which part it is, if there are
+  /// several.
+  std::vector<ir::Expr> returned;
+  /// It is or calls a recursive `constexpr` function. This is the error for a call that brcc cannot
+  /// run by itself.
+  std::vector<Diagnostic> recursion;
 };
 
 struct Callable;

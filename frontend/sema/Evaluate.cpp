@@ -1,4 +1,5 @@
 #include "frontend/sema/Evaluate.h"
+#include "frontend/Limits.h"
 #include "ir/Build.h"
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
@@ -33,7 +34,10 @@ Expr exactIntrinsic(std::string_view name, const Expr &a, const Expr &b) {
 /// The variables of one call.
 class Frame {
 public:
-  explicit Frame(uint64_t &steps) : steps(steps) {}
+  Frame(uint64_t &steps, unsigned depth) : steps(steps), depth(depth) {
+    if (depth > limits::evaluationDepth)
+      throw Unknown{};
+  }
 
   /// Returns the kind of the jump that ended it, if one did.
   std::optional<Kind> run(const ir::Block &block) {
@@ -53,6 +57,10 @@ public:
     }
     if (expr.op == Op::Select && expr.operands[0].type.isScalar())
       return valueOf(expr.operands[holds(expr.operands[0]) ? 1 : 2]);
+    if ((expr.op == Op::And || expr.op == Op::Or) && expr.type.isScalar())
+      return holds(expr.operands[0]) == (expr.op == Op::And)
+                 ? valueOf(expr.operands[1])
+                 : ir::integer(ir::Scalar::Bool, expr.op == Op::Or);
     Expr known = ir::node(expr.op, expr.type);
     if (expr.operands.empty())
       known = expr;
@@ -131,7 +139,7 @@ private:
   }
 
   Expr call(const Expr &expr) {
-    Frame callee(steps);
+    Frame callee(steps, depth + 1);
     for (size_t i = 0; i < expr.operands.size(); ++i) {
       const ir::Variable &parameter = *expr.callee->parameters[i];
       if (parameter.writable)
@@ -190,6 +198,7 @@ private:
   }
 
   uint64_t &steps;
+  unsigned depth;
   std::unordered_map<const ir::Variable *, Expr> own;
   std::unordered_map<const ir::Variable *, Expr *> places;
   Expr result;
@@ -207,7 +216,7 @@ std::optional<Expr> evaluate(const ir::Block &before, const Expr &value, uint64_
   if (hasErrors)
     return {};
   try {
-    Frame frame(steps);
+    Frame frame(steps, 0);
     frame.run(before);
     return frame.valueOf(value);
   } catch (const Unknown &) {

@@ -1,7 +1,6 @@
 // The body of a kernel or of a plain function, once for each variant that calls need.
 #include "frontend/sema/Analyzer.h"
 #include "frontend/sema/Flow.h"
-#include "frontend/sema/PlacePaths.h"
 #include "ir/Analysis.h"
 #include "ir/Walk.h"
 
@@ -40,14 +39,8 @@ void Analyzer::repeat(const std::vector<Diagnostic> &earlier, const Instance &ca
 
 const Variant *Analyzer::lowered(Instance &instance, const Bindings &bindings, Range use) {
   const Callable &callable = *instance.callable;
-  if (instance.isBusy) {
-    std::string name = nameOf(instance);
-    report(diag::Recursion, use) << name
-                                 << (callStack.back() == name
-                                         ? ""
-                                         : phraseText(phrase::ThroughKernel, callStack.back()));
-    return nullptr;
-  }
+  if (instance.isBusy)
+    return recursiveVariant(instance, bindings, use);
   for (const Variant &known : instance.variants)
     if (known.bindings == bindings)
       return &known;
@@ -97,6 +90,7 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
   unsigned errors = diagnostics.errorCount();
   own.isKernel = callable.isKernel;
   own.syntax = &function;
+  own.instance = &instance;
   own.function.name = nameOf(instance);
   own.function.range = at(function.name);
   own.function.result = signature.result;
@@ -143,8 +137,12 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
   if (!callable.isKernel)
     passUnchangedByValue(own.function.body, own.parameters);
   own.function.parameters.assign(own.parameters.begin(), own.parameters.end());
-  variant.function = &module.add(std::move(own.function));
-  if (variant.isSound && function.body)
+  variant.recursion = std::move(own.recursion);
+  if (!variant.recursion.empty() && !own.recursive)
+    own.recursive = &recursiveFunctions.emplace_back();
+  variant.function = own.recursive ? &(*own.recursive = std::move(own.function))
+                                   : &module.add(std::move(own.function));
+  if (variant.isSound && function.body && !own.recursive)
     checkBody(instance, variant);
   if (variant.bindings.empty() && callable.isKernel) {
     instance.hasDiscard = own.hasDiscard;
@@ -156,45 +154,6 @@ void Analyzer::lower(Instance &instance, Variant &variant) {
   recordUse(function.name, function.name, [&] {
     return callable.isKernel ? brcc::signatureOf(*variant.function) : describe(instance);
   });
-}
-
-/// If all returns name one path into one parameter, the function gives back just the indices along
-/// it, in new parameters after the first `visible`. Otherwise it returns a copy.
-std::optional<Expr> Analyzer::returnIndices(size_t visible) {
-  ir::Function &function = context->function;
-  std::vector<ir::Stmt *> returns;
-  ir::forEachStmt(function.body, [&](ir::Stmt &stmt) {
-    if (stmt.kind == ir::Stmt::Kind::Return && !stmt.operands.empty())
-      returns.push_back(&stmt);
-  });
-  if (returns.empty() || context->returnsConst || ir::completes(function.body))
-    return {};
-  Expr place = returns[0]->operands[0];
-  const Expr &root = ir::rootOf(place);
-  if (root.op != ir::Op::Variable || !root.variable->writable ||
-      std::ranges::count(context->parameters, root.variable) == 0 ||
-      std::ranges::any_of(returns, [&](const ir::Stmt *each) {
-        const Expr &other = ir::rootOf(each->operands[0]);
-        return other.op != root.op || other.variable != root.variable ||
-               pathOf(each->operands[0]) != pathOf(place);
-      }))
-    return {};
-  auto outputs = context->parameters.begin() + visible;
-  for (size_t count = indicesOf(place).size(); count > 0; --count)
-    outputs = context->parameters.insert(
-        outputs,
-        &module.add(ir::Variable{.name = "index", .type = ir::Scalar::Int, .role = Role::Output}));
-  for (ir::Stmt *each : returns) {
-    ir::Block ending;
-    for (Expr &index : indicesOf(each->operands[0]))
-      ending.push_back(ir::assign(ir::read(*outputs[ending.size()]), std::move(index)));
-    ending.push_back(ir::statement(ir::Stmt::Kind::Return));
-    for (ir::Stmt &stmt : ending)
-      stmt.range = each->range;
-    *each = ending.size() == 1 ? ending[0] : ir::statement(ir::Stmt::Kind::Scope, {}, ending);
-  }
-  function.result = Type::none();
-  return place;
 }
 
 void Analyzer::checkBody(Instance &instance, const Variant &variant) {

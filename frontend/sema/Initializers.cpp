@@ -132,7 +132,7 @@ Expr Analyzer::members(Type &type, const Expression &list, size_t &next, Initial
     if (parts.push_back(nextDefault(type, parts, list.range)); parts.back().type.isError())
       return {};
   if (parts.empty())
-    return ir::zero(type);
+    return type.isNumeric() ? defaultValue(type, list.range) : ir::zero(type);
   if (type.isNumeric())
     parts.resize(count, ir::zero(type.scalar));
   return type.isScalar() ? std::move(parts[0]) : ir::node(Op::Construct, type, std::move(parts));
@@ -144,8 +144,11 @@ bool Analyzer::hasDefault(const Type &type) {
 }
 
 Expr Analyzer::defaultValue(const Type &type, Range range) {
-  if (!hasDefault(type))
-    return ir::zero(type);
+  if (!hasDefault(type)) {
+    Expr zero = ir::zero(type);
+    zero.type.nominal = type.nominal;
+    return zero;
+  }
   if (Class *owner = classOf(type); owner && !owner->hasPlainDefault) {
     CallSite site{owner->name, range};
     return invoke(choose(owner->constructors, Expressions(), site), {}, site).expr;

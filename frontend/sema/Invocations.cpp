@@ -31,6 +31,10 @@ struct Analyzer::Passed {
 
   const ir::Variable *origin() const { return ir::rootOf(value.expr).variable; }
   bool writes() const { return kind == Kind::Target || (binding && binding->isWritable); }
+  bool clashesWith(const Passed &other) const {
+    return this != &other && kind != Kind::Copy && other.kind != Kind::Copy &&
+           (writes() || other.writes()) && mayOverlap(value.expr, other.value.expr);
+  }
 };
 
 bool Analyzer::changesState(const Expression &argument) {
@@ -187,10 +191,8 @@ void Analyzer::bindOverlaps(const Signature &signature, std::vector<Passed> &pas
   std::set<const ir::Variable *> shared;
   for (size_t i = 0; i < passed.size(); ++i)
     for (size_t j = 0; j < i; ++j)
-      if (isReference(i) && isReference(j) && passed[i].origin() == passed[j].origin() &&
-          (passed[i].writes() || passed[j].writes()) &&
-          (passed[i].kind != Passed::Kind::Array || passed[j].kind != Passed::Kind::Array) &&
-          mayOverlap(passed[i].value.expr, passed[j].value.expr))
+      if (isReference(i) && isReference(j) && passed[i].clashesWith(passed[j]) &&
+          (passed[i].kind != Passed::Kind::Array || passed[j].kind != Passed::Kind::Array))
         shared.insert(passed[i].origin());
   std::map<const ir::Variable *, size_t> leaders;
   for (size_t i = 0; i < passed.size(); ++i) {
@@ -266,16 +268,76 @@ Value Analyzer::invoke(Instance &declared, const Expressions &arguments, const C
       passed[i].value = std::move(copies[i]);
   if (std::ranges::any_of(passed, &Value::failed, &Passed::value))
     return {};
-  const Variant *variant = lowered(*callee, bindingsFor(*callee, passed), site.range);
+  return callForEachArm(*callee, std::move(passed), site);
+}
+
+// A choice is copied in and out, unless another reference may reach the same memory. Then each of
+// its arms gets a call of its own.
+Value Analyzer::callForEachArm(Instance &callee, std::vector<Passed> passed, const CallSite &site) {
+  size_t number = 0, calls = 1;
+  for (const Passed &each : passed)
+    if (isChoice(each.value.expr) && calls <= limits::alternatives &&
+        std::ranges::any_of(passed, [&](const Passed &other) { return each.clashesWith(other); })) {
+      number = &each - passed.data();
+      calls *= alternativesOf(each.value.expr).size();
+    }
+  if (calls == 1)
+    return callVariant(callee, passed, site);
+  if (calls > limits::alternatives) {
+    report(diag::Limit, site.range) << phrase::Alternatives << limits::alternatives;
+    return {};
+  }
+  Expr choice = passed[number].value.expr;
+  ir::Block arms[2];
+  Value results[2];
+  for (int i = 0; i < 2; ++i) {
+    passed[number].value.expr = armOf(choice, i == 0);
+    arms[i] = capture([&] { results[i] = callForEachArm(callee, passed, site); });
+    if (results[i].failed())
+      return {};
+  }
+  Value result = results[0].type().isVoid() ? noValue() : spill(ir::zero(results[0].type()));
+  for (int i = 0; i < 2 && !result.type().isVoid(); ++i)
+    arms[i].push_back(ir::assign(result.expr, std::move(results[i].expr)));
+  emit(ir::branch(conditionOf(choice), std::move(arms[0]), std::move(arms[1])), site.range);
+  if (signatureOf(callee).returnsPlace)
+    result.constView = callee.callable->name;
+  return result;
+}
+
+Value Analyzer::callVariant(Instance &callee, std::vector<Passed> &passed, const CallSite &site) {
+  const Variant *variant = lowered(callee, bindingsFor(callee, passed), site.range);
   if (!variant)
     return {};
-  repeat(variant->diagnostics, *callee, site.range);
-  if (!variant->function || (!variant->isSound && !callee->callable->isKernel) ||
+  repeat(variant->diagnostics, callee, site.range);
+  if (!variant->function || (!variant->isSound && !callee.callable->isKernel) ||
       std::ranges::any_of(variant->diagnostics, &Diagnostic::isError))
     return {};
   if (site.token >= site.range.first && !site.isConversion)
-    recordUse(site.token, callee->callable->name, [&] { return describe(*callee); });
-  return emitCall(*callee, *variant, passed, site);
+    recordUse(site.token, callee.callable->name, [&] { return describe(callee); });
+  Value result = emitCall(callee, *variant, passed, site);
+  return variant->recursion.empty() || result.failed()
+             ? result
+             : runEarly(std::move(result), callee, *variant, site.range);
+}
+
+Value Analyzer::returnedPlace(const Variant &variant, const std::vector<Passed> &passed,
+                              std::span<const Expr> indices) const {
+  const auto &parameters = variant.function->parameters;
+  Value result;
+  for (size_t i = variant.returned.size(); i-- > 0;) {
+    const Expr &path = variant.returned[i];
+    const Passed &whole =
+        passed[std::ranges::find(parameters, ir::rootOf(path).variable) - parameters.begin()];
+    bool isRoot = whole.binding && whole.binding->kind == Binding::Kind::Overlap;
+    Value part = whole.value;
+    part.expr = followed(path, isRoot ? ir::read(*whole.origin()) : whole.value.expr, indices);
+    result = result.failed()
+                 ? std::move(part)
+                 : either(ir::binary(Op::Equal, indices.back(), ir::integer(ir::Scalar::Int, i)),
+                          std::move(part), std::move(result));
+  }
+  return result;
 }
 
 // A plain variable is passed by reference. Anything else is copied in, and copied back.
@@ -367,15 +429,10 @@ Value Analyzer::emitCall(Instance &callee, const Variant &variant, std::vector<P
   for (size_t i : copied)
     store(passed[i].value.expr, convertTo(readable(operands[i]), passed[i].value.type()),
           site.range);
-  if (variant.returned) {
-    const Passed &whole = passed[numberOf(ir::rootOf(*variant.returned).variable)];
-    bool isRoot = whole.binding && whole.binding->kind == Binding::Kind::Overlap;
-    result = whole.value;
-    result.expr = followed(*variant.returned, isRoot ? ir::read(*whole.origin()) : whole.value.expr,
-                           returnedIndices);
-  } else if (signatureOf(callee).returnsPlace) {
+  if (!variant.returned.empty())
+    return returnedPlace(variant, passed, returnedIndices);
+  if (signatureOf(callee).returnsPlace)
     result.constView = callee.callable->name;
-  }
   return result;
 }
 

@@ -159,10 +159,13 @@ Value Analyzer::logical(const Expression &expression) {
 Value Analyzer::conditional(const Expression &expression) {
   Value test = truthOf(value(expression.operands[0]));
   std::vector<Value> arms(2);
+  Value places[2];
   ir::Block effects[2];
   for (int i = 0; i < 2; ++i)
     effects[i] = capture([&] {
       arms[i] = this->expression(expression.operands[i + 1]);
+      if (arms[i].isPlace())
+        places[i] = arms[i];
       if (!arms[i].type().isVoid())
         arms[i] = readable(std::move(arms[i]));
     });
@@ -174,6 +177,9 @@ Value Analyzer::conditional(const Expression &expression) {
     report(diag::VectorCondition, expression.operands[0].range);
     truth = ir::component(std::move(truth), 0);
   }
+  if (truth.type.isScalar() && effects[0].empty() && effects[1].empty() &&
+      areAlternatives(places[0], places[1]))
+    return either(std::move(truth), std::move(places[0]), std::move(places[1]));
   bool isOneEnum =
       arms[0].type().nominal && arms[0].type().nominal == arms[1].type().nominal &&
       truth.type.isScalar() &&

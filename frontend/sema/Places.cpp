@@ -1,5 +1,6 @@
 // Indexing and assignment.
 #include "frontend/sema/Analyzer.h"
+#include "frontend/sema/PlacePaths.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -34,10 +35,13 @@ bool Analyzer::checkWritable(const Value &target, const Expression &expression) 
         << (root->kind == Kind::Call ? phrase::ResultOfCall : phrase::ThisExpression);
     return false;
   }
-  ir::Variable &variable = *target.named;
   // The parameter becomes a variable, and a new parameter gives it its first value.
-  if (context->copies.erase(&variable)) {
-    ir::Variable *&parameter = *std::ranges::find(context->parameters, &variable);
+  for (const Expr &place : alternativesOf(target.expr)) {
+    const ir::Variable *root = ir::rootOf(place).variable;
+    if (!context->copies.erase(root))
+      continue;
+    ir::Variable *&parameter = *std::ranges::find(context->parameters, root);
+    ir::Variable &variable = *parameter;
     parameter = &module.add(variable);
     context->used.insert(parameter);
     variable.role = Role::Local;
@@ -45,6 +49,7 @@ bool Analyzer::checkWritable(const Value &target, const Expression &expression) 
     context->prologue.push_back(ir::declare(variable, ir::read(*parameter)));
     context->prologue.back().operands[0].range = variable.range;
   }
+  const ir::Variable &variable = *target.named;
   if (variable.writable)
     return true;
   diag id = variable.isInput()     ? diag::WriteToInput
@@ -58,6 +63,12 @@ bool Analyzer::checkWritable(const Value &target, const Expression &expression) 
 // other variables change.
 void Analyzer::stabilize(Expr &place, bool stable) {
   for (Expr *part = &place;; part = part->operands.data()) {
+    if (part->op == Op::Select) {
+      if (stable)
+        part->operands[0] = spill(std::move(part->operands[0]));
+      stabilize(part->operands[1], stable);
+      return stabilize(part->operands[2], stable);
+    }
     for (Expr &index : part->operands) {
       if (index.op != Op::Clamp)
         continue;
@@ -109,6 +120,13 @@ Expr Analyzer::guardScatter(Expr &place) {
 }
 
 void Analyzer::store(Expr place, Expr value, Range range) {
+  if (isChoice(place)) {
+    value = spillUnlessTrivial(std::move(value));
+    auto storing = [&](bool arm) {
+      return capture([&] { store(armOf(place, arm), value, range); });
+    };
+    return emit(ir::branch(conditionOf(place), storing(true), storing(false)), range);
+  }
   // Components outside private memory are stored one by one.
   if (const ir::Variable *root = ir::rootOf(place).variable;
       place.op == Op::Swizzle && place.type.width > 1 &&
