@@ -100,8 +100,8 @@ private:
     expr = call(*helper, std::move(expr.operands));
   }
 
-  void checkIndex(Expr &index, SiteKind kind, const Variable &array) {
-    wrap(index, kind, array.name, 2, index.op == Op::Clamp ? "clamp" : "range",
+  void checkIndex(Expr &index, SiteKind kind, const Variable *array) {
+    wrap(index, kind, array ? array->name : "array", 2, index.op == Op::Clamp ? "clamp" : "range",
          [](const Expr &site, const std::vector<Expr> &operands, const Expr &) -> Block {
            return {reportIf(unary(Op::Not, node(Op::InRange, Scalar::Bool, operands)),
                             {site, operands[0], operands[1]})};
@@ -144,9 +144,9 @@ private:
                                              : SiteKind::GatherIndex;
       for (Expr &index : expr.operands)
         if (index.op == Op::Clamp)
-          checkIndex(index, kind, *array);
+          checkIndex(index, kind, array);
     } else if (expr.op == Op::InRange && expr.variable && expr.variable->role == Role::Scatter) {
-      checkIndex(expr, SiteKind::ScatterIndex, *expr.variable);
+      checkIndex(expr, SiteKind::ScatterIndex, expr.variable);
     } else if (has(expr.op, trait::Divides) && isInteger(expr.type.scalar)) {
       if (expr.operands[1].op != Op::Literal || expr.operands[1].integer == 0)
         wrap(expr, SiteKind::DivideByZero, spellingOf(expr.op), 1, traitsOf(expr.op).name,

@@ -36,7 +36,7 @@ class Frame {
 public:
   Frame(uint64_t &steps, unsigned depth) : steps(steps), depth(depth) {
     if (depth > limits::evaluationDepth)
-      throw Unknown{};
+      throw CallsTooDeep{};
   }
 
   /// Returns the kind of the jump that ended it, if one did.

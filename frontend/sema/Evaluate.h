@@ -5,6 +5,9 @@
 
 namespace brcc {
 
+/// What evaluate() throws beyond limits::evaluationDepth.
+struct CallsTooDeep {};
+
 /// The value as literals alone, after the statements have run. Nothing if it depends on anything
 /// else, or if the steps run out.
 std::optional<ir::Expr> evaluate(const ir::Block &before, const ir::Expr &value, uint64_t &steps);

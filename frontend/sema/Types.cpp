@@ -220,7 +220,12 @@ std::optional<ir::Expr> Analyzer::knownValue(const ir::Block &effects, const ir:
   if (std::optional<ir::Expr> constant = effects.empty() ? ir::constantValue(value) : std::nullopt)
     return constant;
   bool hadSteps = stepsLeft > 0;
-  std::optional<ir::Expr> result = evaluate(effects, value, stepsLeft);
+  std::optional<ir::Expr> result;
+  try {
+    result = evaluate(effects, value, stepsLeft);
+  } catch (const CallsTooDeep &) {
+    report(diag::Limit, value.range) << phrase::CallDepth << limits::evaluationDepth;
+  }
   if (hadSteps && stepsLeft == 0)
     diagnostics.directly([&] {
       report(diag::Limit, value.range) << phrase::EvaluationSteps << limits::evaluationSteps;

@@ -22,10 +22,12 @@ TEST_CASE("terms need no stream from the first call on") {
     CHECK(fused.out == termsOutput);
     CHECK(fused.lines("kernel +inner +2 ") == 1);
     CHECK(fused.lines("kernel +range +1 ") == 1);
+    CHECK(fused.lines("temporary stream") == 0);
   }
   PLAY(stored, "terms", "BRT_FUSE=0", "BRT_PROFILE=1");
   CHECK(stored.out == termsOutput);
-  CHECK(stored.lines("kernel +inner +4 ") == 1);
+  CHECK(stored.lines("temporary stream") == 1);
+  CHECK(stored.lines("2 times: kernel 'inner'") == 1);
 }
 
 TEST_CASE("terms are stored if their fused form fails") {

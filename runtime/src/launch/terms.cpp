@@ -1,5 +1,7 @@
 #include "launch/terms.h"
 
+#include "base/error.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "debug/verify.h"
 #include "ir/Terms.h"
@@ -8,9 +10,28 @@
 #include "launch/fused_terms.h"
 
 #include <map>
+#include <mutex>
 
 namespace brook::detail {
 namespace {
+
+/// Tells BRT_PROFILE of a fold whose terms went through memory.
+void countStored(const Kernel &kernel) {
+  static auto &mutex = *new std::mutex;
+  static auto &counts = *new std::map<std::string, Word>;
+  static std::once_flag once;
+  std::call_once(once, [] {
+    profile::addSection("reductions whose terms went through a temporary stream", [] {
+      const std::lock_guard lock(mutex);
+      std::string lines;
+      for (const auto &[name, count] : counts)
+        lines += text("  ", counted(count, "time", "times"), ": ", name, '\n');
+      return lines;
+    });
+  });
+  const std::lock_guard lock(mutex);
+  ++counts[formatKernel(kernel)];
+}
 
 class PartRunner {
 public:
@@ -37,6 +58,8 @@ public:
     if (!stored.buffer) {
       fold.bindings[0].region = stored = newTotals(launch_.domain.shape);
       execute(backend_, terms_);
+      if (!isFused && settings().profile)
+        countStored(launch_.kernel);
     }
     execute(backend_, fold);
     if (isFused)
