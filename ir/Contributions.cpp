@@ -190,6 +190,11 @@ Combination combinationOf(const Expr &expr) {
   return name == "fmax" || name == "$max" ? Max : isFma(expr) ? Add : None;
 }
 
+/// Whether it matters how often a term is taken in.
+bool countsEachTime(Combination how) {
+  return how == Combination::Add || how == Combination::Multiply || how == Combination::BitXor;
+}
+
 /// The number that a conversion to a truth value tests, or else the expression itself.
 const Expr &beforeTruth(const Expr &expr) {
   return expr.op == Op::NotEqual && sameTree(expr.operands[1], zero(expr.operands[1].type))
@@ -369,6 +374,11 @@ private:
           (expr.op == Op::Subtract && given.size() == 2))
         requireNoResult(given.back(), Why::Read);
     }
+    if (countsEachTime(how) && resultIn(given.back()) && !resultIn(given[0]))
+      if (const Expr &bare = firstWithoutConstants(expr); &bare != operands[0]) {
+        given[0] = evaluate(bare);
+        constant = here;
+      }
     Facts facts;
     for (unsigned i = 0; how != Combination::None && i < type.width; ++i) {
       const Fact *carrier = componentOf(given.back(), operands.back()->type, i),
@@ -409,25 +419,31 @@ private:
   void noteTerm(Slot &slot, bool isCounterpart, const Expr &expr) {
     const auto constants =
         std::ranges::count_if(expr.operands, [&](const Expr &each) { return isUniform(each); });
-    const Combination how = slot.update.combination;
-    const bool countsEachTime =
-        how == Combination::Add || how == Combination::Multiply || how == Combination::BitXor;
     slot.hasOtherTerms |= slot.first.first != here.first;
     slot.isInWholeArray &= loops > 0 && openIndices > 0 && conditions == 0 && !frame->onReturn;
     if (isCounterpart && expr.op != Op::Subtract && !isFma(expr))
       ++slot.counterparts;
-    else if (countsEachTime && constants + 1 == std::ssize(expr.operands))
+    else if (countsEachTime(slot.update.combination) && constants + 1 == std::ssize(expr.operands))
       constant = here;
     else
       slot.hasOtherTerms = true;
   }
 
-  /// Whether it is made of literals and the reduction's own constants.
+  /// The `x` of `x * c * r`, which is an operator as `r * x * c` is; or else the first operand.
+  const Expr &firstWithoutConstants(const Expr &expr) const {
+    const Expr *first = expr.operands.data();
+    while (first->op == expr.op && has(expr.op, trait::Commutes) &&
+           isUniform(first->operands[0]) != isUniform(first->operands[1]))
+      first = &first->operands[isUniform(first->operands[0])];
+    return *first;
+  }
+
+  /// Whether it is made of literals and the reduction's own constants and gathers.
   bool isUniform(const Expr &expr) const {
     bool uniform = true;
     forEachNode(expr, [&](const Expr &part) {
       uniform &= !part.variable || part.variable->value ||
-                 (part.variable->role == Role::Constant &&
+                 ((part.variable->role == Role::Constant || part.variable->role == Role::Gather) &&
                   std::ranges::count(reduction.parameters, part.variable) != 0);
     });
     return uniform;

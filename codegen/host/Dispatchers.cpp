@@ -110,6 +110,7 @@ private:
 
   std::vector<std::string> templateParameters(bool hasDefaults) const {
     std::vector<std::string> list;
+    list.reserve(kernel.templateParameters.size() + 1);
     for (const ir::HostKernel::TemplateParameter &each : kernel.templateParameters)
       list.push_back(
           cat(each.isType ? "class" : "auto", " BrookGiven", list.size(),
@@ -129,6 +130,7 @@ private:
 
   std::string selection(const Instance &instance) const {
     std::vector<std::string> tests;
+    tests.reserve(kernel.templateParameters.size());
     for (const auto &[text, isType, isImplied] : instance.arguments)
       tests.push_back(cat(library, "selects<", given(tests.size()), ", ",
                           isType ? text : cat(library, "Value<", text, '>'),

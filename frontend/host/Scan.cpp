@@ -19,7 +19,7 @@ public:
       : source(source), outline(outline), analysis(analysis), diagnostics(diagnostics),
         edits(edits) {
     for (const ir::Record &record : analysis.module.records)
-      for (std::string name :
+      for (const std::string &name :
            {record.name, "struct " + record.hostName.substr(record.hostName.rfind(':') + 1)})
         // Several namespaces or structs may each have one of a name.
         if (!record.hostName.empty())

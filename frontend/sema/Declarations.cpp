@@ -82,10 +82,13 @@ void Analyzer::decompose(Value whole, bool isConst, const syntax::Declarator &de
   if (declarator.reference && whole.isPlace()) {
     isConst |= !isWritable(whole);
     fixIndices(whole.expr);
-  } else if (!whole.type().isArray() && !(whole = readable(std::move(whole))).failed()) {
-    whole.named = &module.add(ir::Variable{.name = "whole", .type = whole.shownType()});
-    declareHere(*whole.named, finalized(std::move(whole)));
-    whole.expr = ir::read(*whole.named);
+  } else if (!whole.type().isArray()) {
+    Expr value = finalized(readable(std::exchange(whole, {})));
+    if (!value.type.isError()) {
+      whole.named = &module.add(ir::Variable{.name = "whole", .type = value.type});
+      declareHere(*whole.named, std::move(value));
+      whole.expr = ir::read(*whole.named);
+    }
   }
   const Class *owner = classOf(whole.type());
   if (owner && owner->isStandardArray)

@@ -287,7 +287,7 @@ Value Analyzer::callForEachArm(Instance &callee, std::vector<Passed> passed, con
     report(diag::Limit, site.range) << phrase::Alternatives << limits::alternatives;
     return {};
   }
-  Expr choice = passed[number].value.expr;
+  Expr choice = passed[number].value.expr, condition = spill(conditionOf(choice));
   ir::Block arms[2];
   Value results[2];
   for (int i = 0; i < 2; ++i) {
@@ -296,12 +296,23 @@ Value Analyzer::callForEachArm(Instance &callee, std::vector<Passed> passed, con
     if (results[i].failed())
       return {};
   }
-  Value result = results[0].type().isVoid() ? noValue() : spill(ir::zero(results[0].type()));
-  for (int i = 0; i < 2 && !result.type().isVoid(); ++i)
-    arms[i].push_back(ir::assign(result.expr, std::move(results[i].expr)));
-  emit(ir::branch(conditionOf(choice), std::move(arms[0]), std::move(arms[1])), site.range);
-  if (signatureOf(callee).returnsPlace)
-    result.constView = callee.callable->name;
+  Value result = noValue();
+  if (areAlternatives(results[0], results[1])) {
+    // The indices of each result must outlive its arm.
+    for (ir::Block &arm : arms)
+      for (ir::Stmt &stmt : arm)
+        if (const ir::Variable *saved = stmt.variable; stmt.kind == ir::Stmt::Kind::Declare) {
+          emit(ir::declare(*saved, ir::zero(saved->type)));
+          stmt = ir::assign(ir::read(*saved), std::move(stmt.operands[0]));
+        }
+    result = either(condition, std::move(results[0]), std::move(results[1]));
+  } else if (!results[0].type().isVoid()) {
+    result = spill(ir::zero(results[0].type()));
+    result.constView = signatureOf(callee).returnsPlace ? callee.callable->name : 0;
+    for (int i = 0; i < 2; ++i)
+      arms[i].push_back(ir::assign(result.expr, std::move(results[i].expr)));
+  }
+  emit(ir::branch(condition, std::move(arms[0]), std::move(arms[1])), site.range);
   return result;
 }
 

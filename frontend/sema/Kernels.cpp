@@ -215,7 +215,8 @@ void Analyzer::makeUsualInstances(Callable &kernel, KernelInfo &info) {
     Instance *instance = nullptr;
     const Variant *variant = nullptr;
     std::vector<Diagnostic> errors = errorsOf([&] {
-      if ((instance = instanceOf(kernel, std::move(arguments), kernel.name)))
+      instance = instanceOf(kernel, std::move(arguments), kernel.name);
+      if (instance)
         variant = lowered(*definitionOf(*instance), {}, at(kernel.name));
     });
     if (variant && variant->isSound) {

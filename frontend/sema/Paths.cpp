@@ -26,7 +26,9 @@ Analyzer::Qualifier Analyzer::qualifierOf(const Path &path) {
         within = {space};
         continue;
       }
-    if (isFirst && !isScope() && (symbol = lookup(token), !isScope()))
+    if (isFirst && !isScope())
+      symbol = lookup(token);
+    if (isFirst && !isScope())
       symbol = lookup(token, true);
     if (isFirst && !symbol && outline.usesStandard(text(token), token))
       return {.standard = path.parts};

@@ -216,7 +216,8 @@ std::pair<ir::Range, Environment *> Analyzer::specialisationOf(const DeclaredNam
       Within scope(*this, &home);
       for (size_t i = 0; i < shapes.size(); ++i)
         deduce(deduction, shapes[i], arguments[i]);
-      if (!(scope.environment = bindArguments(tree.templateParameters, deduction.found, home, use)))
+      scope.environment = bindArguments(tree.templateParameters, deduction.found, home, use);
+      if (!scope.environment)
         return;
       std::optional<Given> given = givenArguments(&path->parts.back(), arguments.size());
       const Environment *spelled =

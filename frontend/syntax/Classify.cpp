@@ -377,17 +377,17 @@ WordClass Classifier::classOf(uint32_t i) {
                               isArgument || standsAsType(i, i + 1))))
       return Type;
     declare(token.text, {});
-  } else if (token == "indexof") {
-    declare(token.text, {});
-  } else if (next.isWord() && (!isKeyword(next.text) || isTypeKeyword(next.text)) &&
-             startsDeclaration(i) && (inHeader(i) || !next.startsLine)) {
-    return Type; // two names in a row: the first must be a type that nobody declared
-  } else if (inParameters(i) && startsDeclaration(i) && next.isOneOf("&", "*", "&&")) {
-    return Type;
-  } else if ((isDeclarator(i) || !next.isOneOf("(", "<")) &&
-             (mayBeTemplate(i) || ir::isReservedInCxx(token.text))) {
-    declare(token.text, {});
+    return Name;
   }
+  // Of two names in a row, the first must be a type that nobody declared.
+  bool precedesDeclarator = (next.isWord() && (!isKeyword(next.text) || isTypeKeyword(next.text)) &&
+                             (inHeader(i) || !next.startsLine)) ||
+                            (inParameters(i) && next.isOneOf("&", "*", "&&"));
+  if (token != "indexof" && precedesDeclarator && startsDeclaration(i))
+    return Type;
+  if (token == "indexof" || ((isDeclarator(i) || !next.isOneOf("(", "<")) &&
+                             (mayBeTemplate(i) || ir::isReservedInCxx(token.text))))
+    declare(token.text, {});
   return Name;
 }
 

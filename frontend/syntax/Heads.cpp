@@ -30,10 +30,9 @@ bool readName(const Source &source, FunctionHead &head) {
       head.parameters = parametersOfOperator(source, head.name = i);
       return head.parameters != 0;
     }
-    if (token.isOneOf("decltype", "requires") && source[i + 1] == "(" &&
-        source[source.skip(i + 1)].isWord()) {
-      i = source.skip(i + 1);
-    } else if (token == "Attribute" && source[i + 1] == "[") {
+    if ((token.isOneOf("decltype", "requires") && source[i + 1] == "(" &&
+         source[source.skip(i + 1)].isWord()) ||
+        (token == "Attribute" && source[i + 1] == "[")) {
       i = source.skip(i + 1);
     } else if (token.isOneOf("*", "&", "&&", "~", "::") || token.kind == Token::Kind::String) {
       ++i;

@@ -9,7 +9,7 @@ namespace {
 bool hasTerms(const std::string &type, const std::string &body) {
   const Compiled compiled(cat("typedef struct { int n; float v[3]; } S;"
                               "kernel float plus(float a, float b) { return a + b; }"
-                              "reduce void k(int c, ",
+                              "reduce void k(int c, float g[], ",
                               type, " x<>, reduce ", type, " t<>) { ", body, " }"));
   return !compiled.analysis.module.kernels.at(0).parts.empty();
 }
@@ -32,6 +32,9 @@ TEST_CASE("a body that combines two partial results stays an operator") {
            {"uchar", "t = x < t ? x : t;"},
            {"int", "t = t && x;"},
            {"int", "t = t + x + c;"},
+           {"float", "t = x + t + g[c];"},
+           {"float", "t = x * 0.5 * c * t;"},
+           {"float2", "t.x = g[0] + x.x + t.x; t.y = x.y * c * t.y;"},
            {"fixed", "t = max(t, x);"},
            {"float2", "t = float2(t.x + x.x, max(x.y, t.y));"},
            {"S", "t.n += x.n;"},
@@ -56,6 +59,10 @@ TEST_CASE("a body that changes, repeats or skips its input has terms") {
            {"float", "t += (int)x;"},
            {"int", "t++;"},
            {"int", "t += x + c;"},
+           {"float", "t *= x * c;"},
+           {"float", "t = x * c + t;"},
+           {"float", "t = x * x * c * t;"},
+           {"float", "t = t + x + g[x];"},
            {"uchar", "if (8 > t) t = 8;"},
            {"float2", "t += x.yx;"},
            {"S", "t.v[x.n] += x.v[x.n];"},

@@ -102,8 +102,9 @@ Node Writer::procedure() {
   if (size <= largestCallee)
     procedures.push_back({.name = name, .size = size});
   return line("template <class T, int N = 1> $0 $1(T &a, T &b, const T &c) {\nulong h = 0;\n$2"
-              "if (h % 3 == 0) b = T(h % 61);\nreturn a;\n}",
-              {dice.pick({"T &", "auto &"}), name, statements});
+              "if (h % 3 == 0) b = T(h % 61);\n$3;\n}",
+              {dice.pick({"T &", "auto &"}), name, statements,
+               dice.pick({"return a", "return h & 1 ? a : b", "if (h & 2) return b;\nreturn a"})});
 }
 
 /// Returns one of its references, or tells a const argument from another.
@@ -201,6 +202,10 @@ Node Writer::constantFunction() {
   }
   sizeFunctions.push_back(fresh("count"));
   constants.push_back(sizeFunctions.back() + "($1)");
+  if (dice.percent(40))
+    return line("constexpr int $0(int n, unsigned s = 1) {\n"
+                "return n < 0 ? 2 + s % 101 % 4 : $0(n - 1, s * 7 + unsigned($1));\n}",
+                {sizeFunctions.back(), fitted(step, scalar(UInt))});
   return line("constexpr int $0(int n) {\nunsigned s = 1;\nfor (int i = 0; i <= n; i++) "
               "s = s * 7 + unsigned($1);\nreturn 2 + s % 101 % 4;\n}",
               {sizeFunctions.back(), fitted(step, scalar(UInt))});

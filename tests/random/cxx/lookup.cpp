@@ -56,12 +56,10 @@ private:
 
   Node probe(int here, int other) {
     const std::string path = spaces[other].path, argument = isFunction ? "(0)" : "";
-    const std::string function = "probe" + std::to_string(probes.size());
-    std::string alias, body = "return " + name + argument;
+    std::string body = "return " + name + argument;
     Found found = unqualified(here, {});
     if (const int choice = dice.below(5); choice == 0) {
-      alias = "namespace " + function + "Space = " + path + ";\n";
-      body = "return " + function + "Space::" + name + argument;
+      body = "namespace alias = " + path + "; return alias::" + name + argument;
       found = qualified(other);
     } else if (choice == 1) {
       body = "using namespace " + path + "; " + body;
@@ -75,9 +73,9 @@ private:
     }
     if (found.size() != 1)
       return "";
-
+    const std::string function = "probe" + std::to_string(probes.size());
     probes.push_back(spaces[here].path + "::" + function + "()");
-    return line("$2int $0() { $1; }", {function, body, alias});
+    return line("int $0() { $1; }", {function, body});
   }
 
   bool encloses(int outer, int inner) const {

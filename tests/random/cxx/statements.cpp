@@ -87,7 +87,11 @@ Node Writer::referenceCall(const Variable &target) {
     return each.name != target.name &&
            (each.type.rank == Unknown || each.type.rank != target.type.rank);
   });
-  const std::string other = dice.pick(alike).name, third = dice.pick(alike).name;
+  const auto place = [&]() -> Node {
+    const std::string first = dice.pick(alike).name, second = dice.pick(alike).name;
+    return dice.percent(30) ? form("($0 ? $1 : $2)", {leaf(), first, second}) : Node(first);
+  };
+  const Node other = place(), third = place();
   if (!procedures.empty() && dice.percent(65)) {
     const Function callee = dice.pick(procedures);
     size += callee.size;
@@ -96,7 +100,8 @@ Node Writer::referenceCall(const Variable &target) {
   }
   if (!selectors.empty() && dice.percent(60))
     return noted(form("$0($1, $2)", {dice.pick(selectors), target.name, other}));
-  return line(dice.pick({"std::swap($0, $1);", "$0 = std::move($1);"}), {target.name, other});
+  return line(dice.pick({"std::swap($0, $1);", "$0 = std::move($1);", "$1 = 1;"}),
+              {target.name, other});
 }
 
 Node Writer::array() {
