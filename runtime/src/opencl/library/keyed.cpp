@@ -166,7 +166,7 @@ private:
     const size_t group = std::min<size_t>(keyed::groupSize, device_.target.groupLimits[0]);
     const Range range{{divideUp(count, keyed::blockSize), 1, 1}, {group, 1, 1}};
     form.program->enqueue(arguments, brcc::shrunkTo(range, form.program->groupLimit()),
-                          getenv("STAGES") ? form.program->name.c_str() : fold_.name()); // KNOB
+                          fold_.name());
   }
 
   KeyedFolder &folder_;
