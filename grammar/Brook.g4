@@ -91,7 +91,8 @@ item : declaration | statement ;
 
 statement
     : block                                                                       # Compound
-    | 'if' KEYWORD? '(' (PRELUDE declaration)? sequence ')' statement ('else' statement)? # If
+    | 'if' KEYWORD? '(' (PRELUDE specifiers initDeclarator | (PRELUDE declaration)? sequence) ')'
+      statement ('else' statement)?                                               # If
     | 'while' '(' sequence ')' statement                                          # While
     | 'do' statement 'while' '(' sequence ')' ';'                                 # Do
     | 'for' '(' (declaration | first=sequence? ';') test=sequence? ';' step=sequence? ')' statement # For

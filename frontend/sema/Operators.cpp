@@ -107,6 +107,10 @@ Value Analyzer::prefix(const Expression &expression) {
     return valueOf(*context->object, 0);
   if (std::optional<Value> own = overloadedOperator(expression))
     return std::move(*own);
+  // As in `sizeof table / sizeof *table`.
+  if (symbol == "*" && context->isUnevaluated && prepare(expression.operands[0]).type().isArray())
+    return ir::element(this->expression(expression.operands[0]).expr,
+                       ir::integer(Scalar::Index, 0));
   if (symbol == "*" || symbol == "&") {
     if (symbol == "*" && source[expression.token - 1] == "*" &&
         source[expression.token - 1].end == source[expression.token].begin)

@@ -275,21 +275,40 @@ Value Analyzer::standardChoice(const Expression &call) {
     if (operand.type().isVector())
       report(diag::BadOperand, operand.expr.range) << cat("'std::", name, "'") << phrase::Scalars
                                                    << operand.shownType() << phrase::HintDropStd;
-    if (operand.type().isVector() || !checkOperand(false, operand, call.token))
-      return {};
   }
-  if (!given || !unify(operands, Scalar::Bool, call.range))
+  bool takesStructs =
+      operands[0].type().isRecord() &&
+      std::ranges::count(operands, operands[0].type(), &Value::type) == std::ssize(operands);
+  auto isScalar = [&](const Value &operand) {
+    return !operand.type().isVector() && checkOperand(false, operand, call.token);
+  };
+  if (!given || (!takesStructs && (!std::ranges::all_of(operands, isScalar) ||
+                                   !unify(operands, Scalar::Bool, call.range))))
     return {};
+  auto less = [&](const Expr &a, const Expr &b) {
+    Class *owner = classOf(a.type);
+    if (!owner)
+      return ir::binary(ir::Op::Less, ir::convert(a, promoted(a.type.scalar)),
+                        ir::convert(b, promoted(b.type.scalar)));
+    Expressions arguments{&fabricate(a), &fabricate(b)};
+    Callables candidates = functionsNamed("<", call.token, arguments);
+    if (owner->methods.contains("<"))
+      std::ranges::copy(owner->methods["<"], std::back_inserter(candidates));
+    if (candidates.empty()) {
+      checkOperand(false, a, call.token);
+      return Expr();
+    }
+    CallSite site{call.token, call.range};
+    return convertTo(readable(invoke(choose(candidates, arguments, site), arguments, site)),
+                     Scalar::Bool);
+  };
   bool flexible = operands[0].flexible;
   auto pick = [&](std::string_view which, const Expr &kept, const Expr &other) {
     // A reduction's terms are combined by the intrinsic.
-    if (context->isReduction && kept.type.scalar != Scalar::Bool)
+    if (context->isReduction && !takesStructs && kept.type.scalar != Scalar::Bool)
       return ir::apply(cat(ir::isReal(kept.type.scalar) ? 'f' : '$', which), {kept, other});
-    Scalar wide = promoted(kept.type.scalar);
-    Expr a = ir::convert(kept, wide), b = ir::convert(other, wide);
-    return ir::select(which == "min" ? ir::binary(ir::Op::Less, b, a)
-                                     : ir::binary(ir::Op::Less, a, b),
-                      other, kept);
+    Expr takesOther = which == "min" ? less(other, kept) : less(kept, other);
+    return takesOther.type.isError() ? takesOther : ir::select(std::move(takesOther), other, kept);
   };
   auto reusable = [&](Expr expr) {
     std::optional<Expr> constant = ir::constantValue(expr);
@@ -302,6 +321,8 @@ Value Analyzer::standardChoice(const Expression &call) {
                   : i == 1        ? "max"
                                   : "min",
                   kept, reusable(std::move(operands[i].expr)));
+    if (result.type.isError())
+      return {};
   }
   std::optional<Expr> constant = ir::constantValue(result);
   return {constant.value_or(result), flexible && constant};

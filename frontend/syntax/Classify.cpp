@@ -227,8 +227,10 @@ bool Classifier::hasPrelude(uint32_t parenthesis) const {
   if (source[parenthesis - 1 - (source[parenthesis - 1] == "constexpr")] != "if" ||
       end > range.last || !(source[i].isWord() || source[i].isOneOf("&", "::", "<")))
     return false;
-  while (i < end && source[i] != ";")
-    i = source.skip(i);
+  for (; i < end && source[i] != ";"; i = source.skip(i))
+    if (source[i + 1] == "=" && isName(source[i]) && !source[i].isOneOf("and", "or", "not") &&
+        (source[i - 1].isWord() || (source[i - 1].isOneOf("&", "&&") && source[i - 2] == "auto")))
+      return true;
   return i < end;
 }
 

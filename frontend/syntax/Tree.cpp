@@ -299,10 +299,20 @@ private:
     }
     auto *branch = as<P::IfContext>(context);
     result.isConstexpr = branch && branch->KEYWORD();
-    if (!branch || !branch->declaration())
+    if (!branch || !branch->PRELUDE())
       return result;
     Statement scope{S::Compound, result.range};
-    scope.children.push_back(declaring(branch->declaration()));
+    if (branch->declaration()) {
+      scope.children.push_back(declaring(branch->declaration()));
+    } else {
+      // The new variable is the condition.
+      Declarator tested = initDeclarator(branch->initDeclarator());
+      result.value = {E::Name, at(tested.name), tested.name};
+      auto made = std::make_unique<Declaration>(tested.range, specifiers(branch->specifiers()));
+      made->declarators.push_back(std::move(tested));
+      scope.children.push_back(
+          {.kind = S::Declaration, .range = made->range, .declaration = std::move(made)});
+    }
     scope.children.push_back(std::move(result));
     return scope;
   }
