@@ -272,16 +272,16 @@ Value Analyzer::standardChoice(const Expression &call) {
   for (Value &operand : operands) {
     if (given && (*given)[0])
       operand = convertTo(std::move(operand), (*given)[0]->type, true);
-    if (operand.type().isVector())
+    if (operand.type().isVector()) {
       report(diag::BadOperand, operand.expr.range) << cat("'std::", name, "'") << phrase::Scalars
                                                    << operand.shownType() << phrase::HintDropStd;
+      return {};
+    }
   }
   bool takesStructs =
       operands[0].type().isRecord() &&
       std::ranges::count(operands, operands[0].type(), &Value::type) == std::ssize(operands);
-  auto isScalar = [&](const Value &operand) {
-    return !operand.type().isVector() && checkOperand(false, operand, call.token);
-  };
+  auto isScalar = [&](const Value &operand) { return checkOperand(false, operand, call.token); };
   if (!given || (!takesStructs && (!std::ranges::all_of(operands, isScalar) ||
                                    !unify(operands, Scalar::Bool, call.range))))
     return {};
