@@ -36,15 +36,13 @@ bool readName(const Source &source, FunctionHead &head) {
       i = source.skip(i + 1);
     } else if (token.isOneOf("*", "&", "&&", "~", "::") || token.kind == Token::Kind::String) {
       ++i;
-    } else if (!token.isWord() || token == "typedef") {
-      return false;
     } else if (uint32_t next = source[i + 1] == "<" ? skipAngles(source, i + 1) : i + 1;
-               source[next] == "(") {
+               !token.isWord() || token == "typedef" || next == 0) {
+      return false;
+    } else if (source[next] == "(") {
       head.key = source[head.name = i].text;
       head.parameters = next;
       return !isKeyword(token.text) && !source[next + 1].isOneOf("*", "&");
-    } else if (next == 0) {
-      return false;
     } else {
       i = next + (source[next] == "::" && !isKeyword(token.text));
     }
