@@ -29,7 +29,11 @@ ExitStatus buildProgram(const Options &options) {
   bool isReady = project.prepare();
   if (wouldOverwrite())
     return WrongUsage;
-  std::optional<std::string> built = isReady ? project.build() : std::nullopt;
+  // Other languages ask for a module's reference code in every process.
+  const Cache cache;
+  if (isReady && options.command == Command::Reference)
+    project.identify();
+  std::optional<std::string> built = isReady ? project.build(&cache) : std::nullopt;
   if (!built)
     return SourceErrors;
   if (wouldOverwrite())

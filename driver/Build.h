@@ -1,4 +1,4 @@
-// `brcc build` and `brcc run`.
+// `brcc build`, `brcc reference` and `brcc run`.
 #pragma once
 
 #include "driver/Options.h"

@@ -28,11 +28,20 @@ struct UsageError {
   std::string message;
 };
 
-enum LongOption : uint16_t { EmitOption = 256, FixOption, EditorOption, VersionOption };
+enum LongOption : uint16_t {
+  EmitOption = 256,
+  FixOption,
+  EditorOption,
+  InputListOption,
+  StandardInputOption,
+  VersionOption
+};
 
 constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOption},
                                   {"fix", no_argument, nullptr, FixOption},
                                   {"help", no_argument, nullptr, 'h'},
+                                  {"list-inputs", required_argument, nullptr, InputListOption},
+                                  {"stdin", no_argument, nullptr, StandardInputOption},
                                   {"stdio", no_argument, nullptr, EditorOption},
                                   {"clientProcessId", required_argument, nullptr, EditorOption},
                                   {"version", no_argument, nullptr, VersionOption},
@@ -74,15 +83,15 @@ public:
 
   Options run() {
     options.colour = terminalHasColour();
-    static const std::map<std::string_view, Command> commands = {{"build", Command::Build},
-                                                                 {"run", Command::Run},
-                                                                 {"devices", Command::Devices},
-                                                                 {"explain", Command::Explain},
-                                                                 {"lsp", Command::Serve}};
+    static const std::map<std::string_view, Command> commands = {
+        {"build", Command::Build},         {"run", Command::Run},
+        {"reference", Command::Reference}, {"devices", Command::Devices},
+        {"explain", Command::Explain},     {"lsp", Command::Serve}};
     if (count > 1 && commands.contains(arguments[1])) {
       options.command = commands.at(arguments[1]);
       optind = 2;
     }
+    options.makesLibrary = options.command == Command::Reference;
     builds = options.command == Command::Build || options.command == Command::Run;
     std::string flags = cat(ownFlags, builds ? buildFlags : oldFlags);
     for (int flag = 0;
@@ -91,6 +100,8 @@ public:
     std::vector<std::string> &rest =
         options.command == Command::Run ? options.programArguments : options.inputs;
     rest.insert(rest.end(), arguments + optind, arguments + count);
+    if (options.makesLibrary)
+      options.compilerFlags.emplace_back("-fPIC");
     check();
     return std::move(options);
   }
@@ -135,6 +146,8 @@ private:
     case VersionOption: options.command = Command::Version; return;
     case FixOption: options.fixes = true; return;
     case EditorOption: return; // 'lsp' has one channel, and ends when the editor closes it
+    case InputListOption: options.inputList = value; return;
+    case StandardInputOption: options.readsStandardInput = true; return;
     case EmitOption: return emit(value);
     case 'g': options.compilerFlags.insert(options.compilerFlags.begin(), {"-O0", "-g"}); return;
     case 'O': return options.compilerFlags.push_back("-O" + value);
@@ -188,7 +201,6 @@ private:
     if (options.command == Command::Run)
       throw UsageError{"'run' takes no -shared; use 'build' to make a library"};
     options.makesLibrary = true;
-    options.compilerFlags.emplace_back("-fPIC");
   }
 
   void dependencies(const std::string &word) {
@@ -247,6 +259,12 @@ private:
       throw UsageError{"no input file"};
     if (builds && (options.emit != Emit::Files || options.writesDependencies || options.sarif))
       throw UsageError{"'build' and 'run' do not go with --emit, -fsyntax-only, -MD or SARIF"};
+    if (options.command == Command::Reference &&
+        (options.inputs.size() != 1 || options.output.empty()))
+      throw UsageError{"'reference' takes one module, and the library's name after -o"};
+    if ((options.readsStandardInput || !options.inputList.empty()) &&
+        (options.command != Command::Compile || options.inputs.size() != 1 || options.fixes))
+      throw UsageError{"--stdin and --list-inputs go with one file, no command and no --fix"};
     if (options.command == Command::Run && !options.output.empty())
       throw UsageError{"'run' takes no -o; use 'build' to keep the program"};
     if (options.command == Command::Compile && options.inputs.size() > 1 &&

@@ -7,7 +7,17 @@ namespace brcc {
 
 enum ExitStatus : uint8_t { Success = 0, SourceErrors = 1, WrongUsage = 2 };
 
-enum class Command : uint8_t { Compile, Build, Run, Devices, Explain, Serve, Help, Version };
+enum class Command : uint8_t {
+  Compile,
+  Build,
+  Run,
+  Reference,
+  Devices,
+  Explain,
+  Serve,
+  Help,
+  Version
+};
 enum class Emit : uint8_t { Files, Nothing, OpenCL, IR, AST, Module };
 
 struct Options {
@@ -25,6 +35,9 @@ struct Options {
   /// As make is to read them.
   std::vector<std::string> dependencyTargets;
   bool addsPhonyTargets = false;
+  /// Empty if no list is wanted.
+  std::string inputList;
+  bool readsStandardInput = false;
   bool makesLibrary = false;
   /// For `build` and `run`.
   std::vector<std::string> compilerFlags, linkerFlags, programArguments;

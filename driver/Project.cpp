@@ -1,6 +1,8 @@
 #include "driver/Project.h"
 
+#include "codegen/host/Generator.h"
 #include "driver/Translate.h"
+#include "ir/module/Module.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -22,14 +24,37 @@ bool mayNameLinkedFile(llvm::StringRef flag) {
          flag.starts_with("-T");
 }
 
+Words runtimeFor(const Options &options) {
+  const std::string archive = installed("lib/libbrook.a"), loader = "-l:libOpenCL.so.1";
+  if (!options.makesLibrary)
+    return {archive, loader};
+  // The runtime keeps threads, and pointers to kernels, until the process ends.
+  const Words library{"-shared", "-Wl,-z,nodelete"};
+  if (options.command == Command::Reference)
+    return library + Words{installed("lib/libbrook.so.1")};
+  return library + Words{"-Wl,--whole-archive", archive, "-Wl,--no-whole-archive", loader};
+}
+
+/// Gives nothing after a message.
+std::optional<std::vector<OutputFile>> referenceFiles(const std::string &module,
+                                                      const std::string &prefix) {
+  try {
+    if (const std::optional<std::string> bytes = readFile(module))
+      return {{{prefix + ".cpp", referenceLibrary(*bytes, "reference.cpp")}}};
+    reportError(cat("cannot read '", module, "'"));
+  } catch (const ir::BadModule &fault) {
+    reportError(cat("'", module, "' cannot be used, because ", fault.what()));
+  }
+  return {};
+}
+
 } // namespace
 
 Project::Project(const Options &options) : options(options), toolchain(options) {
   llvm::SmallString<128> unique;
   llvm::sys::fs::createUniquePath("brcc-%%%%%%%%%%%%", unique, true);
   folder = unique.str().str();
-  libraries = options.linkerFlags + Words{installed("lib/libbrook.a"), "-l:libOpenCL.so.1"} +
-              wordsOfVariable("LDFLAGS");
+  libraries = options.linkerFlags + runtimeFor(options) + wordsOfVariable("LDFLAGS");
   for (const std::string &each : options.frontend.source.includeFolders)
     searched.push_back("-I" + each);
 }
@@ -46,14 +71,16 @@ bool Project::prepare() {
   for (const std::string &input : options.inputs) {
     fs::path path = input, extension = path.extension(), own = folder / cat(units.size());
     filesRead.insert(input);
-    if (!llvm::StringRef(extension.native()).equals_insensitive(".br")) {
+    const bool isModule = options.command == Command::Reference;
+    if (!isModule && !llvm::StringRef(extension.native()).equals_insensitive(".br")) {
       // A name that starts with '-' or '@' must not read as an option.
       units.push_back({fs::path(".") / input, false,
                        extension != ".o" && extension != ".a" && extension != ".so"});
       continue;
     }
     std::optional<std::vector<OutputFile>> files =
-        translate(options, input, own / path.stem(), filesRead);
+        isModule ? referenceFiles(input, own / "reference")
+                 : translate(options, input, own / path.stem(), filesRead);
     succeeded &= files.has_value();
     units.push_back({files ? files->front().path : "", true});
     if (files)
@@ -152,8 +179,6 @@ std::optional<std::string> Project::build(const Cache *cache) {
   }
   std::string output = folder / "program";
   Words link = toolchain.command + objects + libraries + Words{"-o", output};
-  if (options.makesLibrary)
-    link.emplace_back("-shared");
   return execute(toolchain.program, link, folder) == 0 ? std::optional(output) : std::nullopt;
 }
 

@@ -23,7 +23,7 @@ Toolchain::Toolchain(const Options &options) : command(wordsOfVariable("CXX")) {
     command = {"c++"};
   if (llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(command[0]))
     program = *found;
-  bool builds = options.command == Command::Build || options.command == Command::Run;
+  bool builds = options.command != Command::Compile && options.command != Command::Serve;
   command = command + Words{"-std=gnu++17", "-pthread", "-I" + installed("include")} +
             (builds ? Words{"-O2"} : Words{}) + wordsOfVariable("CXXFLAGS") + options.compilerFlags;
 }

@@ -3,6 +3,8 @@
 #include "driver/Fix.h"
 #include "driver/Sarif.h"
 #include "driver/Validate.h"
+#include "frontend/host/Interface.h"
+#include "frontend/source/Inputs.h"
 #include "ir/Analysis.h"
 #include "ir/Walk.h"
 
@@ -45,7 +47,8 @@ public:
     if (failed())
       return;
     compilation.analysis.module.fastMath = options.fastMath;
-    generator.emplace(compilation.analysis.module);
+    generator.emplace(compilation.analysis.module,
+                      ir::writeInterface(interfaceOf(compilation.source, compilation.analysis)));
     std::string fault = generator->fault();
     if (fault.empty() && !compilation.analysis.module.kernels.empty())
       fault = opencl::validate(generator->plainOpenCL());
@@ -69,7 +72,8 @@ public:
 
   std::vector<OutputFile> files(const std::string &prefix) const {
     ir::HostCode host = compilation.hostCode(fs::path(prefix).parent_path() / ".");
-    OutputOptions output{path, prefix + ".cpp", macroDirectives(options.frontend.source.macros)};
+    OutputOptions output{path, prefix + ".cpp", macroDirectives(options.frontend.source.macros),
+                         options.makesLibrary};
     if (fs::path(path).extension() == ".brh")
       return {{prefix + ".hpp", Generator::prototypeFile(host, output)}};
     return {{prefix + ".cpp", generator->cppFile(host, output)},
@@ -118,6 +122,18 @@ public:
       reportIf(writeFiles(outputs));
   }
 
+  void listInputs() {
+    if (isSource(options.inputList)) {
+      compilation.diagnostics.report(diag::ForeignOutput) << options.inputList;
+      return;
+    }
+    std::string text;
+    for (const auto &[input, state] : inputsOf(compilation.source))
+      if (input != path || !options.readsStandardInput)
+        text += cat(input, '\0', state, '\0');
+    reportIf(writeFiles({{options.inputList, text}}));
+  }
+
 private:
   void reportIf(const std::optional<WriteFailure> &failure) {
     if (failure)
@@ -164,6 +180,8 @@ ExitStatus compileFiles(const Options &options) {
     latest.reset();
     latest = std::make_unique<Translation>(options, path);
     Translation &translation = *latest;
+    if (!translation.failed() && !options.inputList.empty())
+      translation.listInputs();
     if (!translation.failed() && options.emit == Emit::Files)
       translation.write();
     else if (!translation.failed())

@@ -23,13 +23,30 @@ void explain(const std::vector<std::string> &codes) {
   std::fputs((codes.empty() ? manualOfDiagnostics() : join(texts, "\n")).c_str(), stdout);
 }
 
+/// Gives nothing after a message.
+std::optional<std::string> readStandardInput() {
+  std::string text;
+  for (int byte = 0; text.size() <= limits::sourceBytes && (byte = std::getchar()) != EOF;)
+    text += static_cast<char>(byte);
+  if (!std::ferror(stdin) && text.size() <= limits::sourceBytes)
+    return text;
+  reportError(std::ferror(stdin)
+                  ? "cannot read standard input"
+                  : cat("standard input holds more than ", limits::sourceBytes >> 20, " MiB"));
+  return {};
+}
+
 int perform(Options &options) {
   if (options.command == Command::Compile || options.command == Command::Build ||
-      options.command == Command::Run || options.command == Command::Serve)
+      options.command == Command::Run || options.command == Command::Reference ||
+      options.command == Command::Serve)
     options.frontend.source.host = Toolchain(options).describe();
+  if (options.readsStandardInput && !(options.frontend.source.contents = readStandardInput()))
+    return SourceErrors;
   switch (options.command) {
   case Command::Compile: return compileFiles(options);
-  case Command::Build: return buildProgram(options);
+  case Command::Build:
+  case Command::Reference: return buildProgram(options);
   case Command::Run: return runProgram(options);
   // An OpenCL driver brings its own Clang, which cannot share a process with ours.
   case Command::Devices: return replaceProcess(installed("bin/brook-devices"), {"brook-devices"});

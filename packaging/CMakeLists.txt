@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 
 set_target_properties(brcc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS brcc brook EXPORT Brook RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(TARGETS brcc brook brook_shared EXPORT Brook
+  RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
 install(TARGETS brook-devices RUNTIME DESTINATION bin)
 install(DIRECTORY ../runtime/include/brook DESTINATION include)
 

@@ -2,7 +2,6 @@
 // cannot touch it. Kernels are functions there, as in Brook, and objects in the header, as in
 // Brook+.
 #include "codegen/host/Generator.h"
-#include "codegen/host/Reference.h"
 #include "codegen/host/Stubs.h"
 #include "support/Text.h"
 
@@ -71,71 +70,11 @@ std::string runtimeInclude(const char *header, const ir::HostCode &host) {
   return cat(before, "#include <brook/", header, ">\n", instancesInclude(host), after);
 }
 
-std::string bytesLiteral(std::string_view bytes) {
-  constexpr size_t lineBytes = 64;
-  std::string literal;
-  for (size_t start = 0; start < bytes.size(); start += lineBytes)
-    literal += cat("\n  ", stringLiteral(bytes.substr(start, lineBytes)));
-  return literal;
-}
-
 std::string banner(const OutputOptions &options) {
   return cat(generatedMark, " from ", commentText(options.sourcePath), ". Do not edit.\n");
 }
 
 } // namespace
-
-std::string Generator::deviceCode(const ir::HostCode &host, const OutputOptions &options,
-                                  size_t linesBefore) const {
-  std::vector<const ir::Function *> bodies;
-  bodies.reserve(module.kernels.size());
-  for (const ir::Kernel &kernel : module.kernels)
-    bodies.push_back(kernel.checked);
-  std::map<size_t, const ir::Function *> calls;
-  for (const Offer &offer : host.kernels)
-    for (const ir::HostKernel::Instance &each : offer.kernel->calls)
-      calls[each.number] = each.function;
-  if (bodies.empty() && calls.empty())
-    return "";
-  ReferenceCode reference = writeReference(module, bodies, calls);
-  std::string out =
-      "#include <brook/reference.h>\n\n#pragma GCC diagnostic push\n#pragma GCC diagnostic "
-      "ignored \"-Wpragmas\"\n"
-      "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n";
-  // brcc has already judged the kernels.
-  for (const char *warning :
-       {"unused", "unused-parameter", "unused-variable", "unused-but-set-variable",
-        "unused-but-set-parameter", "unused-const-variable", "implicit-fallthrough",
-        "missing-field-initializers", "type-limits", "tautological-compare", "self-assign",
-        "parentheses-equality", "overlength-strings", "shadow", "return-type", "div-by-zero"})
-    out += cat("#pragma GCC diagnostic ignored \"-W", warning, "\"\n");
-  out += cat("\nnamespace ", namespaceName(host, options),
-             " {\nnamespace {\nnamespace reference {\nnamespace ref = ::brook::ref;\n",
-             reference.bodies);
-  out += cat("#line ", linesBefore + std::ranges::count(out, '\n') + 2, ' ',
-             stringLiteral(options.cppPath), '\n');
-  out += cat(reference.runners, "} // namespace reference\n");
-  if (!bodies.empty())
-    out +=
-        cat("\n// The plain form of each kernel. The runtime makes it, and faster ones, from the "
-            "module.\n"
-            "constexpr char opencl[] = R\"brook(\n",
-            plainOpenCL(), ")brook\";\n\nconstexpr char bytes[] =", bytesLiteral(bytes),
-            ";\n::brook::abi::Module all = {bytes, sizeof bytes - 1, ",
-            stringLiteral(options.sourcePath), ", nullptr};\n");
-  out += "} // namespace\n";
-  for (const Offer &offer : host.kernels)
-    for (const ir::HostKernel::Instance &each : offer.kernel->launches)
-      out +=
-          cat("extern const ::brook::abi::Kernel ",
-              HostNames::descriptorName(*offer.kernel, each.number), " = {&all, ", each.number,
-              ", reference::brook_run_", each.number, ", ", reference.parts[each.number], "};\n");
-  for (const auto &[number, function] : calls)
-    out += cat("void call_", number, "(void *const *slots);\nvoid call_", number,
-               "(void *const *slots) { reference::brook_call_", number, "(slots); }\n");
-  return cat(out, "} // namespace ", namespaceName(host, options),
-             "\n#pragma GCC diagnostic pop\n");
-}
 
 std::string Generator::cppFile(const ir::HostCode &host, const OutputOptions &options) const {
   std::string space = namespaceName(host, options), out = banner(options);

@@ -59,8 +59,9 @@ private:
 
 Generator::~Generator() = default;
 
-Generator::Generator(ir::Module &module)
-    : module(module), bytes(ir::writeModule(module)), identities(std::make_unique<Identities>()) {
+Generator::Generator(ir::Module &module, std::string_view interface)
+    : module(module), bytes(ir::writeModule(module, interface)),
+      identities(std::make_unique<Identities>()) {
   try {
     // The runtime will start from the bytes, so the text that Clang checks does too.
     opencl = plainFormsOf(ir::readModule(bytes));

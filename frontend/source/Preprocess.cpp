@@ -2,6 +2,7 @@
 // are those beside their includer or in an -I folder; all others are system headers.
 #include "frontend/source/Guesses.h"
 #include "frontend/source/InputTracker.h"
+#include "frontend/source/RegularFiles.h"
 
 #include <clang/Basic/CodeGenOptions.h>
 #include <clang/Basic/TargetInfo.h>
@@ -16,47 +17,12 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/PCHContainerOperations.h>
 #include <llvm/ADT/MapVector.h>
-#include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <filesystem>
 
 namespace brcc {
 namespace {
-
-/// Keeps the preprocessor away from devices and pipes, which could feed it for ever.
-class RegularFiles : public llvm::vfs::ProxyFileSystem {
-public:
-  explicit RegularFiles(const std::map<std::string, std::string> &unsavedTexts)
-      : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
-    for (const auto &[path, text] : unsavedTexts)
-      unsaved.addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
-    hasUnsaved = !unsavedTexts.empty();
-  }
-
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-  openFileForRead(const llvm::Twine &path) override {
-    if (std::error_code ignored; hasUnsaved)
-      if (auto file =
-              unsaved.openFileForRead(std::filesystem::weakly_canonical(
-                                          std::filesystem::absolute(path.str(), ignored), ignored)
-                                          .string()))
-        return llvm::vfs::File::getWithPath(std::move(file), path);
-    llvm::ErrorOr<llvm::vfs::Status> found = status(path);
-
-    if (found && found->isOther())
-      return std::errc::not_supported;
-    if (found && found->isDirectory())
-      return std::errc::is_a_directory;
-    if (found && found->getSize() > limits::sourceBytes)
-      return std::errc::file_too_large;
-    return ProxyFileSystem::openFileForRead(path);
-  }
-
-private:
-  llvm::vfs::InMemoryFileSystem unsaved;
-  bool hasUnsaved;
-};
 
 constexpr unsigned wantedWarnings[] = {clang::diag::ext_multi_line_line_comment,
                                        clang::diag::ext_pp_macro_redef};

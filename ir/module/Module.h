@@ -15,8 +15,8 @@ struct BadModule : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The kernels, and what they use, as the front end made them.
-std::string writeModule(const Module &module);
+/// The kernels, and what they use, as the front end made them, after what writeInterface gave.
+std::string writeModule(const Module &module, std::string_view interface = {});
 
 /// Every function of the result passes the verifier. Throws BadModule. It recurses as deep as the
 /// source nests, so it needs a large stack.

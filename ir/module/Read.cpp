@@ -13,7 +13,7 @@ namespace {
 
 // All are well above what the front end allows.
 constexpr unsigned deepestNesting = 40'000, deepestStruct = 64, deepestCalls = 128;
-constexpr uint64_t largestType = 1 << 24, largestGroup = 1 << 12;
+constexpr uint64_t largestGroup = 1 << 12;
 
 bool isConstant(const Expr &value) {
   return value.op == Op::Literal || value.op == Op::Zero ||
@@ -26,6 +26,7 @@ public:
   explicit Reader(std::string_view values) : in(values) {}
 
   Module run() {
+    in.text(); // the interface
     module.positions.emplace_back();
     module.fastMath = in.flag();
     repeat([&] { module.files.emplace_back(in.text()); });

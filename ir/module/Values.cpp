@@ -35,6 +35,12 @@ Visitor take(std::string_view bytes, size_t &next) {
 
 } // namespace
 
+void ValueWriter::whole(uint64_t value) { msgpack::packer(*this).pack_uint64(value); }
+
+void ValueWriter::text(std::string_view value) {
+  msgpack::packer(*this).pack_str(value.size()).pack_str_body(value.data(), value.size());
+}
+
 void requireOfModule(bool holds, std::string_view otherwise) {
   if (!holds)
     throw BadModule(cat("it is damaged: ", otherwise));

@@ -3,8 +3,7 @@
 #include "ir/Intrinsics.h"
 #include "ir/Walk.h"
 #include "ir/module/Module.h"
-
-#include <msgpack/pack.hpp>
+#include "ir/module/Values.h"
 
 #include <bit>
 #include <map>
@@ -13,11 +12,12 @@
 namespace brcc::ir {
 namespace {
 
-class Writer {
+class Writer : ValueWriter {
 public:
-  explicit Writer(const Module &module) : module(module), packer(*this) {}
+  explicit Writer(const Module &module) : module(module) {}
 
-  std::string run() {
+  std::string run(std::string_view interface) {
+    text(interface);
     number(module.fastMath);
     list(module.files, [&](const std::string &file) { text(file); });
     list(module.sites, [&](const Site &each) { site(each); });
@@ -30,27 +30,10 @@ public:
     }
     list(withCallees(roots), [&](const Function *each) { function(*each); });
     list(module.kernels, [&](const Kernel &each) { kernel(each); });
-    return sealed(bytes);
+    return sealed(bytes());
   }
-
-  /// For the packer.
-  void write(const char *data, size_t size) { bytes.append(data, size); }
 
 private:
-  template <class Number> void number(Number value) {
-    packer.pack_uint64(static_cast<uint64_t>(value));
-  }
-
-  void text(std::string_view value) {
-    packer.pack_str(value.size()).pack_str_body(value.data(), value.size());
-  }
-
-  template <class Items, class Write> void list(const Items &items, Write item) {
-    number(items.size());
-    for (const auto &each : items)
-      item(each);
-  }
-
   /// Writes the number of something, and returns whether it is new.
   template <class Numbers, class Key> bool refer(Numbers &numbers, const Key &key) {
     auto [known, isNew] = numbers.try_emplace(key, numbers.size());
@@ -204,15 +187,15 @@ private:
   using TypeKey = std::tuple<Type::Kind, Scalar, uint8_t, const Record *, std::vector<uint32_t>>;
 
   const Module &module;
-  std::string bytes;
   Position last{};
-  msgpack::packer<Writer> packer;
   std::map<TypeKey, size_t> types;
   std::unordered_map<const void *, size_t> records, variables, functions;
 };
 
 } // namespace
 
-std::string writeModule(const Module &module) { return Writer(module).run(); }
+std::string writeModule(const Module &module, std::string_view interface) {
+  return Writer(module).run(interface);
+}
 
 } // namespace brcc::ir
