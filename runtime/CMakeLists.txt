@@ -27,6 +27,20 @@ brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
   src/opencl/library/move.cl src/opencl/library/sort.cl src/opencl/library/self_test.cl)
 brook_embed(brook src/opencl/fill.cl)
+set_source_files_properties(src/capi/boundary.cpp PROPERTIES
+  COMPILE_DEFINITIONS "BROOK_VERSION=\"${PROJECT_VERSION}\"")
+
+# The same code as libbrook.so.1. No libbrook.so leads to it, so that -lbrook means the archive.
+file(CONFIGURE OUTPUT shared.cpp CONTENT "")
+add_library(brook_shared SHARED "${CMAKE_CURRENT_BINARY_DIR}/shared.cpp")
+add_library(Brook::shared ALIAS brook_shared)
+set_target_properties(brook_shared PROPERTIES OUTPUT_NAME brook SUFFIX .so.1 EXPORT_NAME shared
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+target_include_directories(brook_shared
+  INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_link_libraries(brook_shared PRIVATE "$<BUILD_INTERFACE:$<LINK_LIBRARY:WHOLE_ARCHIVE,brook>>")
+# It has threads and exit handlers, so it must never be unloaded.
+target_link_options(brook_shared PRIVATE LINKER:-Bsymbolic-functions,-z,nodelete,-z,defs)
 
 add_executable(brook-devices tools/devices.cpp)
 target_link_libraries(brook-devices PRIVATE brook)

@@ -169,6 +169,11 @@ public:
   virtual std::string name() const = 0;
   virtual Arithmetic arithmetic() const { return {}; }
   virtual std::shared_ptr<Buffer> allocate(Word bytes) = 0;
+  /// A buffer that lies in the program's own memory; null if the device cannot work there, or if a
+  /// copy is cheaper.
+  virtual std::shared_ptr<Buffer> borrow(void * /*host*/, Word /*bytes*/, unsigned /*alignment*/) {
+    return nullptr;
+  }
   virtual void zero(Buffer &buffer, Word bytes) = 0;
 
   // No region here is empty, and those of a copy have one shape and different buffers.
@@ -195,6 +200,9 @@ public:
   /// Sends all work so far on its way. Whoever waits for it learns of a failure.
   virtual void start() noexcept {}
   virtual void finish() = 0;
+  /// Comes before a wait whose result is worthless to a thread that is interrupted. Says whether to
+  /// go on.
+  virtual bool isStillAwaited() { return true; }
 
   /// What calls are fused for; null if each runs as it comes.
   virtual const brcc::Target *fusionTarget() const { return nullptr; }

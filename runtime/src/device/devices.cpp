@@ -71,28 +71,12 @@ DeviceEntry &chooseDevice(const std::string &type) {
   return referenceDevice();
 }
 
-DeviceEntry &currentDevice() {
-  if (threadDevice)
-    return *threadDevice;
-  DeviceEntry *initialized = initializedDevice;
-  return initialized ? *initialized : defaultDevice();
-}
-
 std::vector<Device> &gpus() {
   static auto &devices = []() -> auto & {
     auto &list = *new std::vector<Device>(openclDevices());
     std::erase_if(list, [](const Device &device) {
       return !device.entry().info->isGpu() || !isUsable(device);
     });
-    return list;
-  }();
-  return devices;
-}
-
-std::vector<Device> &allDevices() {
-  static auto &devices = []() -> auto & {
-    auto &list = *new std::vector<Device>(openclDevices());
-    list.push_back(referenceDevice().handle);
     return list;
   }();
   return devices;
@@ -130,6 +114,27 @@ DeviceEntry &referenceDevice() {
 DeviceEntry &defaultDevice() {
   static DeviceEntry &device = chooseDevice(settings().runtime);
   return device;
+}
+
+std::vector<Device> &allDevices() {
+  static auto &devices = []() -> auto & {
+    auto &list = *new std::vector<Device>(openclDevices());
+    list.push_back(referenceDevice().handle);
+    return list;
+  }();
+  return devices;
+}
+
+DeviceEntry &currentDevice() {
+  if (threadDevice)
+    return *threadDevice;
+  DeviceEntry *initialized = initializedDevice;
+  return initialized ? *initialized : defaultDevice();
+}
+
+void useInAllThreads(DeviceEntry &device) {
+  initializedDevice = &device;
+  threadDevice = nullptr;
 }
 
 Backend &currentBackend() { return currentDevice().open(); }
@@ -209,8 +214,7 @@ Runtime *initialize(const char *type, void *graphicsContext) {
     if (graphicsContext)
       fail(needsGraphics("a graphics context"));
     DeviceEntry &device = type && *type ? chooseDevice(type) : defaultDevice();
-    initializedDevice = &device;
-    threadDevice = nullptr;
+    useInAllThreads(device);
     return &device.handle;
   });
 }

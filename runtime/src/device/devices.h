@@ -27,7 +27,12 @@ std::vector<Device> &openclDevices();
 DeviceEntry &referenceDevice();
 /// The one that the environment chooses. Throws if that is impossible.
 DeviceEntry &defaultDevice();
+/// The OpenCL devices, and then the reference back end.
+std::vector<Device> &allDevices();
 
+DeviceEntry &currentDevice();
+/// Other threads that have chosen their own keep it.
+void useInAllThreads(DeviceEntry &device);
 Backend &currentBackend();
 Device *deviceOf(const Backend &backend);
 

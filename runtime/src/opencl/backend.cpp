@@ -4,6 +4,7 @@
 #include "opencl/limits.h"
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/kernel.h"
 #include "base/shutdown.h"
 #include "opencl/binary_cache.h"
@@ -12,6 +13,7 @@
 #include "opencl/library/library.h"
 #include "opencl/specialiser.h"
 #include "opencl/transfers.h"
+#include "opencl/tuning/memory.h"
 
 namespace brook::detail {
 namespace {
@@ -63,6 +65,12 @@ public:
   std::shared_ptr<Buffer> allocate(Word bytes) override {
     refuseInForkedChild();
     return pool_.allocate(bytes);
+  }
+  std::shared_ptr<Buffer> borrow(void *host, Word bytes, unsigned alignment) override {
+    refuseInForkedChild();
+    const bool fits = queue_.device.isCpu() && bytes > tuning::deferredUploadBytes &&
+                      reinterpret_cast<uintptr_t>(host) % alignment == 0;
+    return fits ? pool_.borrow(host, bytes) : nullptr;
   }
   void zero(Buffer &buffer, Word bytes) override {
     refuseInForkedChild();
@@ -121,8 +129,10 @@ public:
   void start() noexcept override { clFlush(queue_.get()); }
   void finish() override {
     refuseInForkedChild();
+    queue_.catchUpOrAbandon();
     queue_.finish();
   }
+  bool isStillAwaited() override { return !mayBeInterrupted() || queue_.finishUnlessInterrupted(); }
 
   const brcc::Target *fusionTarget() const override {
     return settings().fuses ? &queue_.device.target : nullptr;

@@ -53,7 +53,9 @@ public:
     const brcc::Lowered &lowered = form.lowered();
     Bytes own;
     if (lowered.entry->effects.reports)
-      own = lowered.packSizes(withLog(step));
+      own = lowered.packSizes(withLog(withSafeStores(step)));
+    else if (step.bypassesCache && writesOffLine())
+      own = lowered.packSizes(withSafeStores(step));
     else if (!lowered.constants.empty())
       own = sizes;
     for (const auto [offset, size, parameter] : lowered.constants)
@@ -96,6 +98,21 @@ private:
     const size_t parameters = launch_.bindings.size();
     return operand.buffer < parameters ? launch_.bindings[operand.buffer].region
                                        : temporaries_[operand.buffer - parameters];
+  }
+
+  /// Stores that bypass the cache count on a buffer that starts where the driver's own do.
+  bool writesOffLine() const {
+    for (unsigned i = 0; i < launch_.bindings.size(); ++i)
+      if (const Region &region = launch_.bindings[i].region;
+          region.buffer && isWritten(launch_.kernel.parameters[i].role) &&
+          reinterpret_cast<uintptr_t>(deviceBuffer(region).borrowed) % sizeof(cl_double16) != 0)
+        return true;
+    return false;
+  }
+
+  brcc::Step withSafeStores(brcc::Step step) const {
+    step.bypassesCache &= !writesOffLine();
+    return step;
   }
 
   brcc::Step withLog(brcc::Step step) {

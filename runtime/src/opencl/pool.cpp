@@ -52,6 +52,20 @@ std::shared_ptr<Buffer> BufferPool::allocate(Word bytes) {
   return {buffer.release(), [this](DeviceBuffer *dropped) { recycle(dropped); }};
 }
 
+std::shared_ptr<Buffer> BufferPool::borrow(void *host, Word bytes) {
+  checkSize(bytes);
+  auto buffer = std::make_unique<DeviceBuffer>(backend_, bytes);
+  buffer->memory.reset(CL_MAKE(clCreateBuffer, queue_.context(),
+                               CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host));
+  buffer->borrowed = host;
+  const std::lock_guard lock(mutex_);
+  buffer->serial = ++made_;
+  return {buffer.release(), [](DeviceBuffer *dropped) {
+            if (!isForkedChild())
+              delete dropped;
+          }};
+}
+
 std::unique_ptr<DeviceBuffer> BufferPool::reuse(Word bytes) {
   const auto found = std::ranges::find(idle_, bytes, &DeviceBuffer::bytes);
   if (found == idle_.end())
@@ -69,7 +83,7 @@ std::unique_ptr<DeviceBuffer> BufferPool::create(Word bytes) {
   const Word keep =
       std::max<Word>(idleBytes_ - std::min(idleBytes_, bytes), tuning::idleAllowanceBytes);
   if (shrinkTo(keep) >= tuning::hugePageBytes)
-    queue_.finish();
+    queue_.finishUnlessInterrupted();
 
   auto buffer = std::make_unique<DeviceBuffer>(backend_, bytes);
   buffer->serial = ++made_;

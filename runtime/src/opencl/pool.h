@@ -14,6 +14,8 @@ struct DeviceBuffer final : Buffer {
   OwnedMemory memory;
   /// Unlike a handle, this is never used twice.
   Word serial = 0;
+  /// The program's own memory, if the buffer lies there. It may start within a cache line.
+  const void *borrowed = nullptr;
 };
 
 inline const DeviceBuffer &deviceBuffer(const Region &region) {
@@ -27,6 +29,8 @@ public:
   BufferPool(Backend &backend, Queue &queue) : backend_(backend), queue_(queue) {}
 
   std::shared_ptr<Buffer> allocate(Word bytes);
+  /// A buffer in the program's own memory, which is never handed out again.
+  std::shared_ptr<Buffer> borrow(void *host, Word bytes);
   /// Throws if no buffer can be so large.
   void checkSize(Word bytes) const;
   void releaseIdle();

@@ -151,7 +151,7 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
   if (isFirst && queue_.device.isCpu()) {
     const profile::Waiting waiting("a kernel's first run");
-    queue_.finish();
+    queue_.finishUnlessInterrupted();
     drainBeforeExistingStatics();
   }
 }

@@ -1,16 +1,11 @@
 #include "opencl/queue.h"
 
+#include "base/interrupt.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
 #include "opencl/tuning/memory.h"
 
 namespace brook::detail {
-
-void waitFor(const OwnedEvent &event) {
-  cl_event handle = event.get();
-  if (handle)
-    CL_CALL(clWaitForEvents, 1, &handle);
-}
 
 Queue::Queue(DeviceInfo info) : device(std::move(info)), profiling_(settings().profile) {
   const cl_context_properties properties[] = {
@@ -39,6 +34,21 @@ void Queue::finish() {
   waiting.end();
   if (profiling_)
     collectTimings();
+}
+
+bool Queue::finishUnlessInterrupted() {
+  if (mayBeInterrupted()) {
+    const profile::Waiting waiting("the device");
+    if (!waitUnlessInterrupted(marker(), device.isCpu()))
+      return false;
+  }
+  finish();
+  return true;
+}
+
+void Queue::catchUpOrAbandon() {
+  if (mayBeAbandoned() && !finishUnlessInterrupted())
+    abandonIfInterrupted();
 }
 
 // A queue may wait for another's event only once that other has been flushed.
@@ -91,7 +101,7 @@ void Queue::limitBacklog() {
     milestone_.swap(previous);
   }
   profile::Waiting waiting("the device to catch up");
-  waitFor(previous);
+  waitUnlessInterrupted(previous, device.isCpu());
   waiting.end();
   if (profiling_)
     collectTimings();

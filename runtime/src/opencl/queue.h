@@ -5,6 +5,7 @@
 #include "base/profile.h"
 #include "opencl/discovery.h"
 #include "opencl/stopwatch.h"
+#include "opencl/waits.h"
 
 #include <atomic>
 #include <deque>
@@ -61,6 +62,11 @@ public:
   OwnedEvent marker();
   void flush();
   void finish();
+  /// The same, but returns false if the thread is interrupted first.
+  bool finishUnlessInterrupted();
+  /// Comes before a wait that cannot be cut short. If the thread's call may be abandoned, this
+  /// waits for all work so far, and throws if it is interrupted.
+  void catchUpOrAbandon();
 
   DeviceInfo device;
   std::function<void()> onShortage;
@@ -89,8 +95,6 @@ private:
   OwnedEvent milestone_;
   std::deque<Timing> timings_;
 };
-
-void waitFor(const OwnedEvent &event);
 
 /// Keeps an exception from freeing host memory that enqueued commands still use.
 class SettleOnFailure {

@@ -64,9 +64,11 @@ void Staging::mapAndCopy(Direction direction, cl_mem memory, size_t offset,
   });
   std::byte *to = toDevice ? mapped : host.data();
   const std::byte *from = toDevice ? host.data() : mapped;
-  inParallel(host.size(), [=](size_t, size_t start, size_t size) {
-    std::memcpy(to + start, from + start, size);
-  });
+  // They are one if the buffer is borrowed.
+  if (to != from)
+    inParallel(host.size(), [=](size_t, size_t start, size_t size) {
+      std::memcpy(to + start, from + start, size);
+    });
   CL_CALL(clEnqueueUnmapMemObject, queue_.get(), memory, mapped, 0, nullptr, nullptr);
   queue_.finish();
 }

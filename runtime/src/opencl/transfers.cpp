@@ -73,8 +73,11 @@ void Transfers::enqueueTransfer(Direction direction, const Region &region, std::
 }
 
 void Transfers::transferNow(Direction direction, const Region &region, std::byte *host) {
+  queue_.catchUpOrAbandon();
   const SettleOnFailure settle(queue_);
-  if (region.bytes() < tuning::parallelTransferBytes || !isContiguous(region.view)) {
+  const bool isInPlace = deviceBuffer(region).borrowed == host;
+  if ((region.bytes() < tuning::parallelTransferBytes && !isInPlace) ||
+      !isContiguous(region.view)) {
     // Only an ordinary command has the event that a profile times.
     if (direction == Direction::ToHost && region.bytes() <= tuning::pinnedDownloadBytes &&
         isContiguous(region.view) && !queue_.device.isCpu() && !settings().profile)
@@ -95,7 +98,8 @@ void Transfers::uploadLater(const Region &destination, const void *source) {
   while (!deferred_.empty()) {
     if (deferredBytes_ > tuning::deferredTotalBytes) {
       const profile::Waiting waiting("the device to catch up");
-      waitFor(deferred_.front().sent);
+      if (!waitUnlessInterrupted(deferred_.front().sent, queue_.device.isCpu()))
+        break;
     } else if (!isComplete(deferred_.front().sent.get())) {
       break;
     }

@@ -1,5 +1,6 @@
 #include "queue/call_queue.h"
 
+#include "base/interrupt.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
 #include "launch/execute.h"
@@ -28,6 +29,8 @@ struct InsideFlush {
   InsideFlush(const InsideFlush &) = delete;
   InsideFlush &operator=(const InsideFlush &) = delete;
   ~InsideFlush() { isFlushing = false; }
+
+  Committed committed;
 };
 
 } // namespace
@@ -60,7 +63,8 @@ template <class Action> void CallQueue::locked(Throws throws, Action action) {
   std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) {
     const profile::Waiting waiting("another thread to hand calls to the device");
-    lock.lock();
+    while (!lock.try_lock_for(Interruptible::tick))
+      abandonIfInterrupted();
   }
   if (throws != Throws::Never)
     throwKeptFailure();

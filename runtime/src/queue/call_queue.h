@@ -44,7 +44,7 @@ private:
   const bool queuesFirstCalls_;
   /// False only if a flush would do nothing.
   std::atomic<bool> isBusy_ = false;
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
   std::unordered_map<const Kernel *, KernelHistory> histories_;
   Fuser fuser_;
   Window window_;

@@ -95,7 +95,9 @@ void FusedLaunch::commit(unsigned operand) {
   const StreamState *state = streamOf(operand);
   if (!state) {
     const void *variable = callOf(operands_[operand]).data(operands_[operand].parameter);
-    return backend_.download(result, const_cast<void *>(variable), Wait::Yes);
+    if (backend_.isStillAwaited())
+      backend_.download(result, const_cast<void *>(variable), Wait::Yes);
+    return;
   }
   if (state->storage->isWhole(state->view))
     state->storage->replace(result.buffer);

@@ -73,6 +73,17 @@ template <class Action> void exitIfUnhandled(Action action) {
 
 } // namespace
 
+void launchCall(const Kernel &kernel, const abi::Argument *arguments,
+                const DomainRequest &request) {
+  Call call(kernel, arguments);
+  exitIfUnhandled([&] {
+    if (readsStreamWithError(call))
+      propagateErrors(call);
+    else if (std::optional<CheckedCall> checked = checkOrRefuse(call, request))
+      queueOrRun(*checked);
+  });
+}
+
 void submit(CheckedCall checked) {
   exitIfUnhandled([&] { queueOrRun(checked); });
 }
@@ -89,14 +100,7 @@ std::optional<Pairs> narrowFlags(const stream &flags, const stream &values) {
 void abi::launch(const Kernel &descriptor, const Argument *arguments) {
   using namespace detail;
   const detail::Kernel &kernel = kernelOf(descriptor);
-  Call call(kernel, arguments);
-  const DomainRequest request = takeDomainRequest(kernel);
-  exitIfUnhandled([&] {
-    if (readsStreamWithError(call))
-      propagateErrors(call);
-    else if (std::optional<CheckedCall> checked = checkOrRefuse(call, request))
-      queueOrRun(*checked);
-  });
+  launchCall(kernel, arguments, takeDomainRequest(kernel));
 }
 
 } // namespace brook

@@ -1,9 +1,12 @@
 // Where calls enter the runtime.
 #pragma once
 
-#include "launch/call.h"
+#include "launch/domain.h"
 
 namespace brook::detail {
+
+/// Checks a call and submits it.
+void launchCall(const Kernel &kernel, const abi::Argument *arguments, const DomainRequest &request);
 
 /// Runs a call, now or with the ones after it. Its errors go to its streams, or end the program.
 void submit(CheckedCall checked);

@@ -1,3 +1,4 @@
+#include "base/interrupt.h"
 #include "base/kernel.h"
 #include "reference/backend.h"
 #include "reference/fibers.h"
@@ -9,6 +10,9 @@
 
 namespace brook::detail {
 namespace {
+
+/// Reading the clock takes as long as a simple element.
+constexpr Word elementsPerPoll = 16;
 
 /// The slots of one element, and the values that belong to it alone.
 class Frame {
@@ -121,6 +125,8 @@ void runReferenceMap(const Launch &launch, Observer &observer) {
     Shape offset{};
     do {
       frame.moveTo(offset, {});
+      if (frame.element() % elementsPerPoll == 0)
+        abandonIfInterrupted();
       observer.element = frame.element();
       frame.run();
     } while (advance(offset, extent));
@@ -137,6 +143,7 @@ void runReferenceMap(const Launch &launch, Observer &observer) {
   const auto [width, height, depth] = kernel.code.groupSize;
   const Shape groupShape{width, height, depth, 1};
   for (Word group = 0; group < countOf(extent) / members; ++group) {
+    abandonIfInterrupted();
     for (Bytes &array : shared)
       std::ranges::fill(array, std::byte{});
     Shape member{};

@@ -1,0 +1,40 @@
+#include "base/interrupt.h"
+
+#include <brook/Error.h>
+
+namespace brook::detail {
+namespace {
+
+thread_local Interruptible *current;
+thread_local unsigned commitments;
+
+} // namespace
+
+Interruptible::Interruptible(Hook hook, void *context) : hook_(hook), context_(context) {
+  current = hook ? this : nullptr;
+}
+
+Interruptible::~Interruptible() { current = nullptr; }
+
+bool Interruptible::poll() {
+  const auto now = std::chrono::steady_clock::now();
+  if (hasStopped_ || now < due_)
+    return hasStopped_;
+  const bool isFirst = due_ == decltype(due_){};
+  due_ = now + tick;
+  return hasStopped_ = !isFirst && hook_(context_) != 0;
+}
+
+Committed::Committed() { ++commitments; }
+Committed::~Committed() { --commitments; }
+
+bool mayBeInterrupted() { return current != nullptr; }
+bool isInterrupted() { return current && current->poll(); }
+bool mayBeAbandoned() { return current && commitments == 0; }
+
+void abandonIfInterrupted() {
+  if (mayBeAbandoned() && isInterrupted())
+    throw brook::Error("the wait was interrupted");
+}
+
+} // namespace brook::detail
