@@ -16,6 +16,7 @@ add_subdirectory(frontend)
 add_subdirectory(codegen)
 add_subdirectory(driver)
 add_subdirectory(runtime)
+add_subdirectory(python)
 
 if(BROOK_INSTALL)
   add_subdirectory(packaging)
