@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import inspect
 import keyword
 import re
@@ -46,13 +47,17 @@ class Kernel:
         self.__name__ = name.rpartition("::")[2] if "<" not in name else name
         self._name = name
         self._instances = instances
-        self._candidates = [each for each in instances if is_chosen or each.is_implied]
         self._domain = domain
         self._is_chosen = is_chosen
         self._plans: dict[tuple[Any, ...], Any] = {}
         comments = dict.fromkeys(each.comment for each in instances if each.comment)
         declarations = "\n".join(each.declaration for each in instances)
         self.__doc__ = "\n\n".join([*comments, declarations])
+
+    @functools.cached_property
+    def _candidates(self) -> list[Instance]:
+        """Of those that fit equally well, or equally badly, the first counts."""
+        return sorted((i for i in self._instances if self._is_chosen or i.is_implied), key=_rarity)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if kwargs:
@@ -230,6 +235,11 @@ def _bind(instance: Instance, args: Sequence[Any], keywords: list[str]) -> list[
 
 def _why_needed(parameter: Parameter) -> str:
     return "; nothing else gives the shape of a scatter" * (parameter.role == Role.SCATTER)
+
+
+def _rarity(instance: Instance) -> list[tuple[bool, bool, int]]:
+    elements = [parameter.element for parameter in instance.parameters]
+    return [(bool(each.tail), each.dtype.kind != "f", each.size) for each in elements]
 
 
 def _rank(instance: Instance, args: Sequence[Any], places: list[int | None]) -> tuple[int, int]:

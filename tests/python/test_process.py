@@ -4,45 +4,33 @@ import signal
 
 import pytest
 
-# `turns` makes m.spin take about two seconds, on any device.
+# It finds the `turns` that make m.spin take about two seconds over x, on any device.
 SLOW = """
-import os, signal, threading, time
-x = brook.asstream(np.arange(64, dtype=np.uint32))
+import os, signal, threading, time, timeit
+x = {x}
 m.mixed(m.spin(1, x))
-turns, seconds = 1, 0
-while seconds < 0.1:
+turns = 1
+while (seconds := min(timeit.repeat(lambda: m.spin(turns, x).numpy(), number=1, repeat=3))) < 0.03:
     turns *= 2
-    start = time.monotonic()
-    m.spin(turns, x).numpy()
-    seconds = min(time.monotonic() - start, 2 * seconds + 0.001)
-turns = int(turns * 2 / seconds)
+turns = int(turns * 2 / seconds) + 1
 
 def interrupt_soon():
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
 """
+STREAM = "brook.asstream(np.arange(64, dtype=np.uint32))"
 
 
 @pytest.mark.parametrize(
-    "wait",
+    ("x", "wait"),
     [
-        "m.spin(turns, x).numpy()",
-        "m.spin(turns, x), brook.finish()",
-        "m.mixed(m.spin(turns, x))",
-        "m.spin(turns // 2000, np.ones(128_000, np.uint32), np.zeros(128_000, np.uint32))",
+        (STREAM, "m.spin(turns, x).numpy()"),
+        (STREAM, "m.spin(turns, x), brook.finish()"),
+        (STREAM, "m.mixed(m.spin(turns, x))"),
+        ("np.ones(70_000, np.uint32)", "m.spin(turns, x.copy(), x.copy())"),
     ],
 )
-def test_ctrl_c_interrupts_a_wait_and_work_goes_on(script, wait):
-    # On a GPU, a wider launch takes no longer.
+def test_ctrl_c_interrupts_a_wait_and_work_goes_on(script, x, wait):
     text = f"""
-if "turns // 2000" in {wait!r}:
-    wide = np.ones(128_000, np.uint32)
-    share, seconds = 1, 0
-    while seconds < 0.1:
-        share *= 2
-        start = time.monotonic()
-        m.spin(share, wide).numpy()
-        seconds = min(time.monotonic() - start, 2 * seconds + 0.001)
-    turns = int(2000 * share * 2 / seconds) + 2000
 earlier = m.add(np.arange(3, dtype=np.int32), 1)
 interrupt_soon()
 try:
@@ -56,19 +44,17 @@ except KeyboardInterrupt:
         print("interrupted")
 print(earlier.numpy(), int(m.add(1, 2)))
 """
-    assert script(SLOW + text).stdout == "interrupted\n[1 2 3] 3\n"
+    assert script(SLOW.format(x=x) + text).stdout == "interrupted\n[1 2 3] 3\n"
 
 
 @pytest.mark.parametrize("runtime", ["opencl", "cpu"])
 def test_ctrl_c_ends_a_program_whose_first_launch_is_long(script, runtime):
     text = """
         import os, signal, threading
-        threading.Timer(3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        if brook.device() == brook.devices()[-1]:
-            m.spin(1000, np.zeros(1 << 24, np.uint32))
-        m.spin(1 << 21, np.zeros(4, np.uint32)).numpy()
-        while True:
-            m.spin(1 << 21, np.zeros(4, np.uint32)).numpy()
+        m.add(1, 2)
+        threading.Timer(2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        # It would take hours.
+        m.spin(10_000, brook.Stream(1 << 26, np.uint32)).numpy()
     """
     assert "KeyboardInterrupt" in script(text, -signal.SIGINT, BRT_RUNTIME=runtime).stderr
 
@@ -87,7 +73,7 @@ wanted = m.spin(turns // 2, x).numpy()
 interrupt_soon()
 print((m.spin(turns // 2, x).numpy() == wanted).all(), seen)
 """
-    printed = script(SLOW + text).stdout
+    printed = script(SLOW.format(x=STREAM) + text).stdout
     assert printed.startswith("True") and "signal's handler" in printed
 
 
@@ -104,7 +90,7 @@ while is_waiting:
     time.sleep(0.001)
 print(ticks)
 """
-    assert int(script(SLOW + text).stdout) > 20
+    assert int(script(SLOW.format(x=STREAM) + text).stdout) > 20
 
 
 def test_threads_share_kernels_and_one_stream(script):
@@ -234,12 +220,12 @@ def test_checking_and_verifying(script):
     text = """
         print(m.survey(np.array([-1, 3], np.float32), 2) == (6, 1))
         try:
-            m.lookup([4], np.zeros(4, np.float32))
+            m.count([4], 1, np.zeros(4, np.int32))
         except brook.Error as error:
             print(error)
     """
     result = script(text, BRT_CHECK="1", BRT_VERIFY="1")
-    assert result.stdout.startswith("True\n") and "table" in result.stdout
+    assert result.stdout.startswith("True\n") and "bins" in result.stdout
 
 
 def test_a_wrong_variable_raises(script):
@@ -252,7 +238,7 @@ def test_calls_fuse(script):
         print({float(m.total(m.saxpy(2, m.saxpy(3, x, x), x))) for _ in range(3)})
     """
     result = script(text, BRT_PROFILE="1", BRT_OPT="2")
-    assert result.stdout == "{589824.0}\n" and "saxpy+saxpy+total" in result.stderr
+    assert result.stdout == "{589824.0}\n" and "saxpy*2+total" in result.stderr
 
 
 def test_a_cpu_works_in_a_large_array_itself(script):

@@ -30,7 +30,7 @@ kernel void is_right(Side side<>, fixed level<>, out float r<>) {
 
 @pytest.fixture(scope="module")
 def t():
-    return brook.compile(SOURCE)
+    return brook.compile(SOURCE, options=["-Wno-unused-parameter"])
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32])
