@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/Validate\\.cpp$")
 add_library(brcc_validate STATIC Validate.cpp)
 target_include_directories(brcc_validate PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(brcc_validate PRIVATE brcc_clang)
-target_compile_definitions(brcc_validate PRIVATE "BROOK_CLANG_HEADERS=\"${BROOK_CLANG_HEADERS}\"")
+brook_embed(brcc_validate "${BROOK_CLANG_HEADERS}/opencl-c.h" "${BROOK_CLANG_HEADERS}/opencl-c-base.h")
 
 add_executable(brcc ${sources})
 add_executable(Brook::brcc ALIAS brcc)

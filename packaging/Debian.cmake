@@ -13,9 +13,9 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps finds the libraries. brcc also reads Clang's OpenCL headers, and runs c++.
+# dpkg-shlibdeps finds the libraries. brcc also runs c++.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, g++")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS g++)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf, libstb-dev")
 

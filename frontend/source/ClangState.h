@@ -1,8 +1,9 @@
 // The Clang objects that outlive preprocessing, because source locations point into them.
 #pragma once
 
+#include "frontend/source/ClangVersions.h"
+
 #include <clang/Basic/Diagnostic.h>
-#include <clang/Basic/DiagnosticOptions.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/LangOptions.h>
 #include <clang/Basic/SourceManager.h>
@@ -26,7 +27,8 @@ struct ClangState {
 
   clang::FileManager files;
   clang::IgnoringDiagConsumer ignoring;
-  clang::DiagnosticsEngine engine{new clang::DiagnosticIDs, new clang::DiagnosticOptions, &ignoring,
+  ClangOptions<clang::DiagnosticOptions> engineOptions;
+  clang::DiagnosticsEngine engine{new clang::DiagnosticIDs, engineOptions.argument(), &ignoring,
                                   false};
   clang::SourceManager sources{engine, files};
   clang::LangOptions language;

@@ -66,8 +66,8 @@ bool openMainFile(const SourceOptions &options, ClangState &clang, Diagnostics &
   return true;
 }
 
-std::shared_ptr<clang::HeaderSearchOptions> searchOptionsOf(const SourceOptions &options) {
-  auto search = std::make_shared<clang::HeaderSearchOptions>();
+ClangOptions<clang::HeaderSearchOptions> searchOptionsOf(const SourceOptions &options) {
+  ClangOptions<clang::HeaderSearchOptions> search;
   search->UseBuiltinIncludes = false;
   search->UseStandardSystemIncludes = false;
   search->UseStandardCXXIncludes = false;
@@ -293,9 +293,10 @@ static void preprocess(const SourceOptions &options, Source &source, Diagnostics
   for (unsigned id : wantedWarnings)
     clang.engine.setSeverity(id, clang::diag::Severity::Warning, {});
 
-  auto targetOptions = std::make_shared<clang::TargetOptions>();
+  ClangOptions<clang::TargetOptions> targetOptions;
   targetOptions->Triple = llvm::sys::getDefaultTargetTriple();
-  llvm::IntrusiveRefCntPtr target(clang::TargetInfo::CreateTargetInfo(clang.engine, targetOptions));
+  llvm::IntrusiveRefCntPtr target(
+      clang::TargetInfo::CreateTargetInfo(clang.engine, targetOptions.argument()));
   // Host code is compiled as C++, so conditions must be decided as C++ decides them.
   std::vector<std::string> implicitIncludes;
   clang::LangOptions::setLangDefaults(clang.language, clang::Language::CXX, target->getTriple(),
@@ -304,17 +305,17 @@ static void preprocess(const SourceOptions &options, Source &source, Diagnostics
   clang.language.Bool = true;
   clang.language.CXXOperatorNames = true;
 
-  std::shared_ptr<clang::HeaderSearchOptions> searchOptions = searchOptionsOf(options);
-  clang::HeaderSearch search(searchOptions, clang.sources, clang.engine, clang.language,
+  ClangOptions<clang::HeaderSearchOptions> searchOptions = searchOptionsOf(options);
+  clang::HeaderSearch search(searchOptions.argument(), clang.sources, clang.engine, clang.language,
                              target.get());
   clang::ApplyHeaderSearchOptions(search, *searchOptions, clang.language, target->getTriple());
 
-  auto macros = std::make_shared<clang::PreprocessorOptions>();
+  ClangOptions<clang::PreprocessorOptions> macros;
   macros->DisablePragmaDebugCrash = true;
   macros->UsePredefines = options.predefinesMacros;
   clang::TrivialModuleLoader noModules;
-  clang::Preprocessor preprocessor(macros, clang.engine, clang.language, clang.sources, search,
-                                   noModules);
+  clang::Preprocessor preprocessor(macros.argument(), clang.engine, clang.language, clang.sources,
+                                   search, noModules);
   preprocessor.Initialize(*target);
   clang::InitializePreprocessor(preprocessor, *macros, clang::RawPCHContainerReader(), {}, {});
   preprocessor.IgnorePragmas();
