@@ -3,10 +3,14 @@ project(Brook VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BROOK_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BROOK_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(BROOK_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(BROOK_WHEEL "Add the targets of the Python wheel" ${BROOK_BUILD_TESTS})
+option(BROOK_WERROR "Treat warnings as errors" OFF)
 
+include(cmake/Dependencies.cmake)
+if(BROOK_BUILD_TESTS)
+  include(cmake/TestDependencies.cmake)
+endif()
 include(cmake/Build.cmake)
-include(cmake/Clang.cmake)
 include(cmake/BrookSources.cmake)
 
 add_subdirectory(grammar)
@@ -20,6 +24,9 @@ add_subdirectory(python)
 
 if(BROOK_INSTALL)
   add_subdirectory(packaging)
+endif()
+if(BROOK_WHEEL)
+  add_subdirectory(packaging/wheel)
 endif()
 
 if(BROOK_BUILD_TESTS)

@@ -1,6 +1,5 @@
 # The benchmark suite. Only `bench/run`, or asking for the target brook-bench, builds it.
 
-find_package(Boost REQUIRED CONFIG)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_program(BROOK_ISPC ispc)
@@ -13,7 +12,8 @@ add_executable(brook-bench EXCLUDE_FROM_ALL
   harness/python.cpp harness/timing.cpp harness/trial.cpp harness/boost_compute.cpp harness/ispc_tasks.cpp)
 target_include_directories(brook-bench PRIVATE harness)
 target_compile_definitions(brook-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(brook-bench PRIVATE Boost::headers OpenCL::OpenCL)
+target_include_directories(brook-bench SYSTEM PRIVATE "${BROOK_BOOST_INCLUDE}")
+target_link_libraries(brook-bench PRIVATE OpenCL::OpenCL)
 brook_embed(brook-bench harness/tree_reduction.cl)
 
 # The Python peers lie beside the program, so that the two can be taken to another machine.

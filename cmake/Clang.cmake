@@ -1,21 +1,65 @@
-# The imported targets brcc_llvm and brcc_clang.
+# Finds LLVM's and Clang's libraries and headers. -DBROOK_LLVM_CONFIG=PROGRAM picks an installation.
 
-find_program(BROOK_LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
-execute_process(COMMAND "${BROOK_LLVM_CONFIG}" --includedir --libdir --version
-  OUTPUT_VARIABLE answers OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-string(REPLACE "\n" ";" answers "${answers}")
-list(POP_FRONT answers llvm_include llvm_lib llvm_version)
-if(NOT llvm_version MATCHES "^19\\.")
-  message(FATAL_ERROR "brcc needs LLVM and Clang 19, but ${BROOK_LLVM_CONFIG} is ${llvm_version}")
-endif()
+set(oldest_llvm 19)
+set(newest_llvm 22)
 
-find_library(BROOK_LLVM_LIBRARY LLVM PATHS "${llvm_lib}" NO_DEFAULT_PATH REQUIRED)
-find_library(BROOK_CLANG_LIBRARY clang-cpp PATHS "${llvm_lib}" NO_DEFAULT_PATH REQUIRED)
-set(BROOK_CLANG_HEADERS "${llvm_lib}/clang/19/include")
+# Sets llvm_include, llvm_lib and llvm_version, which is empty if the program does not answer.
+macro(brook_ask_llvm program)
+  execute_process(COMMAND "${program}" --includedir --libdir --version
+    OUTPUT_VARIABLE answers OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  string(REPLACE "\n" ";" answers "${answers}")
+  list(POP_FRONT answers llvm_include llvm_lib llvm_version)
+  string(REGEX MATCH "^[0-9.]+" llvm_version "${llvm_version}")
+endmacro()
 
-add_library(brcc_llvm INTERFACE IMPORTED)
-target_include_directories(brcc_llvm INTERFACE "${llvm_include}")
-target_link_libraries(brcc_llvm INTERFACE "${BROOK_LLVM_LIBRARY}")
+function(brook_has_clang verdict program)
+  brook_ask_llvm("${program}")
+  if(NOT EXISTS "${llvm_include}/clang/Lex/Preprocessor.h")
+    set(${verdict} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
 
-add_library(brcc_clang INTERFACE IMPORTED)
-target_link_libraries(brcc_clang INTERFACE "${BROOK_CLANG_LIBRARY}" brcc_llvm)
+function(brook_find_clang)
+  set(names "")
+  foreach(major RANGE ${oldest_llvm} ${newest_llvm})
+    list(APPEND names llvm-config-${major})
+  endforeach()
+  # Debian installs versions side by side, and often only some of their packages.
+  find_program(BROOK_LLVM_CONFIG NAMES ${names} llvm-config VALIDATOR brook_has_clang)
+  find_program(BROOK_LLVM_CONFIG NAMES ${names} llvm-config)
+  set(packages llvm-${oldest_llvm}-dev llvmdev=${newest_llvm})
+  brook_ask_llvm("${BROOK_LLVM_CONFIG}")
+  if(NOT llvm_version)
+    brook_problem("Cannot run llvm-config: brcc needs LLVM and Clang ${oldest_llvm} to ${newest_llvm}. \
+-DBROOK_LLVM_CONFIG=PROGRAM names it." ${packages})
+    return()
+  endif()
+  string(REGEX MATCH "^[0-9]+" major "${llvm_version}")
+  brook_require_version("LLVM (${BROOK_LLVM_CONFIG})" ${llvm_version} ${oldest_llvm} ${newest_llvm} ${packages})
+  if(major LESS oldest_llvm)
+    return()
+  endif()
+
+  # These are not cached, so that they follow BROOK_LLVM_CONFIG.
+  set(only_there NO_DEFAULT_PATH NO_CACHE)
+  find_path(llvm_headers llvm/Support/Path.h PATHS "${llvm_include}" ${only_there})
+  find_path(clang_headers clang/Lex/Preprocessor.h PATHS "${llvm_include}" ${only_there})
+  find_path(opencl_headers opencl-c.h
+    PATHS "${llvm_lib}/clang/${major}/include" "${llvm_lib}/../lib/clang/${major}/include" ${only_there})
+  find_library(llvm_library LLVM PATHS "${llvm_lib}" ${only_there})
+  find_library(clang_library clang-cpp PATHS "${llvm_lib}" ${only_there})
+  brook_require(llvm_headers "LLVM's headers in ${llvm_include}" llvm-${major}-dev llvmdev=${major})
+  brook_require(llvm_library "libLLVM.so in ${llvm_lib}" llvm-${major}-dev llvmdev=${major})
+  brook_require(clang_headers "Clang's headers in ${llvm_include}" libclang-${major}-dev clangdev=${major})
+  brook_require(clang_library "libclang-cpp.so in ${llvm_lib}" libclang-cpp${major}-dev clangdev=${major})
+  brook_require(opencl_headers "Clang's opencl-c.h in ${llvm_lib}/clang/${major}/include"
+    libclang-common-${major}-dev clangdev=${major})
+
+  set(BROOK_LLVM_VERSION "${llvm_version}" PARENT_SCOPE)
+  set(BROOK_LLVM_INCLUDE "${llvm_include}" PARENT_SCOPE)
+  set(BROOK_LLVM_LIBRARY "${llvm_library}" PARENT_SCOPE)
+  set(BROOK_CLANG_LIBRARY "${clang_library}" PARENT_SCOPE)
+  set(BROOK_CLANG_HEADERS "${opencl_headers}" PARENT_SCOPE)
+endfunction()
+
+brook_find_clang()

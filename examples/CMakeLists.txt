@@ -3,6 +3,11 @@
 
 set(examples aes conjugate_gradients edges fft kmeans mandelbrot md5 nbody normalize particles
   raytracer saxpy)
+if(NOT BROOK_STB_INCLUDE)
+  list(REMOVE_ITEM examples edges)
+  brook_skip_test(examples/edges/cpu stb)
+  brook_skip_test(examples/edges/opencl stb)
+endif()
 foreach(example IN LISTS examples)
   add_executable(example-${example})
   brook_add_sources(example-${example} ${example}.br)

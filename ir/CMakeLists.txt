@@ -1,4 +1,3 @@
-find_path(BROOK_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 brook_add_shared_code(brcc_ir ${sources})
 target_link_libraries(brcc_ir PUBLIC brcc_support)

@@ -1,5 +1,4 @@
 # Units of the compiler. They link Clang, so they must never share a process with the runtime.
-find_package(doctest REQUIRED)
 file(GLOB units CONFIGURE_DEPENDS *_test.cpp)
 add_executable(compiler-tests main.cpp ${units})
 target_link_libraries(compiler-tests PRIVATE schedule_tester fuzz_trial doctest::doctest)

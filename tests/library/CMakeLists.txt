@@ -26,9 +26,12 @@ add_library_test(verified
   WITH BRT_VERIFY=1 BRT_OPT=2)
 
 # A simulator sees races and stray accesses that a real device may forgive.
-find_program(BROOK_OCLGRIND oclgrind REQUIRED)
-add_library_test(simulated ONLY "scan:*commute,sort: the greatest*,compact: none*,by key: runs that*,by key: vectors*"
-  UNDER "${BROOK_OCLGRIND}" --data-races WITH BRT_OPT=2 LONGEST_STREAM=3841 BRT_CACHE_DIR=)
+if(BROOK_OCLGRIND)
+  add_library_test(simulated ONLY "scan:*commute,sort: the greatest*,compact: none*,by key: runs that*,by key: vectors*"
+    UNDER "${BROOK_OCLGRIND}" --data-races WITH BRT_OPT=2 LONGEST_STREAM=3841 BRT_CACHE_DIR=)
+else()
+  brook_skip_test(library.simulated Oclgrind)
+endif()
 set_property(TEST library.simulated PROPERTY FAIL_REGULAR_EXPRESSION "Kernel: ")
 
 # A fast form that falls back leaves the right results.

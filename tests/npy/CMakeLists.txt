@@ -4,8 +4,6 @@ brook_add_sources(npy-tool tool.br other.br OPTIONS -w)
 set_target_properties(npy-tool PROPERTIES CXX_STANDARD 17)
 target_compile_options(npy-tool PRIVATE -O0)
 
-# Debian's NumPy is for Debian's Python, whatever comes first on the PATH.
-find_program(BROOK_PYTHON python3 HINTS /usr/bin REQUIRED)
 function(add_npy_test name runtime)
   add_test(NAME npy.${name} COMMAND "${BROOK_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_npy.py" ${ARGN})
   set_property(TEST npy.${name}

@@ -2,7 +2,6 @@
 # in each candidate's fast forms with lanes off and on, and under Oclgrind, which reports bad
 # accesses and races.
 file(GLOB programs CONFIGURE_DEPENDS *.br)
-find_program(BROOK_OCLGRIND oclgrind REQUIRED)
 set(cpu BRT_RUNTIME=cpu)
 set(default BRT_RUNTIME=opencl)
 set(scalar BRT_RUNTIME=opencl BRT_LANES=0 BRT_CANDIDATE=1)
@@ -31,6 +30,10 @@ foreach(source IN LISTS programs)
     list(APPEND modes oclgrind_scalar oclgrind_lanes)
   endif()
   foreach(mode IN LISTS modes)
+    if(mode MATCHES "^oclgrind" AND NOT BROOK_OCLGRIND)
+      brook_skip_test(programs.${name}.${mode} Oclgrind)
+      continue()
+    endif()
     add_test(NAME programs.${name}.${mode}
       COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/expect-output" "${expected}"
               env "${BROOK_TEST_CACHE}" ${${mode}} "$<TARGET_FILE:program_${name}>")
