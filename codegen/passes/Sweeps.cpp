@@ -22,11 +22,11 @@ constexpr size_t mostSweeps = 4, mostOperands = 8;
 /// A shorter loop does better unrolled.
 constexpr int64_t fewestTurns = 8;
 
-const Variable &addParameter(Module &module, std::string name, Type type, Role role) {
-  return module.add(Variable{.name = std::move(name),
-                             .type = std::move(type),
-                             .role = role,
-                             .writable = role == Role::Output});
+const Variable *addParameter(Module &module, std::string name, Type type, Role role) {
+  return &module.add(Variable{.name = std::move(name),
+                              .type = std::move(type),
+                              .role = role,
+                              .writable = role == Role::Output});
 }
 
 Function partOf(const Function &kernel, const char *suffix) {
@@ -239,10 +239,10 @@ private:
 
   /// Returns its number.
   unsigned addState(const std::string &name, const Expr &value, bool changes) {
-    const Variable &kept = addParameter(module, name, value.type, Role::Output);
+    const Variable &kept = *addParameter(module, name, value.type, Role::Output);
     sweep.state.push_back({&kept, changes});
     saving.push_back(assign(read(kept), value));
-    inTurn.push_back(changes ? &kept : &addParameter(module, name, value.type, Role::Input));
+    inTurn.push_back(changes ? &kept : addParameter(module, name, value.type, Role::Input));
     return sweep.state.size() - 1;
   }
 
@@ -287,8 +287,8 @@ private:
       sweep.end =
           addState("end", binary(Op::Add, first, convert(counted.turns, Scalar::Long)), false);
     }
-    const Variable &position = addParameter(module, "position", {Scalar::Int, 4}, Role::Instance);
-    const Variable &number = addParameter(module, "turn", Scalar::UInt, Role::Constant);
+    const Variable &position = *addParameter(module, "position", {Scalar::Int, 4}, Role::Instance);
+    const Variable &number = *addParameter(module, "turn", Scalar::UInt, Role::Constant);
     Substitution values{{symbols[turnSymbol], read(number)}};
     for (unsigned axis = 0; axis < 4; ++axis)
       values[symbols[axis]] = component(read(position), axis);
@@ -315,7 +315,7 @@ private:
     }
     for (const Variable *each : results) {
       after.parameters.push_back(
-          &addParameter(module, each->name + "_result", each->type, Role::Input));
+          addParameter(module, each->name + "_result", each->type, Role::Input));
       block.push_back(assign(read(*each), read(*after.parameters.back())));
     }
     if (counted.mayGoOn)
@@ -374,8 +374,8 @@ Sweeps findSweeps(Module &module, const Function &original) {
   if (original.effects.size > largestKernel || !original.find(Role::Gather))
     return found;
   for (unsigned i = 0; i < found.symbols.size(); ++i)
-    found.symbols[i] = &addParameter(module, std::string(1, "xyzwt"[i]),
-                                     i == turnSymbol ? Scalar::UInt : Scalar::Int, Role::Constant);
+    found.symbols[i] = addParameter(module, std::string(1, "xyzwt"[i]),
+                                    i == turnSymbol ? Scalar::UInt : Scalar::Int, Role::Constant);
   const Function &kernel = inlineGatherCalls(module, original);
   Function after = partOf(kernel, "_after");
   after.parameters = kernel.parameters;
@@ -435,12 +435,12 @@ const Function &fetcherOf(Module &module, const Function &kernel, const Symbols 
   Substitution values;
   for (unsigned i = 0; i < symbols.size(); ++i) {
     const Variable &given =
-        i == inLanes ? addParameter(module, "position", {Scalar::Int, 4}, Role::Instance)
-                     : addParameter(module, symbols[i]->name, Scalar::Int, Role::Constant);
+        i == inLanes ? *addParameter(module, "position", {Scalar::Int, 4}, Role::Instance)
+                     : *addParameter(module, symbols[i]->name, Scalar::Int, Role::Constant);
     fetcher.parameters.push_back(&given);
     values[symbols[i]] = convert(component(read(given), 0), symbols[i]->type.scalar);
   }
-  fetcher.parameters.push_back(&addParameter(module, "fetched", operand.value.type, Role::Output));
+  fetcher.parameters.push_back(addParameter(module, "fetched", operand.value.type, Role::Output));
   fetcher.body = {assign(read(*fetcher.parameters.back()), substituted(operand.value, values))};
   return module.add(std::move(fetcher));
 }

@@ -87,11 +87,11 @@ std::string renderText(const Source &source, const std::vector<Diagnostic> &diag
   std::string text;
   llvm::raw_string_ostream out(text);
   out.enable_colors(colour);
-  auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  ClangOptions<clang::DiagnosticOptions> options;
   options->ShowColors = colour;
   options->SnippetLineLimit = 4;
   options->MacroBacktraceLimit = 6;
-  clang::TextDiagnostic printer(out, source.clang->language, options.get());
+  clang::TextDiagnostic printer(out, source.clang->language, options.argument());
   for (const Diagnostic &diagnostic : diagnostics)
     render(printer, out, source, diagnostic);
   return text;

@@ -39,7 +39,8 @@ float4 streamSize(const brook::stream &s) {
 
 // Stanford's runtime ignored `flatten` too.
 void streamPrint(brook::StreamInterface *s, bool /*flatten*/) {
-  const StreamState &state = stateOf(brook::stream(s));
+  const brook::stream stream(s);
+  const StreamState &state = stateOf(stream);
   state.attempt(brook::BR_ERROR_WRITE, "cannot print the stream", [&] {
     const Bytes bytes = downloaded(state.contents());
     const std::vector<Component> components = printedComponents(state.type);
