@@ -33,12 +33,11 @@ set_target_properties(wheel-brcc PROPERTIES BROOK_STATIC ON LINKER_LANGUAGE CXX 
   OUTPUT_NAME brcc RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 add_custom_target(wheel-programs)
-add_dependencies(wheel-programs wheel-brcc brook-devices brook)
+add_dependencies(wheel-programs wheel-brcc brook-devices brook brook_shared)
 
 set(component COMPONENT wheel EXCLUDE_FROM_ALL)
 install(PROGRAMS "$<TARGET_FILE:wheel-brcc>" "$<TARGET_FILE:brook-devices>" DESTINATION bin ${component})
-# A wheel cannot hold links.
-# DESTINATION lib RENAME libbrook.so.1 ${component})
+install(PROGRAMS "$<TARGET_FILE:brook_shared>" DESTINATION lib ${component})
 # For `brcc build`, `brcc run` and the reference back end.
 install(FILES "$<TARGET_FILE:brook>" DESTINATION lib ${component})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/brook" DESTINATION include ${component})

@@ -2,9 +2,12 @@
 set(environment ${BROOK_TEST_CACHE}
   "SOURCE=${PROJECT_SOURCE_DIR}" "BUILD=${PROJECT_BINARY_DIR}" "WORK=${CMAKE_CURRENT_BINARY_DIR}/work"
   "CXX=${CMAKE_CXX_COMPILER}" "VERSION=${PROJECT_VERSION}" "WERROR=${BROOK_WERROR}"
-  "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "LLVM_CONFIG=${BROOK_LLVM_CONFIG}")
+  "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "LLVM_CONFIG=${BROOK_LLVM_CONFIG}" "PYTHON=${BROOK_PYTHON}")
 
 set(routes install command pkg-config find-package layouts manual fetch-content requirements)
+if(BROOK_WHEEL)
+  list(APPEND routes wheel)
+endif()
 if(BROOK_DPKG_SHLIBDEPS)
   list(APPEND routes debian)
 else()
