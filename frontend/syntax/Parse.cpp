@@ -21,7 +21,7 @@ size_t typeOf(const Token &token, WordClass wordClass) {
     P parser(&stream);
     std::map<std::string, size_t, std::less<>> types;
     for (size_t type = 1; type <= parser.getVocabulary().getMaxTokenType(); ++type)
-      if (std::string quoted{parser.getVocabulary().getLiteralName(type)}; !quoted.empty())
+      if (std::string quoted = literalOf(parser, type); !quoted.empty())
         types[quoted.substr(1, quoted.size() - 2)] = type;
     return types;
   }();

@@ -55,7 +55,7 @@ public:
 
   antlr4::Token *recoverInline(antlr4::Parser *parser) override {
     antlr4::misc::IntervalSet expected = parser->getExpectedTokens();
-    std::string wanted{parser->getVocabulary().getLiteralName(expected.getMinElement())};
+    std::string wanted = literalOf(*parser, expected.getMinElement());
     uint32_t here = indexOf(parser->getCurrentToken());
     bool endsStatement = wanted == "';'" && (source[here].startsLine || source[here] == "}");
     bool closes = (wanted == "')'" || wanted == "']'") && source[here].isOneOf(";", "{") &&
@@ -206,7 +206,7 @@ private:
     size_t rule = parser->getContext()->getRuleIndex();
     std::vector<std::string> choices;
     for (ssize_t type : parser->getExpectedTokens().toList())
-      if (std::string literal{parser->getVocabulary().getLiteralName(type)}; !literal.empty())
+      if (std::string literal = literalOf(*parser, type); !literal.empty())
         choices.push_back(literal);
     bool isList = rule == P::RuleFunction || rule == P::RuleList || rule == P::RuleEnumerators ||
                   rule == P::RuleValues || dynamic_cast<P::CallContext *>(parser->getContext()) ||
@@ -239,6 +239,12 @@ private:
 };
 
 } // namespace
+
+std::string literalOf(const antlr4::Parser &parser, size_t type) {
+  std::string literal{parser.getVocabulary().getLiteralName(type)};
+  // Newer versions of ANTLR escape this one twice.
+  return literal == R"('\u003F')" ? "'?'" : literal;
+}
 
 std::shared_ptr<antlr4::ANTLRErrorStrategy> makeRecovery(const Source &source, ir::Range range,
                                                          std::vector<ir::Range> &dropped,

@@ -5,9 +5,13 @@
 
 namespace antlr4 {
 class ANTLRErrorStrategy;
-}
+class Parser;
+} // namespace antlr4
 
 namespace brcc {
+
+/// The text of a type of token, in quotes, or nothing if its text varies.
+std::string literalOf(const antlr4::Parser &parser, size_t type);
 
 /// Thrown for an error, already reported, from which the parser cannot go on.
 struct UnrecoverableError {};
