@@ -97,11 +97,7 @@ def stage(build: Path, folder: Path) -> None:
         ignore=shutil.ignore_patterns("__pycache__", "_prefix", ".*"),
     )
     cmake("--install", build, "--component", "wheel", "--prefix", folder / "brook/_prefix")
-
-    script = folder / f"{STEM}.data/scripts/brcc"
-    script.parent.mkdir(parents=True)
-    shutil.copyfile(HERE / "brcc.py", script)
-    script.chmod(0o755)
+    shutil.copy(HERE / "_brook_brcc.py", folder)
     prepare_metadata_for_build_wheel(str(folder))
 
 
@@ -157,6 +153,7 @@ def prepare_metadata_for_build_wheel(
     (folder / "WHEEL").write_text(
         f"Wheel-Version: 1.0\nGenerator: brook_backend\nRoot-Is-Purelib: false\nTag: {TAG}\n"
     )
+    (folder / "entry_points.txt").write_text("[console_scripts]\nbrcc = _brook_brcc:main\n")
     for each in LICENSES:
         shutil.copyfile(each, folder / "licenses" / each.name)
     return folder.name
