@@ -5,16 +5,16 @@
 namespace brook::detail {
 namespace {
 
-thread_local Interruptible *current;
+thread_local Interruptible *innermost;
 thread_local unsigned commitments;
 
 } // namespace
 
 Interruptible::Interruptible(Hook hook, void *context) : hook_(hook), context_(context) {
-  current = hook ? this : nullptr;
+  innermost = hook ? this : nullptr;
 }
 
-Interruptible::~Interruptible() { current = nullptr; }
+Interruptible::~Interruptible() { innermost = nullptr; }
 
 bool Interruptible::poll() {
   const auto now = std::chrono::steady_clock::now();
@@ -28,9 +28,9 @@ bool Interruptible::poll() {
 Committed::Committed() { ++commitments; }
 Committed::~Committed() { --commitments; }
 
-bool mayBeInterrupted() { return current != nullptr; }
-bool isInterrupted() { return current && current->poll(); }
-bool mayBeAbandoned() { return current && commitments == 0; }
+bool mayBeInterrupted() { return innermost != nullptr; }
+bool isInterrupted() { return innermost && innermost->poll(); }
+bool mayBeAbandoned() { return innermost && commitments == 0; }
 
 void abandonIfInterrupted() {
   if (mayBeAbandoned() && isInterrupted())
