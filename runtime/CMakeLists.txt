@@ -27,8 +27,6 @@ brook_use_runtime_internals(brook)
 brook_embed(brook src/debug/reproduce.c.in src/opencl/library/counts.cl src/opencl/library/flags.cl
   src/opencl/library/move.cl src/opencl/library/sort.cl src/opencl/library/self_test.cl)
 brook_embed(brook src/opencl/fill.cl)
-set_source_files_properties(src/capi/boundary.cpp PROPERTIES
-  COMPILE_DEFINITIONS "BROOK_VERSION=\"${PROJECT_VERSION}\"")
 
 # The same code as libbrook.so.1. No libbrook.so leads to it, so that -lbrook means the archive.
 file(CONFIGURE OUTPUT shared.cpp CONTENT "")

@@ -96,7 +96,10 @@ def small_launches(cxx: Any) -> None:
         require((ours.r.numpy() == wanted).all() and cxx.checksum() == wanted.sum(), name)
         for peer, (_, result) in peers.items():
             require((result() == wanted).all(), f"{peer}'s {name}")
-        cells = [f"{times[n] * 1e6:.1f}" if n in times else "" for n in (*list(runs)[:2], "CuPy", "Numba")]
+        cells = [
+            f"{times[n] * 1e6:.1f}" if n in times else ""
+            for n in (*list(runs)[:2], "CuPy", "Numba")
+        ]
         print(f"| {label} | {' | '.join(cells)} |")
 
 

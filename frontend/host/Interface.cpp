@@ -13,6 +13,14 @@ std::vector<uint64_t> widened(const std::vector<uint32_t> &extents) {
   return {extents.begin(), extents.end()};
 }
 
+/// A struct's has the namespaces and structs around it.
+std::string qualifiedName(const ir::Type &type) {
+  std::string_view host = type.record ? std::string_view(type.record->hostName) : "";
+  host = host.substr(0, host.find('<'));
+  const size_t first = host.find("::"), last = host.rfind("::");
+  return cat(first == last ? "" : host.substr(first + 2, last - first), type.name());
+}
+
 class Describer {
 public:
   Describer(const Source &source, const Analysis &analysis) : source(source), analysis(analysis) {}
@@ -58,7 +66,7 @@ private:
   size_t numberOf(const ir::Type &type) {
     const bool isBool = type.nominal && type.nominal->kind == ir::Nominal::Kind::StoredBool;
     const ir::Type plain = type.record ? ir::Type(*type.record) : ir::Type(type.scalar, type.width);
-    Interface::Type described{isBool ? "bool" : plain.name(),
+    Interface::Type described{isBool ? "bool" : qualifiedName(plain),
                               isBool ? ir::Scalar::Bool : plain.scalar, plain.width, plain.size()};
     const std::pair key(type.record, described.name);
     if (const auto known = numbers.find(key); known != numbers.end())

@@ -9,6 +9,8 @@ constexpr std::string_view magic = "brook module ", version = BROOK_MODULE_VERSI
 
 } // namespace
 
+const char *moduleVersion() { return BROOK_MODULE_VERSION; }
+
 std::string sealed(std::string_view values) {
   return cat(magic, version, ' ', checksumOf(values), '\n', values);
 }

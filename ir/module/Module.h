@@ -22,6 +22,9 @@ std::string writeModule(const Module &module, std::string_view interface = {});
 /// source nests, so it needs a large stack.
 Module readModule(std::string_view bytes);
 
+/// brcc's version, a dash, and a hash of the format.
+const char *moduleVersion();
+
 /// Adds the first line to the values.
 std::string sealed(std::string_view values);
 /// Checks the first line, and returns the values. Throws BadModule.

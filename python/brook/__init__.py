@@ -27,7 +27,7 @@ from ._magic import load_ipython_extension
 from ._module import Module, compile, load
 from ._stream import Stream, asstream
 
-__version__: str = _native.lib.brook_version().decode()
+__version__: str = _native.lib.brook_version().decode().partition("-")[0]
 
 __all__ = [
     "CompileError",

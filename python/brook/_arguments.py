@@ -122,4 +122,6 @@ def conversion_cost(parameter: Parameter, value: Any) -> int:
     if wanted.names is not None:
         return 0
     natural = np.asarray(value).dtype
-    return 0 if natural == wanted else 1 if natural.kind == wanted.kind else 2
+    if natural.kind == wanted.kind:
+        return int(natural != wanted)
+    return 2 if natural.itemsize <= wanted.itemsize else 3

@@ -95,10 +95,11 @@ def _as_struct(value: Any, dtype: Dtype, what: str) -> Array:
         items = [_as_struct(item, dtype, what) for item in value]
         return np.stack(items).astype(dtype) if items else np.zeros(0, dtype)
     names = dtype.names or ()
-    if isinstance(value, (np.void, np.ndarray)) and value.dtype.names == names:
+    is_record = isinstance(value, (np.void, np.ndarray)) and value.dtype.names == names
+    if is_record or (isinstance(value, dict) and set(value) == set(names)):
         value = tuple(value[name] for name in names)
-    elif isinstance(value, dict) and set(value) == set(names):
-        value = tuple(value[name] for name in names)
+    if isinstance(value, tuple) and not value:
+        return np.zeros((), dtype)
     if not isinstance(value, tuple) or len(value) != len(names):
         raise TypeError(f"{what} takes a struct: a record, tuple or dict of {', '.join(names)}")
     record = np.zeros((), dtype)

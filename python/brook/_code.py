@@ -32,7 +32,8 @@ class Code:
             native = pointer.contents
             element = described_element(native, self.elements)
             self.elements[ctypes.addressof(native)] = element
-            if native.scalar == _native.STRUCT:
+            # That is the name of a struct that has none.
+            if native.scalar == _native.STRUCT and native.name != b"struct":
                 self.structs[text(native.name)] = element
 
     def instances(self) -> list[Instance]:

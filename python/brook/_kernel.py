@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ._arguments import WrongDtype, conversion_cost
 from ._arrays import NUMBERS, is_untyped
 from ._code import Instance, Parameter
@@ -19,6 +21,7 @@ from ._shapes import Domain
 from ._stream import Stream, as_shape
 
 _MOST_PLANS = 256
+_PLAIN = (Stream, type(None), *NUMBERS)
 _SUFFIXES = {Role.CONSTANT: "", Role.GATHER: "[]", Role.SCATTER: "[]"}
 _PREFIXES = {Role.OUTPUT: "out ", Role.SCATTER: "out ", Role.REDUCE: "reduce ", Role.VOUT: "vout "}
 
@@ -66,23 +69,31 @@ class Kernel:
         call = self._plans.get(key)
         if call is not None:
             return call(args)
-        plan = self._choose(args, list(kwargs))
-        if self._is_repeatable(plan, args):
-            if len(self._plans) >= _MOST_PLANS:
-                self._plans.clear()
-            self._plans[key] = plan.call_with_streams
-        return plan.call(args)
+        return self._call_anew(key, args, list(kwargs))
 
-    def _is_repeatable(self, plan: Plan, args: Sequence[Any]) -> bool:
-        """Whether the key of these arguments decides their plan."""
-        if not plan.takes_whole_streams(args):
-            return False
-        plain = (Stream, type(None), *NUMBERS)
-        return len(self._candidates) == 1 or all(isinstance(value, plain) for value in args)
+    def _call_anew(self, key: tuple[Any, ...], args: Sequence[Any], names: list[str]) -> Any:
+        """For arrays and views, whose types do not tell their shapes, and for a first call."""
+        details = [_details_of(value) for value in args]
+        full_key = (None, *details, *names)
+        call = self._plans.get(full_key)
+        if call is not None:
+            return call(args)
+        plan = self._choose(args, names)
+        if len(self._plans) >= _MOST_PLANS:
+            self._plans.clear()
+        streams = plan.streams_among(args)
+        types_decide = len(self._candidates) == 1 or all(isinstance(a, _PLAIN) for a in args)
+        if types_decide and all(type(each) is Stream and each._key for each in streams):
+            self._plans[key] = plan.call_with_streams
+        elif all(details) and not any(map(is_untyped, streams)):
+            self._plans[full_key] = plan.call
+        return plan.call(args)
 
     def _choose(self, args: Sequence[Any], names: list[str]) -> Plan:
         if not self._candidates:
-            made = ", ".join(f'{self.__name__}["{split_template(i.name)[1]}"]' for i in self._instances)
+            made = ", ".join(
+                f'{self.__name__}["{split_template(i.name)[1]}"]' for i in self._instances
+            )
             raise TypeError(f"{self._name}: its arguments cannot choose an instance; write {made}")
         plans: list[tuple[tuple[int, int], Plan]] = []
         failures: list[tuple[Instance, Exception]] = []
@@ -119,7 +130,7 @@ class Kernel:
         message = f"{self._name}: {error}"
         if isinstance(error, WrongDtype):
             message += self._advice_on_instances(instance, error)
-        return (TypeError if isinstance(error, TypeError) else type(error))(message)
+        return TypeError(message) if isinstance(error, TypeError) else type(error)(message)
 
     def _advice_on_instances(self, instance: Instance, error: WrongDtype) -> str:
         base, arguments = split_template(instance.name)
@@ -155,7 +166,9 @@ class Kernel:
 
     __iter__ = None
 
-    def domain(self, shape: int | Sequence[int], start: int | Sequence[int] | None = None) -> Kernel:
+    def domain(
+        self, shape: int | Sequence[int], start: int | Sequence[int] | None = None
+    ) -> Kernel:
         """The same kernel, which runs only `shape` positions from `start`."""
         extents = as_shape(shape)
         origin = (0,) * len(extents) if start is None else as_shape(start)
@@ -192,6 +205,15 @@ def _restore(code: Any, numbers: list[int], name: str, domain: Any, is_chosen: b
 
 class _WrongArity(TypeError):
     pass
+
+
+def _details_of(value: Any) -> Any:
+    """All that a plan depends on; None if that takes longer to find than a plan."""
+    if isinstance(value, Stream):
+        return value.dtype, value.shape, value._key is None
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape
+    return type(value) if isinstance(value, _PLAIN) else None
 
 
 def _names_of(instance: Instance) -> list[str]:

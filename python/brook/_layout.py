@@ -64,7 +64,9 @@ class Layout(NamedTuple):
         """From bytes to elements that take the trailing axes; None if those are not whole."""
         rank = len(self.shape) - len(tail)
         size = itemsize * math.prod(tail)
-        strides = [stride * (extent != 1) for extent, stride in zip(self.shape[:rank], self.strides)]
+        strides = [
+            stride * (extent != 1) for extent, stride in zip(self.shape[:rank], self.strides)
+        ]
         if not Layout(0, tail, self.strides[rank:]).is_dense(itemsize):
             return None
         if any(number % size for number in (self.offset, *strides)):
@@ -100,7 +102,8 @@ class Layout(NamedTuple):
 
 
 def _position(index: Any, extent: int) -> int:
-    if isinstance(index, bool) or not hasattr(index, "__index__") or getattr(index, "ndim", 0):
+    is_array = hasattr(index, "ndim") and index.ndim > 0
+    if isinstance(index, bool) or is_array or not hasattr(index, "__index__"):
         raise IndexError(
             "a stream takes integers, slices, None and ... as indices, not "
             f"{type(index).__name__}; use a gather, or index stream.numpy()"

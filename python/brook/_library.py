@@ -136,7 +136,9 @@ def sum(
     source = _scalars(x, "the elements")
     own = source.element.dtype
     usual = {"b": np.int64, "i": np.int64, "u": np.uint64}.get(own.kind, own)
-    return _total(_SUM, source, require_canonical(usual if dtype is None else dtype), axis, keepdims)
+    return _total(
+        _SUM, source, require_canonical(usual if dtype is None else dtype), axis, keepdims
+    )
 
 
 def minimum(x: Any, axis: int | Sequence[int] | None = None, *, keepdims: bool = False) -> Any:

@@ -31,8 +31,9 @@ class Module:
             overloads.setdefault(split_template(instance.name)[0], []).append(instance)
         members: dict[str, Any] = {name: each.dtype for name, each in code.structs.items()}
         members.update((name, Kernel(name, instances)) for name, instances in overloads.items())
-        for name, member in members.items():
-            self.__add(name, member)
+        # A struct comes before those inside it, so that it is not taken for a namespace.
+        for name in sorted(members, key=lambda each: each.count("::")):
+            self.__add(name, members[name])
 
     def __add(self, name: str, member: Any) -> None:
         outer, inside, rest = name.partition("::")

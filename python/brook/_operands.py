@@ -55,7 +55,9 @@ def passing(operands: Sequence[Operand]) -> Iterator[list[Handle]]:
     has_views = any(stream._key is None for _, stream in streams)
     try:
         arrays.send()
-        with views_lock if has_views else contextlib.nullcontext():
+        with contextlib.ExitStack() as held:
+            if has_views:
+                held.enter_context(views_lock)
             staged = _bind_streams(streams)
             yield [operand.handle for operand in operands]
             for stream, copy in staged:

@@ -113,14 +113,13 @@ class Plan:
             indices[parameter] = count
             count += 1
         results = [index for parameter, index in indices.items() if parameter.is_result]
-        self._results: Callable[[Sequence[Any]], Any] = (
-            operator.itemgetter(*results) if results else lambda _: None
-        )
+        self._results: Callable[[Sequence[Any]], Any] = lambda _: None
+        if results:
+            self._results = operator.itemgetter(*results)
         self._is_plain = not (self._constants or self._totals or self._vouts or self._domain)
 
-    def takes_whole_streams(self, arguments: Sequence[Any]) -> bool:
-        values = [arguments[index] for _, index, _ in self._streams]
-        return all(type(value) is Stream and value._key for value in values)
+    def streams_among(self, arguments: Sequence[Any]) -> list[Any]:
+        return [arguments[index] for _, index, _ in self._streams]
 
     def call_with_streams(self, arguments: Sequence[Any]) -> Any:
         """For whole streams, which most often have the right form already."""

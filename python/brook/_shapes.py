@@ -79,5 +79,7 @@ def plan_map(
     if len(asked.shape) != len(shape) or any(a > b for a, b in zip(asked.end, shape)):
         raise ShapeError(f"the domain ends at {asked.end}, which is not within {shape}")
     if not is_implied and asked.end != shape:
-        raise ShapeError(f"with a domain and no output, the first input must have the shape {shape}")
+        raise ShapeError(
+            f"with a domain and no output, the first input must have the shape {shape}"
+        )
     return shape, asked

@@ -25,8 +25,8 @@ _MOST_AXES = 32
 
 
 def as_shape(shape: int | Sequence[int]) -> Shape:
-    extents = shape if np.iterable(shape) else [shape]
-    return tuple(map(operator.index, extents))  # type: ignore[arg-type]
+    extents: Any = shape if np.iterable(shape) else [shape]
+    return tuple(map(operator.index, extents))
 
 
 class Stream:
@@ -47,7 +47,10 @@ class Stream:
         element, extents = element_of(require_canonical(base)), as_shape(shape) + tail
         if min(extents, default=0) < 0:
             raise ShapeError(f"the shape {extents} has a negative extent")
-        if len(extents) > _MOST_AXES or math.prod(filter(None, extents)) > _MOST_BYTES // element.size:
+        if (
+            len(extents) > _MOST_AXES
+            or math.prod(filter(None, extents)) > _MOST_BYTES // element.size
+        ):
             raise ShapeError(f"the shape {extents} is too large")
         self._become(Blueprint(element, extents).make()[0])
 
@@ -97,7 +100,9 @@ class Stream:
             return None
         layout = self._layout.in_elements(element.tail, self._dtype.itemsize)
         box = layout and layout.box_in(whole)
-        return new_handle(lib.brook_stream_view, handle, *map(words, box), MAX_RANK) if box else None
+        return (
+            new_handle(lib.brook_stream_view, handle, *map(words, box), MAX_RANK) if box else None
+        )
 
     def numpy(self) -> Array:
         """A copy on the host, after all the kernels that write it."""
@@ -143,11 +148,12 @@ class Stream:
         if not isinstance(index, str):
             parts = index if isinstance(index, tuple) else (index,)
             return self._view(self._layout.indexed(parts), self._dtype)
-        if index not in (self._dtype.names or ()):
+        fields = self._dtype.fields
+        if fields is None or index not in fields:
             raise KeyError(f"a stream of {self._dtype} has no field '{index}'")
         base, axes = split_axes(self._dtype[index])
         offset, shape, strides = self._layout
-        offset += (self._dtype.fields or {})[index][1]
+        offset += fields[index][1]
         strides += dense_strides(axes, base.itemsize)
         return self._view(Layout(offset, shape + axes, strides), base)
 

@@ -4,6 +4,7 @@
 #include "codegen/passes/Passes.h"
 #include "codegen/passes/Pipeline.h"
 #include "frontend/Compilation.h"
+#include "frontend/host/Interface.h"
 #include "ir/Analysis.h"
 #include "ir/module/Module.h"
 #include "tests/fuzz/EveryForm.h"
@@ -28,7 +29,9 @@ std::vector<std::string> valuesOfSeeds(const char *folder) {
     options.source.contents = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
     Compilation compilation(options);
     if (!compilation.diagnostics.failed())
-      modules.emplace_back(ir::unsealed(ir::writeModule(compilation.analysis.module)));
+      modules.emplace_back(ir::unsealed(ir::writeModule(
+          compilation.analysis.module,
+          ir::writeInterface(interfaceOf(compilation.source, compilation.analysis)))));
   }
   return modules;
 }
@@ -60,6 +63,7 @@ int main(int argc, char **argv) {
       damage(values, seeds[random() % seeds.size()], random);
     ir::Module module;
     try {
+      ir::readInterface(ir::sealed(values));
       module = ir::readModule(ir::sealed(values));
       ++accepted;
       addChecks(module);

@@ -36,7 +36,9 @@ def views(draw, shape):
     for _ in range(draw(st.integers(0, 3))):
         kind = draw(st.sampled_from(["index", "index", "transpose", "reshape"]))
         if kind == "index":
-            index = draw(arrays.basic_indices(probe.shape, allow_newaxis=True, allow_ellipsis=False))
+            index = draw(
+                arrays.basic_indices(probe.shape, allow_newaxis=True, allow_ellipsis=False)
+            )
             parts = (*(index if isinstance(index, tuple) else (index,)), ...)
             steps.append(lambda a, parts=parts: a[parts])
         elif kind == "transpose":

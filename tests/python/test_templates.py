@@ -21,6 +21,11 @@ kernel void kind(uchar y<>, out int r<>) { r = 2; }
 template <class T> struct Pair { T first, second; };
 kernel void swap(Pair<int> p<>, out Pair<int> r<>) { r.first = p.second; r.second = p.first; }
 
+namespace a { struct Item { int n; }; }
+struct Item { struct Part { float x; } part; };
+struct Nothing {};
+kernel void items(Nothing none, a::Item i<>, out Item r<>) { r.part.x = i.n; }
+
 enum class Side : short { Left, Right };
 kernel void is_right(Side side<>, fixed level<>, out float r<>) {
   r = side == Side::Right ? level : -1;
@@ -75,7 +80,9 @@ def test_an_instance_by_name(t):
 
 
 def test_a_missing_instance_says_what_to_write(t):
-    with pytest.raises(TypeError, match=r"astype\(np.float32\), or add 'template kernel scale<long>;'"):
+    with pytest.raises(
+        TypeError, match=r"astype\(np.float32\), or add 'template kernel scale<long>;'"
+    ):
         t.scale(2, np.arange(3, dtype=np.int64))
 
 
@@ -93,3 +100,8 @@ def test_struct_templates_enums_and_fixed_point(t):
     assert t.swap(np.array([(1, 2)], t["Pair<int>"]))[0].tolist() == (2, 1)
     r = t.is_right(np.array([0, 1], np.int16), np.array([255, 255], np.uint8))
     assert_array_equal(r, [-1, 1])
+
+
+def test_structs_of_one_name_and_an_empty_one(t):
+    assert t.a.Item.names == ("n",) and t.Item["part"] == t["Item::Part"]
+    assert t.items((), np.array([(3,)], t.a.Item))[0]["part"]["x"] == 3

@@ -5,7 +5,6 @@
 #ifndef BROOK_CAPI_H
 #define BROOK_CAPI_H
 
-/* NOLINTBEGIN(modernize-*, performance-enum-size): this is C. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,6 +25,7 @@ typedef enum brook_status {
 
 /* Why the thread's last call that did not return BROOK_OK failed. It lasts until the next such. */
 const char *brook_error(void);
+/* Such as "0.1.0-1a2b3c4d". It reads only the modules whose first line has the same. */
 const char *brook_version(void);
 
 /* Types */
@@ -234,6 +234,5 @@ const char *brook_take_output(size_t *size);
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*, performance-enum-size) */
 
 #endif

@@ -1,6 +1,7 @@
 #include "capi/boundary.h"
 
 #include "debug/print.h"
+#include "ir/module/Module.h"
 
 #include <array>
 #include <cstring>
@@ -82,7 +83,7 @@ void releaseSafely(void (*release)(const void *), const void *object) noexcept {
 using namespace brook::detail;
 
 const char *brook_error() { return capi::state.error.data(); }
-const char *brook_version() { return BROOK_VERSION; }
+const char *brook_version() { return ir::moduleVersion(); }
 
 void brook_set_interrupt(int (*hook)(void *), void *context) {
   capi::state.hook = hook;
