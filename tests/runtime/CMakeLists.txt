@@ -50,7 +50,6 @@ function(add_sanitized_runtime name sanitizers)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories(${runtime} PRIVATE "$<TARGET_PROPERTY:brook,INCLUDE_DIRECTORIES>")
   brook_use_runtime_internals(${runtime})
-  target_compile_definitions(${runtime} PRIVATE "BROOK_VERSION=\"${PROJECT_VERSION}\"")
   target_compile_options(${runtime}
     PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
   target_link_options(${runtime} INTERFACE -fsanitize=${sanitizers})
