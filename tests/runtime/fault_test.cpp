@@ -63,6 +63,17 @@ TEST_CASE("a launch that finds the device full is tried once more") {
   CHECK(twice.lines("kernel 'twice' .*the device is out of memory") == 1);
 }
 
+TEST_CASE("a failure late in a long run of launches leaves no result") {
+  Environment environment{throughLayer, "LAYER_GPUS=1", "BRT_FUSE=0"};
+  RUN(healthy, "long_run", environment);
+  CHECK(healthy.out + healthy.err == "244 \n");
+  environment.emplace_back("LAYER_FAIL_CALL=clEnqueueNDRangeKernel:400");
+  RUN(run, "long_run", environment);
+  CHECK(run.status == 1);
+  CHECK(run.out.empty());
+  CHECK(run.lines("failed: .*CL_OUT_OF_RESOURCES") > 0);
+}
+
 TEST_CASE("a forked child may exit, and stops with a message if it uses the device") {
   // A sanitizer's child hangs if another thread held its allocator's lock at the fork.
   const Outcome run = runProgram({PLAIN_SCENARIOS_PATH, "forking"});

@@ -214,3 +214,25 @@ TEST_CASE("threads launch at once, on every device, and share an input") {
   for (unsigned t = 0; t < totals.size(); ++t)
     CHECK(totals[t] == 64 * (50 + t));
 }
+
+TEST_CASE("threads keep the order of long runs of small launches") {
+  const auto run = [](int length) {
+    Ints expected = counting(length);
+    auto s = streamOf(expected);
+    for (int step = 0; step < 1500; ++step) {
+      const auto next = typedStream<int>({static_cast<unsigned>(length)});
+      mirror_step(step, s, next);
+      mirror_step(-1, next, s);
+      for (int &value : expected)
+        value = ((value * 3 + step) % 1009 * 3 - 1) % 1009;
+      if (step % 700 == 699) {
+        CHECK(contents(s) == expected);
+        s = streamOf(expected = counting(length));
+      }
+    }
+    CHECK(contents(s) == expected);
+  };
+  std::thread other(run, 7);
+  run(33);
+  other.join();
+}

@@ -153,7 +153,12 @@ struct Fence {
   virtual bool reached() = 0;
 };
 
-enum class Wait : bool { No, Yes };
+enum class Wait : uint8_t {
+  No,
+  Yes,
+  /// Only the thread's present call needs the data, so an interrupted wait may leave it out.
+  UnlessInterrupted
+};
 
 /// Where a device's floats may depart from IEEE 754, as OpenCL allows.
 struct Arithmetic {
@@ -200,9 +205,6 @@ public:
   /// Sends all work so far on its way. Whoever waits for it learns of a failure.
   virtual void start() noexcept {}
   virtual void finish() = 0;
-  /// Comes before a wait whose result is worthless to a thread that is interrupted. Says whether to
-  /// go on.
-  virtual bool isStillAwaited() { return true; }
 
   /// What calls are fused for; null if each runs as it comes.
   virtual const brcc::Target *fusionTarget() const { return nullptr; }

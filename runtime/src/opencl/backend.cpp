@@ -129,10 +129,11 @@ public:
   void start() noexcept override { clFlush(queue_.get()); }
   void finish() override {
     refuseInForkedChild();
-    queue_.catchUpOrAbandon();
-    queue_.finish();
+    if (!mayBeAbandoned())
+      queue_.finish();
+    else if (!queue_.finishUnlessInterrupted())
+      abandonIfInterrupted();
   }
-  bool isStillAwaited() override { return !mayBeInterrupted() || queue_.finishUnlessInterrupted(); }
 
   const brcc::Target *fusionTarget() const override {
     return settings().fuses ? &queue_.device.target : nullptr;

@@ -124,6 +124,7 @@ void BufferPool::recycle(DeviceBuffer *buffer) {
 Word BufferPool::shrinkTo(Word bytes) {
   const Word before = idleBytes_;
   while (idleBytes_ > bytes || idle_.size() > tuning::mostIdleBuffers) {
+    queue_.awaitPosted();
     idleBytes_ -= idle_.back()->bytes;
     idle_.pop_back();
   }

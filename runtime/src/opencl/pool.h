@@ -14,6 +14,8 @@ struct DeviceBuffer final : Buffer {
   OwnedMemory memory;
   /// Unlike a handle, this is never used twice.
   Word serial = 0;
+  /// The driver has taken a dispatch with it, and so has found room for it.
+  mutable std::atomic<bool> isPlaced = false;
   /// The program's own memory, if the buffer lies there. It may start within a cache line.
   const void *borrowed = nullptr;
 };

@@ -89,7 +89,8 @@ bool Program::Setting::holds(const KernelArgument &argument) const {
          std::memcmp(bytes.data(), argument.bytes.data(), bytes.size()) == 0;
 }
 
-cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
+template <class Set>
+cl_kernel Program::withArguments(std::span<const KernelArgument> arguments, Set set) {
   auto chosen = std::ranges::find_if(instances_, [&](const Instance &each) {
     return each.settings.empty() || std::ranges::equal(each.settings, arguments, &Setting::holds);
   });
@@ -101,6 +102,8 @@ cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
 
   auto &[kernel, settings] = instances_.back();
   settings.resize(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    settings[i].bytes.reserve(arguments[i].bytes.size());
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     if (settings[i].holds(arguments[i]))
       continue;
@@ -109,14 +112,42 @@ cl_kernel Program::withArguments(std::span<const KernelArgument> arguments) {
     settings[i].bytes.clear();
     if (region) {
       cl_mem memory = memoryOf(*region);
-      CL_CALL(clSetKernelArg, kernel.get(), i, sizeof(cl_mem), static_cast<void *>(&memory));
+      set(kernel.get(), i, sizeof(cl_mem), static_cast<void *>(&memory));
       settings[i].serial = deviceBuffer(*region).serial;
     } else {
-      CL_CALL(clSetKernelArg, kernel.get(), i, bytes.size(), bytes.data());
+      set(kernel.get(), i, bytes.size(), bytes.data());
       settings[i].bytes.assign(bytes.begin(), bytes.end());
     }
   }
   return kernel.get();
+}
+
+// Nothing that the caller could mend may go wrong with it.
+bool Program::mayBePosted(std::span<const KernelArgument> arguments, const Range &range) const {
+  return dispatched_ && range.items[0] * range.items[1] * range.items[2] < tuning::flushItems &&
+         std::ranges::all_of(
+             arguments,
+             [](const KernelArgument &each) {
+               return !each.region || deviceBuffer(*each.region).isPlaced;
+             });
+}
+
+void Program::post(std::span<const KernelArgument> arguments, const Range &range) {
+  queue_.post([&](Courier::Parcel &parcel) {
+    parcel.range = range;
+    for (unsigned axis = 0; axis < 3; ++axis)
+      parcel.range.items[axis] = roundUp(range.items[axis], range.group[axis]);
+    // An argument that is noted as set must reach the driver, so nothing may throw halfway.
+    size_t bytes = 0;
+    for (const KernelArgument &each : arguments)
+      bytes += each.bytes.size() + sizeof(cl_mem);
+    parcel.values.reserve(bytes);
+    parcel.arguments.reserve(arguments.size());
+    parcel.kernel =
+        withArguments(arguments, [&](cl_kernel, cl_uint index, size_t size, const void *value) {
+          parcel.setArgument(index, size, value);
+        });
+  });
 }
 
 void Program::enqueue(std::span<const KernelArgument> arguments, const Range &range,
@@ -127,7 +158,16 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
   const std::lock_guard lock(mutex_);
   if (!program_)
     throw Refused("the driver has refused it before");
-  cl_kernel kernel = withArguments(arguments);
+  if (!stopwatch && mayBePosted(arguments, range) && queue_.prefersPosting()) {
+    if (accepted)
+      *accepted = true;
+    return post(arguments, range);
+  }
+  queue_.awaitPosted();
+  cl_kernel kernel =
+      withArguments(arguments, [](cl_kernel own, cl_uint index, size_t size, const void *value) {
+        CL_CALL(clSetKernelArg, own, index, size, value);
+      });
   const bool isFirst = !dispatched_;
   Size3 offset{};
   for (offset[2] = 0; offset[2] < items[2]; offset[2] += most[2])
@@ -146,6 +186,9 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
       };
       queue_.submit({profile::Activity::Kernel, label}, send, stopwatch);
     }
+  for (const KernelArgument &each : arguments)
+    if (each.region)
+      deviceBuffer(*each.region).isPlaced.store(true, std::memory_order_release);
   if (stopwatch || items[0] * items[1] * items[2] >= tuning::flushItems)
     queue_.flush();
   // PoCL compiles on its own threads at the first dispatch, and makes static objects as it goes.
@@ -158,6 +201,7 @@ void Program::enqueue(std::span<const KernelArgument> arguments, const Range &ra
 
 void Program::retire() {
   const std::lock_guard lock(mutex_);
+  queue_.awaitPosted();
   instances_.clear();
   program_.reset();
 }

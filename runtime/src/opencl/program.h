@@ -58,7 +58,10 @@ private:
   };
 
   Instance makeInstance() const;
-  cl_kernel withArguments(std::span<const KernelArgument> arguments);
+  /// `set` takes the kernel, and the index, size and value of each argument that changes.
+  template <class Set> cl_kernel withArguments(std::span<const KernelArgument> arguments, Set set);
+  bool mayBePosted(std::span<const KernelArgument> arguments, const Range &range) const;
+  void post(std::span<const KernelArgument> arguments, const Range &range);
 
   Queue &queue_;
   OwnedProgram program_;

@@ -16,12 +16,18 @@ Queue::Queue(DeviceInfo info) : device(std::move(info)), profiling_(settings().p
     timed_ = std::move(queue_);
     queue_.reset(CL_MAKE(clCreateCommandQueue, context(), device.id, 0));
   }
+  courier_ = std::make_unique<Courier>(queue_.get());
+}
+
+bool Queue::prefersPosting() const {
+  return device.isGpu() && !profiling_ && !threadIsExiting() && courier_->takesNext();
 }
 
 OwnedEvent Queue::marker() {
   cl_event event = nullptr;
   CL_CALL(clEnqueueMarkerWithWaitList, get(), 0, nullptr, &event);
   OwnedEvent owned(event);
+  courier_->requireSuccess();
   flush();
   return owned;
 }
@@ -31,24 +37,23 @@ void Queue::flush() { CL_CALL(clFlush, get()); }
 void Queue::finish() {
   profile::Waiting waiting("the device");
   CL_CALL(clFinish, get());
+  courier_->requireSuccess();
   waiting.end();
   if (profiling_)
     collectTimings();
 }
 
 bool Queue::finishUnlessInterrupted() {
-  if (mayBeInterrupted()) {
-    const profile::Waiting waiting("the device");
-    if (!waitUnlessInterrupted(marker(), device.isCpu()))
-      return false;
+  if (!mayBeInterrupted()) {
+    finish();
+    return true;
   }
-  finish();
-  return true;
-}
-
-void Queue::catchUpOrAbandon() {
-  if (mayBeAbandoned() && !finishUnlessInterrupted())
-    abandonIfInterrupted();
+  profile::Waiting waiting("the device");
+  const bool hasFinished = waitUnlessInterrupted(marker(), device.isCpu());
+  waiting.end();
+  if (profiling_)
+    collectTimings();
+  return hasFinished;
 }
 
 // A queue may wait for another's event only once that other has been flushed.

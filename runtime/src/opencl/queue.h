@@ -3,6 +3,7 @@
 
 #include "base/backend.h"
 #include "base/profile.h"
+#include "opencl/courier.h"
 #include "opencl/discovery.h"
 #include "opencl/stopwatch.h"
 #include "opencl/waits.h"
@@ -20,12 +21,25 @@ public:
   explicit Queue(DeviceInfo info);
 
   cl_context context() const { return context_.get(); }
-  cl_command_queue get() const { return queue_.get(); }
-
-  /// Where a command that is submitted with this stopwatch must go.
-  cl_command_queue get(const Stopwatch *stopwatch) const {
-    return stopwatch && timed_ ? timed_.get() : get();
+  /// For a command that follows all so far.
+  cl_command_queue get() const {
+    courier_->giveWay();
+    return queue_.get();
   }
+
+  /// Where a dispatch that is submitted with this stopwatch must go, after `awaitPosted`.
+  cl_command_queue get(const Stopwatch *stopwatch) const {
+    return stopwatch && timed_ ? timed_.get() : queue_.get();
+  }
+
+  /// Whether `post` should take a small launch that needs no event.
+  bool prefersPosting() const;
+  template <class Pack> void post(Pack pack) {
+    courier_->post(pack);
+    limitBacklog();
+  }
+  /// Comes before any other dispatch, and before a kernel or a buffer is changed or released.
+  void awaitPosted() const { courier_->catchUp(); }
 
   /// Enqueues one command that the host does not wait for. `enqueue` takes the place for its event,
   /// which may be null.
@@ -64,9 +78,6 @@ public:
   void finish();
   /// The same, but returns false if the thread is interrupted first.
   bool finishUnlessInterrupted();
-  /// Comes before a wait that cannot be cut short. If the thread's call may be abandoned, this
-  /// waits for all work so far, and throws if it is interrupted.
-  void catchUpOrAbandon();
 
   DeviceInfo device;
   std::function<void()> onShortage;
@@ -90,6 +101,7 @@ private:
   /// OpenCL's profiling slows every command of its queue, so timed ones go here. Null if the main
   /// queue has profiling anyway.
   OwnedQueue timed_;
+  std::unique_ptr<Courier> courier_;
   std::atomic<unsigned> submitted_ = 0;
   std::mutex mutex_;
   OwnedEvent milestone_;

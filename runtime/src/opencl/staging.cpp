@@ -52,6 +52,31 @@ void Staging::transfer(Direction direction, cl_mem memory, size_t offset,
   });
 }
 
+bool Staging::fetch(cl_mem memory, size_t offset, std::span<std::byte> host, bool mayStop) {
+  const std::lock_guard lock(mutex_);
+  if (lanes_.empty()) {
+    if (mayStop && !queue_.finishUnlessInterrupted())
+      return false;
+    lanes_.push_back({makeSlot(), makeSlot()});
+  }
+  Slot &slot = lanes_[0][0];
+  send(slot, Direction::ToHost, memory, offset, host.size());
+  if (!mayStop)
+    waitFor(slot.busy);
+  else if (!waitUnlessInterrupted(slot.busy, false))
+    return false;
+  std::memcpy(host.data(), slot.data, host.size());
+  return true;
+}
+
+void Staging::send(Slot &slot, Direction direction, cl_mem memory, size_t offset, size_t size) {
+  cl_event event = nullptr;
+  queue_.withRoom(
+      [&] { enqueueBytes(queue_.get(), direction, memory, offset, size, slot.data, &event); });
+  slot.busy.reset(event);
+  queue_.flush();
+}
+
 void Staging::mapAndCopy(Direction direction, cl_mem memory, size_t offset,
                          std::span<std::byte> host) {
   const bool toDevice = direction == Direction::ToDevice;
@@ -77,26 +102,20 @@ void Staging::pipeline(Lane &lane, Direction direction, cl_mem memory, size_t of
                        std::span<std::byte> host) {
   const size_t chunks = divideUp(host.size(), chunk);
   const auto sizeOf = [&](size_t i) { return std::min(chunk, host.size() - i * chunk); };
-  const auto send = [&](size_t i) {
-    cl_event event = nullptr;
-    queue_.withRoom([&] {
-      enqueueBytes(queue_.get(), direction, memory, offset + i * chunk, sizeOf(i), lane[i % 2].data,
-                   &event);
-    });
-    lane[i % 2].busy.reset(event);
-    queue_.flush();
+  const auto sendChunk = [&](size_t i) {
+    send(lane[i % 2], direction, memory, offset + i * chunk, sizeOf(i));
   };
   if (direction == Direction::ToHost)
-    send(0);
+    sendChunk(0);
   for (size_t i = 0; i < chunks; ++i) {
     const Slot &slot = lane[i % 2];
     if (direction == Direction::ToDevice) {
       waitFor(slot.busy);
       std::memcpy(slot.data, &host[i * chunk], sizeOf(i));
-      send(i);
+      sendChunk(i);
     } else {
       if (i + 1 < chunks)
-        send(i + 1);
+        sendChunk(i + 1);
       waitFor(slot.busy);
       std::memcpy(&host[i * chunk], slot.data, sizeOf(i));
     }

@@ -18,6 +18,8 @@ public:
 
   /// Returns when the host's memory is no longer needed.
   void transfer(Direction direction, cl_mem memory, size_t offset, std::span<std::byte> host);
+  /// Downloads at most a chunk from a GPU. Returns false if `mayStop` and an interrupt comes first.
+  bool fetch(cl_mem memory, size_t offset, std::span<std::byte> host, bool mayStop);
 
 private:
   /// A pinned chunk, and the last command that uses it.
@@ -29,6 +31,7 @@ private:
   /// One thread's pair: it copies to or from one while the device works on the other.
   using Lane = std::array<Slot, 2>;
 
+  void send(Slot &slot, Direction direction, cl_mem memory, size_t offset, size_t size);
   void mapAndCopy(Direction direction, cl_mem memory, size_t offset, std::span<std::byte> host);
   void pipeline(Lane &lane, Direction direction, cl_mem memory, size_t offset,
                 std::span<std::byte> host);

@@ -1,5 +1,6 @@
 #include "opencl/transfers.h"
 
+#include "base/interrupt.h"
 #include "base/settings.h"
 #include "opencl/tuning/memory.h"
 
@@ -72,18 +73,22 @@ void Transfers::enqueueTransfer(Direction direction, const Region &region, std::
   }
 }
 
-void Transfers::transferNow(Direction direction, const Region &region, std::byte *host) {
-  queue_.catchUpOrAbandon();
+void Transfers::transferNow(Direction direction, const Region &region, std::byte *host,
+                            bool mayStop) {
+  // Only an ordinary command has the event that a profile times.
+  if (direction == Direction::ToHost && region.bytes() <= tuning::pinnedDownloadBytes &&
+      isContiguous(region.view) && !queue_.device.isCpu() && !settings().profile)
+    return staging_.fetch(memoryOf(region), startOf(region), {host, region.bytes()}, mayStop)
+               ? queue_.finish()
+               : abandonIfInterrupted();
+  // Once a command has the host's memory, there is no leaving it.
+  if (mayStop && !queue_.finishUnlessInterrupted())
+    return abandonIfInterrupted();
   const SettleOnFailure settle(queue_);
   const bool isInPlace = deviceBuffer(region).borrowed == host;
   if ((region.bytes() < tuning::parallelTransferBytes && !isInPlace) ||
       !isContiguous(region.view)) {
-    // Only an ordinary command has the event that a profile times.
-    if (direction == Direction::ToHost && region.bytes() <= tuning::pinnedDownloadBytes &&
-        isContiguous(region.view) && !queue_.device.isCpu() && !settings().profile)
-      staging_.transfer(direction, memoryOf(region), startOf(region), {host, region.bytes()});
-    else
-      enqueueTransfer(direction, region, host);
+    enqueueTransfer(direction, region, host);
     return queue_.finish();
   }
   // The kernels that come before get their own wait, and so stay out of the span.
@@ -121,13 +126,14 @@ void Transfers::upload(const Region &destination, const void *source) {
     uploadLater(destination, source);
   else
     transferNow(Direction::ToDevice, destination,
-                static_cast<std::byte *>(const_cast<void *>(source)));
+                static_cast<std::byte *>(const_cast<void *>(source)), mayBeAbandoned());
 }
 
 void Transfers::download(const Region &source, void *destination, Wait wait) {
   countTransfer(profile::downloads, source.bytes());
-  if (wait == Wait::Yes)
-    return transferNow(Direction::ToHost, source, static_cast<std::byte *>(destination));
+  if (wait != Wait::No)
+    return transferNow(Direction::ToHost, source, static_cast<std::byte *>(destination),
+                       wait == Wait::Yes ? mayBeAbandoned() : mayBeInterrupted());
   const SettleOnFailure settle(queue_);
   enqueueTransfer(Direction::ToHost, source, static_cast<std::byte *>(destination));
   queue_.flush();

@@ -23,7 +23,8 @@ private:
 
   void uploadLater(const Region &destination, const void *source);
   void enqueueTransfer(Direction direction, const Region &region, std::byte *host);
-  void transferNow(Direction direction, const Region &region, std::byte *host);
+  /// With `mayStop`, an interrupt may keep it from starting.
+  void transferNow(Direction direction, const Region &region, std::byte *host, bool mayStop);
 
   Queue &queue_;
   Staging staging_;

@@ -95,9 +95,7 @@ void FusedLaunch::commit(unsigned operand) {
   const StreamState *state = streamOf(operand);
   if (!state) {
     const void *variable = callOf(operands_[operand]).data(operands_[operand].parameter);
-    if (backend_.isStillAwaited())
-      backend_.download(result, const_cast<void *>(variable), Wait::Yes);
-    return;
+    return backend_.download(result, const_cast<void *>(variable), Wait::UnlessInterrupted);
   }
   if (state->storage->isWhole(state->view))
     state->storage->replace(result.buffer);

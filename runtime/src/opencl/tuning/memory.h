@@ -14,6 +14,8 @@ inline constexpr unsigned backlogCommands = 4096;
 inline constexpr size_t readyArgumentSets = 4;
 /// A launch of this many work-items is sent to the device at once.
 inline constexpr size_t flushItems = 1 << 14;
+/// After so many smaller ones in a row, a GPU gets the next from another thread.
+inline constexpr unsigned launchesBeforeCourier = 32;
 
 /// Buffers above this size are rounded up by at most 1/32, so that near sizes share a pool entry.
 inline constexpr size_t exactBufferBytes = 64 * KiB;
