@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -46,10 +47,13 @@ def cupy_launches(values: Any) -> Launches:
 def numba_launches(values: Any) -> Launches:
     if not importlib.util.find_spec("numba"):
         return {}
+    # Numba's CUDA target still uses this name, which NumPy 2.5 has dropped.
+    vars(np).setdefault("row_stack", np.vstack)
     from numba import cuda
 
     if not cuda.is_available():
         return {}
+    warnings.filterwarnings("ignore", ".*Grid size")
 
     def saxpy_at(a: Any, x: Any, y: Any, r: Any) -> None:
         r[cuda.threadIdx.x] = a * x[cuda.threadIdx.x] + y[cuda.threadIdx.x]

@@ -111,6 +111,11 @@ class Instance:
             end = parameter.offset + struct.calcsize("=" + parameter.format())
         return struct.Struct(f"{layout}{self.block_size - end}x")
 
+    def launch(self, block: bytes) -> None:
+        status = lib.brook_launch(self.address, block, self.block_size)
+        if status or self.reports:
+            self.code.conclude(status, lib.brook_launch, self.address, block, self.block_size)
+
     def launch_over(self, block: bytes, start: Shape, shape: Shape) -> None:
         bounds = _native.words(start), _native.words(shape)
         self.code.call(lib.brook_launch_over, self.address, block, len(block), len(shape), *bounds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import operator
 import struct
 from collections.abc import Callable, Sequence
@@ -11,15 +12,13 @@ from typing import Any
 import numpy as np
 
 from ._arguments import as_constant, as_elements, shape_in_elements
-from ._arrays import NUMBERS, address_of
+from ._arrays import NUMBERS
 from ._code import Instance, Parameter
 from ._memory import Form, form_for
-from ._native import Role, lib
+from ._native import Role
 from ._operands import Operand, passing
 from ._shapes import Domain, Shapes, check_reduction, plan_map
 from ._stream import Blueprint, Stream, resized
-
-_launch = lib.brook_launch
 
 
 class Plan:
@@ -43,7 +42,7 @@ class Plan:
         self._streams: list[tuple[int, int, Form]] = []
         self._operands: list[tuple[int, int, Parameter]] = []
         self._outputs: list[tuple[int, Blueprint]] = []
-        self._totals: list[tuple[int, Parameter]] = []
+        self._totals: list[tuple[int, Any, Any]] = []
         self._vouts: list[tuple[int, int | None, Form]] = []
         self._number_parameters: list[Parameter] = []
 
@@ -107,7 +106,9 @@ class Plan:
             if parameter.role == Role.OUTPUT:
                 self._outputs.append((slot, Blueprint(parameter.element, shape)))
             elif parameter.role == Role.REDUCE:
-                self._totals.append((slot + 1, parameter))
+                element = parameter.element
+                dtype = np.dtype((element.dtype, element.tail))
+                self._totals.append((slot + 1, ctypes.c_char * element.size, dtype))
             else:
                 self._vouts.append((slot, None, Form(parameter.element, (0,))))
             indices[parameter] = count
@@ -155,11 +156,7 @@ class Plan:
             arguments = (*arguments, stream)
         if not self._is_plain:
             return self._run_in_full(arguments, members)
-        block = self._pack_block(members)
-        instance = self.instance
-        status = _launch(instance.address, block, instance.block_size)
-        if status or instance.reports:
-            instance.code.conclude(status, _launch, instance.address, block, len(block))
+        self.instance.launch(self._pack_block(members))
         return self._results(arguments)
 
     def _pack_block(self, members: list[Any]) -> bytes:
@@ -176,17 +173,18 @@ class Plan:
         for slot, index, parameter in self._constants:
             constant = as_constant(parameter.element, arguments[index], _what(parameter))
             members[slot] = constant.item() if parameter.is_number else constant.tobytes()
-        totals = [np.zeros(each.element.tail, each.element.dtype) for _, each in self._totals]
-        for (slot, _), total in zip(self._totals, totals):
-            members[slot] = address_of(total)
+        totals = []
+        for slot, room, _ in self._totals:
+            totals.append(room())
+            members[slot] = ctypes.addressof(totals[-1])
         for slot, _, form in self._vouts:
             members[slot] = form.create()
         block = self._pack_block(members)
         if self._domain:
             self.instance.launch_over(block, *self._domain)
         else:
-            self.instance.code.call(_launch, self.instance.address, block, len(block))
-        made: list[Any] = [total[()] for total in totals]
+            self.instance.launch(block)
+        made = [np.frombuffer(a, dtype)[0] for a, (_, _, dtype) in zip(totals, self._totals)]
         for slot, given, form in self._vouts:
             items = resized(form.element, members[slot])
             if given is None:
