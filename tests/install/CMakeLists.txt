@@ -6,7 +6,7 @@ set(environment ${BROOK_TEST_CACHE}
 
 set(routes install command pkg-config find-package layouts manual fetch-content requirements)
 if(BROOK_WHEEL)
-  list(APPEND routes wheel)
+  list(APPEND routes wheel pip-git)
 endif()
 if(BROOK_DPKG_SHLIBDEPS)
   list(APPEND routes debian)
