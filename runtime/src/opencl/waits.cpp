@@ -23,16 +23,15 @@ bool sleepUntilComplete(cl_event event) {
   return isComplete(event);
 }
 
-/// A GPU's driver may call milliseconds late. Its own wait spins too.
+/// A GPU's driver may call milliseconds late, and even a yield may take microseconds. The driver's
+/// own wait spins too.
 bool spinUntilComplete(cl_event event) {
   constexpr std::chrono::microseconds nap{100};
   const auto restless = std::chrono::steady_clock::now() + Interruptible::tick;
   while (!isComplete(event)) {
     if (isInterrupted())
       return false;
-    if (std::chrono::steady_clock::now() < restless)
-      std::this_thread::yield();
-    else
+    if (std::chrono::steady_clock::now() > restless)
       std::this_thread::sleep_for(nap);
   }
   return true;
