@@ -17,6 +17,8 @@ struct DriverFaults {
   bool losesPaddedStructs = false;
   /// It is wrong about whether a widened int is less than a constant.
   bool misordersLongs = false;
+  /// After a barrier that a group may skip, it can send all work-items the way of the first.
+  bool followsFirstItem = false;
 };
 
 /// Which of OpenCL's extensions for atomics on 64 bits a device has.

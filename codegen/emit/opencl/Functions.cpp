@@ -1,6 +1,7 @@
 // Functions, tables, and the statements that OpenCL spells in its own way.
 #include "codegen/emit/Log.h"
 #include "codegen/emit/opencl/Writer.h"
+#include "codegen/passes/SkippedBarriers.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -129,9 +130,42 @@ std::string Writer::definition() {
   out.open(head(parameters));
   for (const std::string &copy : copies)
     out.line(copy);
-  block(function.body);
+  if (!function.effects.barrier || !program.faults.followsFirstItem)
+    block(function.body);
+  else if (function.isEntry && hasTangledBarriers(function))
+    bodyWithOneBarrier();
+  else
+    block(withBarriersAfterLoops(function.body));
   out.close('\n');
   return out.text();
+}
+
+// Each wait jumps to the one barrier, and back. Clang keeps the variables of a block that a goto
+// enters. The barrier at the top only stops LLVM from joining the two tests of the stage.
+void Writer::bodyWithOneBarrier() {
+  ir::Module arena;
+  const ir::Block body = withOwnBarriers(arena, function);
+  unsigned count = 0;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) { count += stmt.kind == Kind::Barrier; });
+  stage = scope.claim("stage");
+  out.line("int ", stage, " = 0;");
+  out.line("brook_again: barrier(CLK_LOCAL_MEM_FENCE);");
+  out.open("switch (", stage, ')');
+  for (unsigned wait = 1; wait <= count; ++wait)
+    out.line("case ", wait, ": goto brook_after_", wait, ';');
+  out.close();
+  block(body);
+  out.line(stage, " = 0;");
+  out.line("brook_wait: barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+  out.line("if (", stage, " != 0) goto brook_again;");
+}
+
+void Writer::barrier(const ir::Stmt &stmt) {
+  if (stage.empty())
+    return out.line("barrier(CLK_LOCAL_MEM_FENCE",
+                    stmt.carries<ir::LocalMemoryOnly>() ? "" : " | CLK_GLOBAL_MEM_FENCE", ");");
+  ++waits;
+  out.line(stage, " = ", waits, "; goto brook_wait; brook_after_", waits, ":;");
 }
 
 // It writes the pointer, and gives the declaration of the shape.
@@ -255,9 +289,7 @@ std::string Writer::moveRun(const ir::Stmt &stmt) {
 
 void Writer::action(const ir::Stmt &stmt) {
   switch (stmt.kind) {
-  case Kind::Barrier:
-    return out.line("barrier(CLK_LOCAL_MEM_FENCE",
-                    stmt.carries<ir::LocalMemoryOnly>() ? "" : " | CLK_GLOBAL_MEM_FENCE", ");");
+  case Kind::Barrier: return barrier(stmt);
   case Kind::Atomic: return out.line(atomic(stmt), ';');
   case Kind::Store: return out.line(laneStore(stmt), ';');
   case Kind::LoadRun:

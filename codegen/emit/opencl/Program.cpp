@@ -30,8 +30,9 @@ Printed print(const ir::Module &module, const std::vector<const ir::Function *> 
   std::vector<const ir::Function *> functions = ir::withCallees(entries);
   Program program(module, ir::recordsIn(functions));
   program.text = cat(variant.wide ? "#define BROOK_WIDE\n" : "",
-                     variant.misordersLongs ? "#define BROOK_MISORDERS_LONGS\n" : "");
+                     variant.faults.misordersLongs ? "#define BROOK_MISORDERS_LONGS\n" : "");
   program.wideAtomics = variant.wideAtomics;
+  program.faults = variant.faults;
   program.needSection("prelude");
   for (const ir::Function *function : functions)
     program.functionName(*function);

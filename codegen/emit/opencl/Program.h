@@ -49,6 +49,7 @@ public:
   GlobalNames names;
   std::string text;
   WideAtomics wideAtomics = WideAtomics::Extended;
+  DriverFaults faults;
 
 private:
   std::string repack(const ir::Type &type, const std::string &value, bool packing);

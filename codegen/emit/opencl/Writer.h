@@ -22,6 +22,8 @@ private:
   std::string declaration(const ir::Variable &variable, const ir::Expr &value) override;
   void action(const ir::Stmt &stmt) override;
   void beforeLoop(const ir::Stmt &loop) override;
+  void bodyWithOneBarrier();
+  void barrier(const ir::Stmt &stmt);
   std::string head(const std::vector<std::string> &parameters);
   std::string pointerTo(const ir::Variable &indexed, bool restricted);
   std::string window(const ir::Variable &variable, const ir::Expr &value);
@@ -74,6 +76,9 @@ private:
   Program &program;
   std::unordered_map<const ir::Variable *, std::string> shapes;
   std::string log;
+  /// Where all waits share one barrier: the variable that numbers them, and how many there are.
+  std::string stage;
+  unsigned waits = 0;
 };
 
 /// Whether a function receives this parameter as a pointer to one value.

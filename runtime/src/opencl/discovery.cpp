@@ -31,11 +31,13 @@ bool hasExtension(cl_device_id device, const char *name) {
              .find(text(' ', name, ' ')) != std::string::npos;
 }
 
+constexpr std::string_view pocl = "Portable Computing Language";
+
 /// Few programs use vectors of 16 or pass data between groups, and drivers get those wrong in ways
 /// that no short test finds.
 bool isTested(const std::string &platform) {
-  return platform == "Portable Computing Language" || platform == "Intel(R) OpenCL" ||
-         platform == "Oclgrind" || platform == "NVIDIA CUDA";
+  return platform == pocl || platform == "Intel(R) OpenCL" || platform == "Oclgrind" ||
+         platform == "NVIDIA CUDA";
 }
 
 std::string shortcomingOf(cl_device_id device) {
@@ -84,7 +86,7 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .computeUnits = std::max(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U),
                  .largestGroup = property<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                  .groupLimits = groupLimitsOf(id),
-                 .faults = {},
+                 .faults = {.followsFirstItem = info.platformName == pocl},
                  .localBytes = info.localMemory,
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
                  .isTested = info.isTested,
