@@ -24,6 +24,17 @@ Enclosure ownerOfBrace(const Source &source, uint32_t brace) {
   return Enclosure::Block;
 }
 
+/// Whether the braces before a token are those of a constraint, as in `requires requires(T t) {}`.
+bool followsRequirements(const Source &source, uint32_t token) {
+  if (source[token - 1] != "}")
+    return false;
+  uint32_t opener = source.skipBack(token);
+  if (source[opener - 1] == ")")
+    opener = source.skipBack(opener);
+  return opener > 1 && source[opener - 1] == "requires" &&
+         source[opener - 2].isOneOf("requires", "&&", "||", "and", "or");
+}
+
 } // namespace
 
 bool isName(const Token &token) {
@@ -77,8 +88,9 @@ uint32_t endOfInitializer(const Source &source, uint32_t equals) {
 
 uint32_t startOfStatement(const Source &source, uint32_t token) {
   uint32_t opener = source.openerAround(token);
-  for (unsigned steps = 0; ++steps < longestHead && token - 1 > opener &&
-                           !source[token - 1].isOneOf("", ";", "{", "}");)
+  for (unsigned steps = 0;
+       ++steps < longestHead && token - 1 > opener &&
+       (!source[token - 1].isOneOf("", ";", "{", "}") || followsRequirements(source, token));)
     token = source.skipBack(token);
   return token;
 }
