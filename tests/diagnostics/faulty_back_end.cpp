@@ -9,6 +9,6 @@ int main() {
   Diagnostics diagnostics;
   Source source({.path = "empty.br", .contents = ""}, diagnostics);
   diagnostics.report(diag::Internal)
-      << opencl::validate("kernel void k(global float *r) { *r = missing; }");
+      << opencl::validate("kernel void k(global float *r) { *r = x; }");
   std::fputs(renderText(source, diagnostics.sorted(), false).c_str(), stdout);
 }

@@ -1,10 +1,10 @@
 """Has npy-tool load what NumPy wrote, and NumPy load what the tool saved."""
 
+import ctypes
 import io
 import itertools
 import os
 import resource
-import shutil
 import signal
 import stat
 import struct
@@ -351,9 +351,9 @@ class Saving(ToolTest):
         super().setUp()
         self.saved.write_bytes(b"old")
 
-    def check_untouched(self, *others):
+    def check_untouched(self):
         self.assertEqual((self.folder / "out.npy").read_bytes(), b"old")
-        self.assertCountEqual(os.listdir(self.folder), ["in.npy", "out.npy", *others])
+        self.assertCountEqual(os.listdir(self.folder), ["in.npy", "out.npy"])
 
     def test_no_room(self):
         def limit_files():
@@ -369,14 +369,17 @@ class Saving(ToolTest):
         self.assertEqual(self.saved.read_bytes(), b"old")
 
     def test_no_permission(self):
-        self.tool = shutil.copy(self.tool, self.folder / "tool")
-        nobody = {"user": 65534} if os.geteuid() == 0 else {}
+        def obey_permissions():
+            drop_capability, override_permissions = 24, 1
+            if os.geteuid() == 0:
+                assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
+
         for folder_mode, file_mode in (0o777, 0o444), (0o555, 0o666):
             self.saved.chmod(file_mode)
             self.folder.chmod(folder_mode)
             message = f"cannot save '{self.saved}': Permission denied"
-            self.check_refused("float", self.array, message, **nobody)
-            self.check_untouched("tool")
+            self.check_refused("float", self.array, message, preexec_fn=obey_permissions)
+            self.check_untouched()
 
     def test_stream_with_an_error(self):
         self.check_refused("failed", self.array, "the stream has an error", "pointer is null")

@@ -102,7 +102,8 @@ set(sanitizer_options
   "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.supp'"
   "TSAN_OPTIONS=ignore_noninstrumented_modules=1")
 # The loader opens every driver, and Mesa's leak from libraries that are gone when LeakSanitizer looks.
-find_file(BROOK_POCL_ICD pocl.icd PATHS "${BROOK_CONDA}/etc/OpenCL/vendors" NO_DEFAULT_PATH)
+find_file(BROOK_POCL_ICD pocl.icd PATHS "${BROOK_CONDA}/etc/OpenCL/vendors" /etc/OpenCL/vendors
+  NO_DEFAULT_PATH)
 if(BROOK_POCL_ICD)
   list(APPEND sanitizer_options "OCL_ICD_VENDORS=${BROOK_POCL_ICD}")
 endif()
