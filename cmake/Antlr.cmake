@@ -44,6 +44,10 @@ function(brook_check_antlr)
   endif()
   set(BROOK_ANTLR_VERSION ${tool} PARENT_SCOPE)
   brook_require_version("ANTLR (${BROOK_ANTLR})" ${tool} 4.9 4.13 antlr4 antlr=4.13)
+  # Earlier runtimes of 4.9 lack a header that this tool's code needs.
+  if(text MATCHES "Version 4\\.9\\.3" AND NOT EXISTS "${BROOK_ANTLR_INCLUDE}/support/Casts.h")
+    set(tool 4.9.3)
+  endif()
   if(runtime AND NOT runtime VERSION_EQUAL tool)
     brook_problem("ANTLR's tool (${BROOK_ANTLR}) is version ${tool}, but its C++ runtime \
 (${BROOK_ANTLR_INCLUDE}) is ${runtime}. They must agree."
