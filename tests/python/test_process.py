@@ -17,6 +17,8 @@ turns = int(turns * 2 / seconds) + 1
 def interrupt_soon():
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
 """
+# No faster form arrives after that.
+STEADY = {"BRT_OPT": "2", "BRT_TUNE": "0"}
 STREAM = "brook.asstream(np.arange(64, dtype=np.uint32))"
 
 
@@ -44,7 +46,7 @@ except KeyboardInterrupt:
         print("interrupted")
 print(earlier.numpy(), int(m.add(1, 2)))
 """
-    assert script(SLOW.format(x=x) + text).stdout == "interrupted\n[1 2 3] 3\n"
+    assert script(SLOW.format(x=x) + text, **STEADY).stdout == "interrupted\n[1 2 3] 3\n"
 
 
 @pytest.mark.parametrize("runtime", ["opencl", "cpu"])
@@ -73,7 +75,7 @@ wanted = m.spin(turns // 2, x).numpy()
 interrupt_soon()
 print((m.spin(turns // 2, x).numpy() == wanted).all(), seen)
 """
-    printed = script(SLOW.format(x=STREAM) + text).stdout
+    printed = script(SLOW.format(x=STREAM) + text, **STEADY).stdout
     assert printed.startswith("True") and "signal's handler" in printed
 
 
@@ -90,7 +92,7 @@ while is_waiting:
     time.sleep(0.001)
 print(ticks)
 """
-    assert int(script(SLOW.format(x=STREAM) + text).stdout) > 20
+    assert int(script(SLOW.format(x=STREAM) + text, **STEADY).stdout) > 20
 
 
 def test_threads_share_kernels_and_one_stream(script):

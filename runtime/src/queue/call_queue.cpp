@@ -63,7 +63,8 @@ template <class Action> void CallQueue::locked(Throws throws, Action action) {
   std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) {
     const profile::Waiting waiting("another thread to hand calls to the device");
-    while (!lock.try_lock_for(Interruptible::tick))
+    // GCC 12's ThreadSanitizer does not see a lock that is timed by the steady clock.
+    while (!lock.try_lock_until(std::chrono::system_clock::now() + Interruptible::tick))
       abandonIfInterrupted();
   }
   if (throws != Throws::Never)
