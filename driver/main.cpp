@@ -41,8 +41,11 @@ int perform(Options &options) {
       options.command == Command::Run || options.command == Command::Reference ||
       options.command == Command::Serve)
     options.frontend.source.host = Toolchain(options).describe();
-  if (options.readsStandardInput && !(options.frontend.source.contents = readStandardInput()))
-    return SourceErrors;
+  if (options.readsStandardInput) {
+    options.frontend.source.contents = readStandardInput();
+    if (!options.frontend.source.contents)
+      return SourceErrors;
+  }
   switch (options.command) {
   case Command::Compile: return compileFiles(options);
   case Command::Build:

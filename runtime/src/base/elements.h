@@ -15,7 +15,7 @@ using Bytes = std::vector<std::byte>;
 
 template <class T> T load(const std::byte *address) {
   T value;
-  std::memcpy(&value, address, sizeof value);
+  std::memcpy(static_cast<void *>(&value), address, sizeof(T));
   return value;
 }
 
