@@ -34,6 +34,8 @@ dependencies:
   - libboost-headers
   - make
   - matplotlib-base
+  - mpfr
+  - mpmath
   - nbclient
   - numpy
   - pip

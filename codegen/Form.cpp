@@ -9,7 +9,7 @@ Form::Form(const ir::Module &module, const ir::Kernel &kernel, const Schedule &s
            const Target &target, const StepObserver &observe)
     : lowered(lower(arena, kernel, schedule, target, observe)) {
   opencl::Printed printed =
-      opencl::print(module, {lowered.entry}, {schedule.wide, target.faults, target.wideAtomics});
+      opencl::print(module, {lowered.entry}, {schedule.wide, target});
   source = std::move(printed.source);
   name = std::move(printed.entryNames[0]);
 }

@@ -227,7 +227,9 @@ private:
     else if (name == "fp-contract=off" || name == "fp-contract=on")
       options.frontend.language.contract = name.ends_with("on");
     else if (name == "fast-math")
-      options.fastMath = options.frontend.language.assumesFinite = true;
+      options.frontend.language.math = ir::Math::Fast;
+    else if (name == "vendor-math")
+      options.frontend.language.math = std::max(options.frontend.language.math, ir::Math::Vendor);
     else if (name == "diagnostics-format=sarif" || name == "diagnostics-format=text")
       options.sarif = name.ends_with("sarif");
     else if (name == "diagnostics-color" || name == "diagnostics-color=always" ||

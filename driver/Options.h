@@ -26,7 +26,6 @@ struct Options {
   std::vector<std::string> inputs;
   std::string output;
   FrontendOptions frontend;
-  bool fastMath = false;
   bool colour = false;
   bool sarif = false;
   bool fixes = false;

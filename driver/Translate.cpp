@@ -46,7 +46,7 @@ public:
     reportIf(unfixed);
     if (failed())
       return;
-    compilation.analysis.module.fastMath = options.fastMath;
+    compilation.analysis.module.math = options.frontend.language.math;
     generator.emplace(compilation.analysis.module,
                       ir::writeInterface(interfaceOf(compilation.source, compilation.analysis)));
     std::string fault = generator->fault();

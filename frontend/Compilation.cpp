@@ -21,11 +21,14 @@ Compilation::Compilation(const FrontendOptions &options)
 }
 
 ir::HostCode Compilation::hostCode(const std::string &outputFolder) const {
-  ir::HostCode code{rewrite(source, edits, outputFolder)};
+  // The generated header can still include a file that needs no other edit.
+  const Edits all = withSharedMath(source, outline, analysis, edits);
+  ir::HostCode code{rewrite(source, all, outputFolder)};
+  code.sharesMath = !analysis.sharedMath.empty();
   describeHeader(source, outline, analysis, edits, outputFolder, code);
   for (std::string_view name : analysis.scalarIntrinsics)
     code.scalarIntrinsics.emplace(name);
-  code.segments.back().text += agreementChecks(source, outline, analysis, edits);
+  code.segments.back().text += agreementChecks(source, outline, analysis, all);
   for (const auto &[name, isStillMeant] : edits.yielded)
     code.yielded.insert(name);
   code.undefined = edits.undefined;

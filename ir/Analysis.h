@@ -11,9 +11,6 @@ bool overwrites(const Function &function, const Variable &output);
 /// The nodes of a block with its calls inlined and its marked loops unrolled, saturating.
 uint64_t expandedSize(const Block &block);
 
-/// A division or square root of floats, which OpenCL lets a device round in another way.
-bool isLooselyRounded(const Expr &expr);
-
 /// For x, y, z and w: how many positions a launch may have before the kernel would see instance()
 /// wrap.
 std::array<uint64_t, 4> positionLimits(const Function &kernel);

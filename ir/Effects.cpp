@@ -19,7 +19,7 @@ void include(Effects &effects, const Effects &callee) {
   effects.usesRace |= callee.usesRace;
   effects.wideAtomics |= callee.wideAtomics;
   effects.needsBothHalves |= callee.needsBothHalves;
-  effects.looselyRounded |= callee.looselyRounded;
+  effects.addsReals |= callee.addsReals;
   effects.loops |= callee.loops;
   effects.approximate |= callee.approximate;
   effects.usesDouble |= callee.usesDouble;
@@ -51,6 +51,7 @@ bool mayTruncate(const Expr &expr) {
 void noteAtomic(Effects &effects, const Stmt &stmt) {
   const Type &type = stmt.operands[0].type;
   effects.atomics = true;
+  effects.addsReals |= stmt.atomic() == Atomic::Add && isReal(type.scalar);
   effects.usesRace |= exchanges(stmt.atomic());
   if (type.size() != 8)
     return;
@@ -94,7 +95,6 @@ Effects effectsOf(const Function &function) {
       effects.usesRace = true;
       effects.needsBothHalves |= expr.type.size() == 8;
     }
-    effects.looselyRounded |= isLooselyRounded(expr);
     effects.approximate |= expr.intrinsic && expr.intrinsic->approximate;
     if (expr.variable && expr.variable->role == Role::Table)
       effects.tables.insert(expr.variable);
@@ -125,11 +125,6 @@ bool completes(const Stmt &stmt) {
 }
 
 } // namespace
-
-bool isLooselyRounded(const Expr &expr) {
-  return expr.type.scalar == Scalar::Float &&
-         (expr.op == Op::Divide || (expr.intrinsic && expr.intrinsic->name == "sqrt"));
-}
 
 uint64_t expandedSize(const Block &block) {
   uint64_t size = 0;

@@ -93,6 +93,8 @@ struct HostCode {
   std::vector<Offer> kernels;
   /// What plain functions need of brook::scalar_intrinsics.
   std::set<std::string> scalarIntrinsics;
+  /// They call brook/SharedMath.h.
+  bool sharesMath = false;
   /// The types that the header's users need, as C++.
   std::string headerTypes;
   /// Names that the runtime's headers must leave to the program, and macros that they must.

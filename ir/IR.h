@@ -161,6 +161,8 @@ struct Effects {
   bool reports = false;
   bool barrier = false;
   bool atomics = false;
+  /// One of them adds floating-point numbers, so the order shows in the last bits.
+  bool addsReals = false;
   /// It uses what one of the program's atomics returns, or has one that exchanges. Both depend on
   /// who wins a race.
   bool usesRace = false;
@@ -170,8 +172,8 @@ struct Effects {
   bool needsBothHalves = false;
   bool writes = false; ///< to anything that its caller can see
   bool loops = false;
+  /// It calls a math function whose exact result has no name in its type.
   bool approximate = false;
-  bool looselyRounded = false;
   bool usesDouble = false;
   /// It drops an integer's high bits, so that a count may wrap round long before it overflows.
   bool truncates = false;
@@ -198,6 +200,8 @@ struct Function {
   bool synthetic = false;
   /// Its parameters are too many or too wide to pass in a real call.
   bool inlined = false;
+  /// It seldom runs, so copies of it would only slow a build.
+  bool outlined = false;
   /// The intrinsic that a synthetic function computes, if any.
   const Intrinsic *implements = nullptr;
   /// Its clamps never branch, so that a driver can move them out of loops.
@@ -284,6 +288,13 @@ struct Position {
   uint32_t column = 0;
 };
 
+/// Whose math functions a device runs.
+enum class Math : uint8_t {
+  Own,    ///< those of ir/math/
+  Vendor, ///< the driver's
+  Fast,   ///< the driver's, and it may also use its faster, looser arithmetic
+};
+
 /// Owns all that the nodes point to. A pass adds new functions and leaves the old ones as they are.
 struct Module {
   std::deque<Record> records;
@@ -294,8 +305,7 @@ struct Module {
   std::vector<std::string> files;
   /// One for each token.
   std::vector<Position> positions;
-  /// Drivers may use their faster, looser arithmetic.
-  bool fastMath = false;
+  Math math = Math::Own;
 
   Variable &add(Variable variable) { return variables.emplace_back(std::move(variable)); }
   /// Also works out the function's effects.

@@ -26,6 +26,13 @@ namespace c = composite;
    "ref::bitsAs<ref::" #name "_t>($0)"}
 #define BUILT(name, parameters, domain, result, summary, ...)                                      \
   {name, parameters, domain, result, summary, {}, {}, false, __VA_ARGS__}
+#define ESTIMATE(operation, arguments, spelling)                                                   \
+  {.name = "$" #operation,                                                                         \
+   .parameters = (arguments),                                                                      \
+   .domain = Real,                                                                                 \
+   .result = R::Same,                                                                              \
+   .opencl = (spelling),                                                                           \
+   .isInternal = true}
 #define INTEGER_CHOICE(builtin)                                                                    \
   {.name = "$" #builtin,                                                                           \
    .parameters = "a, b",                                                                           \
@@ -67,6 +74,7 @@ constexpr Intrinsic table[] = {
     BUILT("cross", "a, b", Real3, R::Same, "Cross product.", c::cross),
     BUILT("degrees", "x", Real, R::Same, "Radians to degrees.", c::degrees),
     BUILT("distance", "a, b", Real, R::Scalar, "length(a - b).", c::distance),
+    ESTIMATE(divide, "x, y", "(($0) / ($1))"),
     BUILT("dot", "a, b", Number, R::Scalar, "Dot product.", c::dot),
     MATH1(erf, inexact, "The error function."),
     MATH1(erfc, inexact, "1 - erf(x)."),
@@ -79,8 +87,8 @@ constexpr Intrinsic table[] = {
     MATH1(floor, exact, "Rounds down."),
     {"fma", "a, b, c", Real, R::Same, "a * b + c with one rounding.", "fma($0, $1, $2)",
      "ref::fma($0, $1, $2)"},
-    MATH2(fmax, exact, "The greater; a NaN loses."),
-    MATH2(fmin, exact, "The lesser; a NaN loses."),
+    MATH2(fmax, exact, "The greater; a NaN loses, and 0 is above -0."),
+    MATH2(fmin, exact, "The lesser; a NaN loses, and -0 is below 0."),
     MATH2(fmod, exact, "The remainder of x / y, with the sign of x."),
     BUILT("frac", "x", Real, R::Same, "x - floor(x).", c::frac),
     BUILT("frc", "x", Real, R::Same, "The same as frac.", c::frac),
@@ -108,9 +116,9 @@ constexpr Intrinsic table[] = {
     MATH1(logb, exact, "The binary exponent."),
     BUILT("lrint", "x", Real, R::Long, "rint(x) as a long.", c::llrint),
     BUILT("lround", "x", Real, R::Long, "roundf(x) as a long.", c::llround),
-    BUILT("max", "a, b", Number, R::Same, "The greater; a NaN loses.", c::max),
+    BUILT("max", "a, b", Number, R::Same, "The greater; a NaN loses, and 0 is above -0.", c::max),
     INTEGER_CHOICE(max),
-    BUILT("min", "a, b", Number, R::Same, "The lesser; a NaN loses.", c::min),
+    BUILT("min", "a, b", Number, R::Same, "The lesser; a NaN loses, and -0 is below 0.", c::min),
     INTEGER_CHOICE(min),
     BUILT("modf", "x, out whole", Real, R::Same, "Splits x into a fraction and a whole part.",
           c::fraction, c::wholePart),
@@ -135,7 +143,7 @@ constexpr Intrinsic table[] = {
     BUILT("round", "x", Real, R::Same, "Rounds to the nearest whole number; halves go up.",
           c::round),
     {"roundf", "x", Real, R::Same, "C's round: halves go away from zero.", "round($0)",
-     "ref::round($0)"},
+     "ref::roundf($0)"},
     MATH1(rsqrt, inexact, "1 / sqrt(x)."),
     BUILT("saturate", "x", Real, R::Same, "clamp(x, 0, 1).", c::saturate),
     BUILT("scalbn", "x, exponent", Real, R::Same, "The same as ldexp.", c::scale),
@@ -147,6 +155,7 @@ constexpr Intrinsic table[] = {
     BUILT("smoothstep", "low, high, x", Real, R::Same, "A smooth rise from 0 at low to 1 at high.",
           c::smoothstep),
     MATH1(sqrt, exact, "Square root."),
+    ESTIMATE(sqrt, "x", "sqrt($0)"),
     BUILT("step", "edge, x", Real, R::Same, "0 if x < edge, else 1.", c::step),
     MATH1(tan, inexact, "Tangent."),
     MATH1(tanh, inexact, "Hyperbolic tangent."),

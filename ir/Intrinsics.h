@@ -40,7 +40,8 @@ struct Intrinsic {
   Domain domain;
   Result result;
   std::string_view summary;
-  /// For any width, with $0, $1, $2, the type $T and the width $N.
+  /// The driver's own, which ir/math/ may replace. For any width, with $0, $1, $2, the type $T
+  /// and the width $N.
   std::string_view opencl;
   /// For scalars; the back end applies it to each component.
   std::string_view reference;

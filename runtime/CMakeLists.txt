@@ -10,9 +10,21 @@ function(brook_use_runtime_internals target)
   target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endfunction()
 
+# The math functions for the host. No flag of the builder's may change their bits.
+add_executable(brook-write-math tools/write_math.cpp)
+target_link_libraries(brook-write-math PRIVATE brcc_host_files)
+set_target_properties(brook-write-math PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_custom_command(OUTPUT math.cpp COMMAND brook-write-math math.cpp DEPENDS brook-write-math)
+add_library(brook_math OBJECT "${CMAKE_CURRENT_BINARY_DIR}/math.cpp")
+set_target_properties(brook_math PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(brook_math PUBLIC include)
+target_compile_options(brook_math
+  PRIVATE -O2 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -Wno-unused-parameter
+          -Wno-unused-variable)
+
 # One archive holds the code generator too, so that a link line needs nothing more.
 add_library(brook STATIC ${sources} $<TARGET_OBJECTS:brcc_codegen_objects>
-  $<TARGET_OBJECTS:brcc_ir_objects> $<TARGET_OBJECTS:brcc_support_objects>)
+  $<TARGET_OBJECTS:brcc_ir_objects> $<TARGET_OBJECTS:brcc_support_objects> $<TARGET_OBJECTS:brook_math>)
 add_library(Brook::brook ALIAS brook)
 set_target_properties(brook PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(brook PUBLIC cxx_std_17)

@@ -104,9 +104,10 @@ GlobalNames::GlobalNames(const std::vector<const ir::Record *> &records, Dialect
 const std::string &GlobalNames::of(const ir::Function &function) {
   std::string &name = names[&function];
   if (name.empty())
-    name = function.isEntry || function.inlined ? scope.claim(function.name)
-           : function.synthetic                 ? scope.claimLegal(function.name)
-                                                : scope.claim(atFileScope(function.name, dialect));
+    name = function.isEntry     ? scope.claim(function.name)
+           : function.synthetic ? scope.claimLegal(function.name)
+           : function.inlined   ? scope.claim(function.name)
+                                : scope.claim(atFileScope(function.name, dialect));
   return name;
 }
 

@@ -10,8 +10,7 @@ namespace brcc::opencl {
 struct Variant {
   /// As in Schedule.
   bool wide = false;
-  DriverFaults faults;
-  WideAtomics wideAtomics = WideAtomics::Extended;
+  Target target;
 };
 
 struct Printed {

@@ -50,7 +50,7 @@ class Composer {
 public:
   Composer(Module &module, Fusion &fusion, const Recipe &recipe)
       : module(module), fusion(fusion), recipe(recipe), importer(module) {
-    module.fastMath = recipe.members[0].callee->module.fastMath;
+    module.math = recipe.members[0].callee->module.math;
     fusion = {recipe.kind, {}, recipe.values, recipe.footprint};
     for (const Member &member : recipe.members)
       functions.push_back(&importer.import(member.callee->module, *member.callee->kernel.function));
@@ -209,7 +209,7 @@ private:
     call.stage = member.stage;
     call.perRow = member.perRow;
     // A plain operator meets its input only in a tree, where a second copy would take room.
-    const bool hides = !call.folds() || kernel.effects.approximate || module.fastMath;
+    const bool hides = !call.folds() || module.math != Math::Own;
     for (size_t i = 0; i < call.links.size(); ++i) {
       Link &link = call.links[i];
       if (const Variable &parameter = *call.function->parameters[i]; isPosition(parameter.role))

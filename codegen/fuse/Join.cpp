@@ -96,8 +96,8 @@ private:
     const ir::Kernel &kernel = call().callee->kernel;
     const Domain &domain = call().work.domain;
     require(!kernel.hasGroups(), "it sets its own groups");
-    require(call().callee->module.fastMath == callOf(0).callee->module.fastMath,
-            "only one of them has fast math");
+    require(call().callee->module.math == callOf(0).callee->module.math,
+            "they were compiled with different kinds of math");
     if (kernel.isReduction()) {
       require(domain == group.domain && call().work.blocks == group.blocks, otherShape);
       require(kind == Kind::IntoFold ? group.first + recipe.members.size() == end

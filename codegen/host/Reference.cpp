@@ -173,10 +173,6 @@ private:
   }
 
   Code code(const Expr &expr) override {
-    return ir::isLooselyRounded(expr) ? cat("ref::loose(", exact(expr).text, ')') : exact(expr);
-  }
-
-  Code exact(const Expr &expr) {
     if (ir::isUnary(expr.op) || ir::isBinary(expr.op))
       return operation(expr);
     auto whole = [&] { return code(expr.operands[0]).within(Code::Primary); };
@@ -204,9 +200,8 @@ private:
     case Op::Intrinsic: {
       std::vector<std::string> arguments = texts(expr.operands);
       arguments.resize(3);
-      std::string call = fill(expr.intrinsic->reference,
-                              {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
-      return expr.intrinsic->approximate ? cat("ref::inexact(", call, ')') : call;
+      return fill(expr.intrinsic->reference,
+                  {{"0", arguments[0]}, {"1", arguments[1]}, {"2", arguments[2]}});
     }
     case Op::Call:
       return cat(prefix, pathOf(*expr.callee, globals), '(', join(texts(expr.operands)), ')');
@@ -252,6 +247,12 @@ public:
       parts.push_back(writeParts(runners, i));
     }
     return {declarations + bodies, runners.text(), std::move(parts)};
+  }
+
+  std::string definitionsOf(const std::vector<const ir::Function *> &functions) {
+    for (const ir::Function *function : functions)
+      define(*function);
+    return declarations + bodies;
   }
 
 private:
@@ -367,6 +368,11 @@ const char *cxxNameOf(Scalar scalar) {
   case Scalar::Double: break;
   }
   return ir::nameOf(scalar);
+}
+
+std::string writeFunctions(const ir::Module &module,
+                           const std::vector<const ir::Function *> &functions) {
+  return FileWriter(module, {}).definitionsOf(functions);
 }
 
 ReferenceCode writeReference(const ir::Module &module,

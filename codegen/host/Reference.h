@@ -21,6 +21,10 @@ ReferenceCode writeReference(const ir::Module &module,
                              const std::vector<const ir::Function *> &kernels,
                              const std::map<size_t, const ir::Function *> &calls);
 
+/// The same C++ for functions that use no struct, each under its own name.
+std::string writeFunctions(const ir::Module &module,
+                           const std::vector<const ir::Function *> &functions);
+
 /// A builtin scalar type as C++ spells it.
 const char *cxxNameOf(ir::Scalar scalar);
 

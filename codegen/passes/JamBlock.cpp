@@ -27,7 +27,7 @@ public:
         readSample(readSample) {}
 
   Function run() {
-    Function jammed{.synthetic = true, .inlined = true, .branchlessClamps = true};
+    Function jammed{.inlined = true, .branchlessClamps = true};
     for (const Variable *parameter : straight.parameters) {
       if (isSameForAllElements(*parameter)) {
         jammed.parameters.push_back(parameter);

@@ -48,7 +48,7 @@ bool isPortable(const Expr &constant) {
 /// Its operands are folded already.
 Expr folded(Expr expr) {
   std::vector<Expr> &operands = expr.operands;
-  if (operands.empty() || expr.op == Op::Call || isLooselyRounded(expr))
+  if (operands.empty() || expr.op == Op::Call)
     return expr;
   const Expr &first = operands[0], &last = operands.back();
   if (expr.op == Op::Swizzle && expr.type.isScalar())

@@ -41,6 +41,8 @@ struct Target {
   /// Its driver is one of those that the project is tested on.
   bool isTested = true;
   WideAtomics wideAtomics = WideAtomics::Extended;
+  /// It promises to round quotients and square roots of floats correctly.
+  bool roundsCorrectly = true;
 };
 
 } // namespace brcc

@@ -120,6 +120,12 @@ private:
       const Token &token = source[i];
       if (i > range.first && (token.fromMacro || token.begin != source[i - 1].end))
         text += ' ';
+      if (auto call = analysis.sharedMath.find(i); call != analysis.sharedMath.end()) {
+        preamble.insert("#include <brook/SharedMath.h>\n");
+        i = call->second;
+        text += sharedMathName(source, outline, i);
+        continue;
+      }
       bool lacksStd = source[i + 1].isOneOf("<", "(") && !source[i - 1].isOneOf("::", ".", "->") &&
                       source.system(token.text).spaces.contains("std") &&
                       !outline.names.contains(token.text) &&

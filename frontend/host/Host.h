@@ -52,6 +52,12 @@ void modernize(const Source &source, const Outline &outline, bool cLinkage, Edit
 /// Adds the cast that C++ needs in `p = malloc(n)`.
 void castAllocations(const Source &source, const Outline &outline, Edits &edits);
 
+/// The edits, with those that give plain functions the devices' math.
+Edits withSharedMath(const Source &source, const Outline &outline, const Analysis &analysis,
+                     Edits edits);
+/// What replaces the callee that ends in this token of Analysis::sharedMath.
+std::string sharedMathName(const Source &source, const Outline &outline, uint32_t name);
+
 /// The source with its edits, for a C++ file in `outputFolder`.
 std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &edits,
                                            const std::string &outputFolder);

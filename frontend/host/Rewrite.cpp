@@ -2,6 +2,7 @@
 // line keeps its number. A macro call with an edit inside it is written out expanded, and an
 // included file that holds an edit is written in place of its #include.
 #include "frontend/host/Host.h"
+#include "support/Checksum.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -24,6 +25,10 @@ std::string headerName(const fs::path &file, const fs::path &folder) {
     return cat('"', relative, '"');
   return cat('<', resolved(file).string(), '>');
 }
+
+/// Stands in for the `#pragma once` of a file that is written out, where a generated header would
+/// include it again.
+std::string onceMacro(const SourceFile &file) { return "BROOK_ONCE_" + checksumOf(file.text); }
 
 /// The files that hold an edit, or include one that does.
 std::set<fs::path> editedFiles(const Source &source, const Edits &edits) {
@@ -85,9 +90,9 @@ public:
     for (uint32_t file = 0; file < source.files.size(); ++file) {
       for (const Inclusion &inclusion : source.files[file].inclusions)
         patches[file].emplace(inclusion.begin, Patch{inclusion.end, {}, &inclusion});
-      // It has done its work, and the host compiler warns of it in a main file.
+      // The host compiler warns of it in a main file.
       for (auto [begin, end] : source.files[file].onceDirectives)
-        patches[file].emplace(begin, Patch{end});
+        patches[file].emplace(begin, Patch{.end = end, .text = "#define " + onceMacro(source.files[file])});
     }
   }
 
@@ -263,10 +268,12 @@ std::vector<ir::HostCode::Segment> rewrite(const Source &source, const Edits &ed
 std::function<std::optional<std::string>(uint32_t)>
 inclusionsFor(const Source &source, const Edits &edits, const std::string &outputFolder) {
   return [&, edited = editedFiles(source, edits)](uint32_t token) -> std::optional<std::string> {
-    const std::string &path = source.files[source[token].file].path;
-    if (source[token].file == 0 || edited.contains(resolved(path)))
+    const SourceFile &file = source.files[source[token].file];
+    if (source[token].file == 0 || edited.contains(resolved(file.path)))
       return {};
-    return cat("#include ", headerName(path, outputFolder), '\n');
+    const std::string directive = cat("#include ", headerName(file.path, outputFolder), '\n');
+    return file.onceDirectives.empty() ? directive
+                                       : cat("#ifndef ", onceMacro(file), '\n', directive, "#endif\n");
   };
 }
 

@@ -11,8 +11,8 @@ struct LanguageOptions {
   bool contract = true;
   /// Whether any vector may grow to a wider one, as Brook+ allowed without strong type checking.
   bool widensVectors = false;
-  /// Whether drivers may assume that no value is infinite or a NaN.
-  bool assumesFinite = false;
+  /// With fast math, drivers may also assume that no value is infinite or a NaN.
+  ir::Math math = ir::Math::Own;
   /// Whether to fill Analysis::uses, and Analysis::trees.
   bool recordUses = false, recordTrees = false;
 };
@@ -62,6 +62,9 @@ struct Analysis {
   std::set<uint32_t> launchedTypes;
   /// The intrinsics that plain functions apply to scalars, and that C++ lacks.
   std::set<std::string_view> scalarIntrinsics;
+  /// Where they call a math function whose bits the C library would choose: the last token of the
+  /// callee, by its first.
+  std::map<uint32_t, uint32_t> sharedMath;
   std::vector<Use> uses;
 };
 

@@ -22,6 +22,8 @@ Expr exactIntrinsic(std::string_view name, const Expr &a, const Expr &b) {
   ir::Scalar scalar = a.type.scalar;
   if (name == "$min" || name == "$max")
     return (ir::binary(Op::Less, a, b).integer != 0) == (name == "$min") ? a : b;
+  if ((name == "fmin" || name == "fmax") && a.real == b.real)
+    return std::signbit(a.real) == (name == "fmin") ? a : b;
   if (name == "fmin" || name == "fmax")
     return ir::real(scalar, name == "fmin" ? std::fmin(a.real, b.real) : std::fmax(a.real, b.real));
   if (name == "floor" || name == "ceil")

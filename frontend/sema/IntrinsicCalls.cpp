@@ -82,6 +82,10 @@ const ir::Intrinsic *intrinsicNamed(std::string_view name) {
 /// Host code runs this call too.
 void Analyzer::noteHostMeaning(const Expression &call, const std::vector<Value> &arguments) {
   const Token &name = source[call.token];
+  if (const ir::Intrinsic &intrinsic = *intrinsicNamed(name.text);
+      options.math == ir::Math::Own &&
+      (intrinsic.approximate || intrinsic.name == "fmin" || intrinsic.name == "fmax"))
+    analysis.sharedMath[call.path ? call.path->range.first : call.token] = call.token;
   bool areScalars = std::ranges::all_of(arguments, &Type::isScalar, &Value::type);
   if (areScalars && !outline.candidates.contains(name.text) &&
       name.isOneOf("min", "max", "clamp", "saturate", "sign", "step", "smoothstep", "lerp",

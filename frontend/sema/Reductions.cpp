@@ -90,7 +90,7 @@ void Analyzer::studyReduction(ir::Kernel &kernel) {
     reportMisuse(*found.misuse, diagnostics).note(diag::NeedsTerms, function.range)
         << function.name << reasonForTerms(function);
   else if (!found.isOperator)
-    kernel.parts = ir::partsOf(module, function, found.updates, options.assumesFinite);
+    kernel.parts = ir::partsOf(module, function, found.updates, options.math == ir::Math::Fast);
   else if (found.constant)
     report(diag::ConstantInOperator, *found.constant);
 }

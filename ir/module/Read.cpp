@@ -28,7 +28,7 @@ public:
   Module run() {
     in.text(); // the interface
     module.positions.emplace_back();
-    module.fastMath = in.flag();
+    module.math = static_cast<Math>(in.number(static_cast<uint64_t>(Math::Fast)));
     repeat([&] { module.files.emplace_back(in.text()); });
     repeat([&] { module.sites.push_back(site()); });
     repeat([&] { function(); });

@@ -18,7 +18,7 @@ public:
 
   std::string run(std::string_view interface) {
     text(interface);
-    number(module.fastMath);
+    number(module.math);
     list(module.files, [&](const std::string &file) { text(file); });
     list(module.sites, [&](const Site &each) { site(each); });
     std::vector<const Function *> roots;

@@ -24,11 +24,15 @@ int main() {
                 info.platformName.c_str(), info.driverVersion.c_str());
     if (!info.shortcoming.empty())
       std::printf("       cannot be used: %s\n", info.shortcoming.c_str());
+    else if (!info.keepsDenormals)
+      std::puts("       flushes denormal floats to zero, so their bits differ from other devices'");
   }
   std::printf("%c cpu  %s\n", &referenceDevice() == chosen ? '*' : ' ',
               referenceDevice().handle.getName());
   if (!chosen)
     fatal(problem);
   std::puts(
-      "\n* is chosen. BRT_DEVICE=<number or part of a name> or BRT_RUNTIME=cpu picks another.");
+      "\n* is chosen. BRT_DEVICE=<number or part of a name> or BRT_RUNTIME=cpu picks another.\n"
+      "Devices give the same bits, except as noted, and in floating-point atomics, racing\n"
+      "scatters and the payloads of NaNs. BRT_VERIFY=1 says if a program meets one of these.");
 }

@@ -3,6 +3,8 @@
 #include "ir/Intrinsics.h"
 #include "tests/interpreter/Memory.h"
 
+#include <brook/abi_math.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -112,29 +114,20 @@ Bits fused(Scalar scalar, double a, double b, double c) {
   return bitsOf(scalar == Scalar::Float ? std::fmaf(a, b, c) : std::fma(a, b, c), scalar);
 }
 
-using Math = double (*)(double, double);
-
-Math mathOf(std::string_view name) {
-#define ONE(name) {#name, [](double x, double) { return std::name(x); }}
-#define TWO(name) {#name, [](double x, double y) { return std::name(x, y); }}
+template <class T> T realIntrinsic(std::string_view name, T x, T y) {
+#define EXACT(name) {#name, [](T a, T) { return std::name(a); }},
+#define ONE(name) {#name, [](T a, T) { return brook::abi::math::name(a); }},
+#define TWO(name) {#name, [](T a, T b) { return brook::abi::math::name(a, b); }},
   // clang-format off
-  static const std::unordered_map<std::string_view, Math> functions = {
-      ONE(acos), ONE(acosh), ONE(asin), ONE(asinh), ONE(atan), ONE(atanh), ONE(cbrt), ONE(ceil),
-      ONE(cos), ONE(cosh), ONE(erf), ONE(erfc), ONE(exp), ONE(exp2), ONE(expm1), ONE(fabs),
-      ONE(floor), ONE(lgamma), ONE(log), ONE(log10), ONE(log1p), ONE(log2), ONE(logb),
-      ONE(nearbyint), ONE(rint), ONE(sin), ONE(sinh), ONE(sqrt), ONE(tan), ONE(tanh), ONE(tgamma),
-      ONE(trunc), TWO(atan2), TWO(copysign), TWO(fdim), TWO(fmod), TWO(hypot), TWO(nextafter),
-      TWO(pow), TWO(remainder),
-      {"exp10", [](double x, double) { return std::pow(10, x); }},
-      {"fmax", [](double x, double y) { return x < y || std::isnan(x) ? y : x; }},
-      {"fmin", [](double x, double y) { return y < x || std::isnan(x) ? y : x; }},
-      {"ldexp", [](double x, double y) { return std::ldexp(x, std::fmin(std::fmax(y, -4000), 4000)); }},
-      {"roundf", [](double x, double) { return std::round(x); }},
-      {"rsqrt", [](double x, double) { return 1 / std::sqrt(x); }}};
+  static const std::unordered_map<std::string_view, T (*)(T, T)> functions = {
+      EXACT(ceil) EXACT(fabs) EXACT(floor) EXACT(nearbyint) EXACT(rint) EXACT(sqrt) EXACT(trunc)
+      BROOK_MATH_FUNCTIONS(ONE, TWO)
+      {"copysign", [](T a, T b) { return std::copysign(a, b); }}};
   // clang-format on
+#undef EXACT
 #undef ONE
 #undef TWO
-  return functions.at(name);
+  return functions.at(name)(x, y);
 }
 
 Wide integerIntrinsic(std::string_view name, Wide a, Wide b, unsigned bits) {
@@ -160,9 +153,9 @@ Bits intrinsicResult(const Expr &expr, Scalar from, Bits a, Bits b, Bits c) {
   double x = realOf(a, from), y = realOf(b, from);
   if (intrinsic.name == "fma")
     return fused(from, x, y, realOf(c, from));
-  if (intrinsic.name == "nextafter" && from == Scalar::Float)
-    return bitsOf(std::nextafterf(x, y), from);
-  return bitsOf(mathOf(intrinsic.name)(x, y), from);
+  return bitsOf(from == Scalar::Float ? realIntrinsic<float>(intrinsic.name, x, y)
+                                      : realIntrinsic(intrinsic.name, x, y),
+                from);
 }
 
 template <class T> Bits loadAs(const std::byte *from) {

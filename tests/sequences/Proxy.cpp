@@ -176,8 +176,7 @@ Log Proxy::run(const Launch &launch, const Mode &mode) {
   chosen.specialising = isFused ? Specialising::AtOnce : Specialising::Never;
   chosen.tuning = Tuning::InTurn;
   Log log;
-  // The interpreter rounds math functions in another way than the reference back end.
-  if (interprets_ && (isFused || launch.kernel.effects.approximate))
+  if (interprets_ && isFused)
     interpret(launch);
   else
     log = inner_.run(passed, chosen);

@@ -163,6 +163,9 @@ Code Writer::operation(const Expr &expr) {
       return type.scalar == Scalar::Short ? shortArithmetic(expr)
                                           : helperCall(ir::traitsOf(expr.op).name, expr);
   }
+  if (expr.op == Op::Divide)
+    if (const std::string function = program.divisionFunction(type); !function.empty())
+      return cat(function, '(', join(texts(expr.operands)), ')');
   if (expr.op == Op::Negate && ir::isReal(type.scalar))
     return helperCall("flip_sign", expr);
   if (ir::isUnary(expr.op))

@@ -86,6 +86,7 @@ std::string Writer::parameter(const ir::Variable &variable) {
 std::string Writer::head(const std::vector<std::string> &parameters) {
   if (!function.isEntry)
     return cat("static ", function.inlined ? "__attribute__((always_inline)) " : "",
+               function.outlined ? "__attribute__((noinline)) " : "",
                typeName(function.result), ' ', globals.of(function), '(',
                parameters.empty() ? "void" : join(parameters), ')');
   auto [x, y, z] = function.requiredGroup;
@@ -130,7 +131,7 @@ std::string Writer::definition() {
   out.open(head(parameters));
   for (const std::string &copy : copies)
     out.line(copy);
-  if (!function.effects.barrier || !program.faults.followsFirstItem)
+  if (!function.effects.barrier || !program.target.faults.followsFirstItem)
     block(function.body);
   else if (function.isEntry && hasTangledBarriers(function))
     bodyWithOneBarrier();

@@ -4,6 +4,7 @@
 #include "ir/Build.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace brcc::opencl {
 
@@ -16,7 +17,7 @@ namespace {
 bool isLibraryMath(const Expr &call) {
   static constexpr std::string_view instructions[] = {"copysign", "fabs",  "fma", "fmax",
                                                       "fmin",     "rsqrt", "sqrt"};
-  return call.intrinsic->domain == ir::Domain::Real &&
+  return call.intrinsic->domain == ir::Domain::Real && !call.intrinsic->isInternal &&
          std::ranges::count(instructions, call.intrinsic->name) == 0;
 }
 
@@ -35,6 +36,14 @@ bool isZero(const Expr &value) {
   if (value.op == ir::Op::Splat || value.op == ir::Op::Construct || value.op == ir::Op::Convert)
     return std::ranges::all_of(value.operands, isZero);
   return value.op == ir::Op::Zero || ir::isLiteral(value, 0);
+}
+
+/// The value of all its components, unless that is a NaN or is not known.
+std::optional<double> knownNumber(const Expr &value) {
+  if (value.op == ir::Op::Splat)
+    return knownNumber(value.operands[0]);
+  const std::optional<Expr> known = value.type.isScalar() ? ir::constantValue(value) : std::nullopt;
+  return known && !std::isnan(known->real) ? std::optional(known->real) : std::nullopt;
 }
 
 std::string spelled(const ir::Intrinsic &intrinsic, std::vector<std::string> arguments,
@@ -76,47 +85,20 @@ std::string Writer::scalarMath(const Expr &call, std::vector<std::string> argume
 }
 
 std::string Writer::byComponent(const Expr &call) {
-  std::string type = typeName(call.type);
-  std::string name = cat("brook_each_", call.intrinsic->name, '_', type);
-  bool takesTwo = call.operands.size() > 1;
-  std::string parameters = takesTwo ? cat(type, " x, ", type, " y") : type + " x";
-  if (call.type.width == ir::laneCount)
-    return program.instantiate("by_lane", name,
-                               {{"T", type},
-                                {"S", typeName(call.type.scalar)},
-                                {"N", cat(call.type.width)},
-                                {"parameters", parameters},
-                                {"second", takesTwo ? "y" : "x"},
-                                {"call", scalarMath(call, {"parts[0][i]", "parts[1][i]"})}});
-  // With no array, which Intel's vectoriser can fill wrongly where work-items diverge.
-  std::vector<std::string> calls(call.type.width);
-  for (size_t i = 0; i < calls.size(); ++i)
-    calls[i] = scalarMath(call, {cat("x.s", i), cat("y.s", i)});
-  return program.instantiate("by_component", name,
-                             {{"T", type}, {"parameters", parameters}, {"calls", join(calls)}});
+  return program.byComponent(
+      cat("brook_each_", call.intrinsic->name, '_', typeName(call.type)), call.type,
+      call.operands.size(),
+      [&](std::vector<std::string> parts) { return scalarMath(call, std::move(parts)); });
 }
 
-std::string Writer::ownMath(const Expr &call) {
-  static constexpr std::pair<std::string_view, const char *> sections[] = {
-      {"exp", "exponential"}, {"log", "logarithm"}, {"sin", "sine"}, {"cos", "sine"}};
-  for (auto [intrinsic, section] : sections) {
-    if (call.type.scalar != Scalar::Float || call.intrinsic->name != intrinsic)
-      continue;
-    std::string type = typeName(call.type), name = cat("brook_", intrinsic, '_', type);
-    unsigned width = call.type.width;
-    if (width == ir::laneCount)
-      program.needSection("any_lane");
-    return program.instantiate(
-        section, name,
-        {{"T", type},
-         {"U", call.type.with(Scalar::UInt).name()},
-         {"quarters", intrinsic == "cos" ? "1" : "0"},
-         {"any", width == ir::laneCount ? "brook_any_lane"
-                 : width > 1            ? "any"
-                                        : ""},
-         {"library", width > 1 ? byComponent(call) + "(x)" : scalarMath(call, {"x"})}});
-  }
-  return "";
+// The comparison lets x through at a tie only if x may be the zero that wins.
+std::string Writer::boundedBy(const Expr &call, double bound) {
+  const bool isMinimum = call.intrinsic->name == "fmin";
+  const bool takesTies = bound == 0 && std::signbit(bound) != isMinimum;
+  const std::string type = typeName(call.type);
+  return program.instantiate(
+      "bounded", cat("brook_", isMinimum ? "below_" : "above_", takesTies ? "or_at_" : "", type),
+      {{"T", type}, {"keeps", cat(isMinimum ? '<' : '>', takesTies ? "=" : "")}});
 }
 
 Code Writer::intrinsic(const Expr &call) {
@@ -129,7 +111,12 @@ Code Writer::intrinsic(const Expr &call) {
     for (size_t i : {0, 1})
       if (isZero(call.operands[i]))
         return cat(positivePart(call), '(', arguments[1 - i], ')');
-  std::string helper = ownMath(call);
+  // A GPU has an instruction for any two numbers.
+  if (program.target.isCpu && (call.intrinsic->name == "fmin" || call.intrinsic->name == "fmax"))
+    for (size_t i : {0, 1})
+      if (const std::optional<double> bound = knownNumber(call.operands[i]))
+        return cat(boundedBy(call, *bound), '(', arguments[1 - i], ", ", arguments[i], ')');
+  std::string helper = program.mathFunction(*call.intrinsic, call.type);
   if (helper.empty())
     helper = goesByComponent(call) ? byComponent(call) : elementwise(call);
   if (!helper.empty())

@@ -28,11 +28,9 @@ std::string_view sectionOf(std::string_view file, const std::string &section) {
 Printed print(const ir::Module &module, const std::vector<const ir::Function *> &entries,
               const Variant &variant) {
   std::vector<const ir::Function *> functions = ir::withCallees(entries);
-  Program program(module, ir::recordsIn(functions));
+  Program program(module, ir::recordsIn(functions), variant.target);
   program.text = cat(variant.wide ? "#define BROOK_WIDE\n" : "",
-                     variant.faults.misordersLongs ? "#define BROOK_MISORDERS_LONGS\n" : "");
-  program.wideAtomics = variant.wideAtomics;
-  program.faults = variant.faults;
+                     variant.target.faults.misordersLongs ? "#define BROOK_MISORDERS_LONGS\n" : "");
   program.needSection("prelude");
   for (const ir::Function *function : functions)
     program.functionName(*function);

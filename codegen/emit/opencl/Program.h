@@ -3,6 +3,7 @@
 
 #include "codegen/emit/FunctionWriter.h"
 #include "codegen/schedule/Target.h"
+#include "ir/math/Library.h"
 
 #include <functional>
 
@@ -11,8 +12,9 @@ namespace brcc::opencl {
 class Program {
 public:
   /// `module` says where the functions stand in the source.
-  Program(const ir::Module &module, const std::vector<const ir::Record *> &records)
-      : module(module), names(records, Dialect::OpenCL) {}
+  Program(const ir::Module &module, const std::vector<const ir::Record *> &records,
+          const Target &target)
+      : module(module), target(target), names(records, Dialect::OpenCL) {}
 
   /// Adds a definition unless it is there, after those that writing it asks for.
   void need(const std::string &key, const std::function<std::string()> &write);
@@ -41,19 +43,29 @@ public:
   const std::string &functionName(const ir::Function &function);
   void needTable(const ir::Variable &table);
 
+  // Math.cpp. Each gives the name of a function, or nothing where the driver's operation serves.
+  std::string mathFunction(const ir::Intrinsic &intrinsic, const ir::Type &type);
+  std::string divisionFunction(const ir::Type &type);
+  /// A function for a vector, from a call that takes one component of each argument.
+  std::string byComponent(const std::string &name, const ir::Type &type, size_t arguments,
+                          const std::function<std::string(std::vector<std::string>)> &call);
+
   // Atomics.cpp
   /// It takes the place, then for a CompareExchange what is expected there, then the value.
   std::string atomicFunction(ir::Atomic operation, ir::Scalar scalar, const char *space);
 
   const ir::Module &module;
+  const Target &target;
   GlobalNames names;
   std::string text;
-  WideAtomics wideAtomics = WideAtomics::Extended;
-  DriverFaults faults;
 
 private:
   std::string repack(const ir::Type &type, const std::string &value, bool packing);
+  std::string forEachComponent(const std::string &scalar, const ir::Type &type, size_t arguments);
+  std::string forType(const ir::Function &function, const ir::Type &type);
+  bool needsCorrection(const ir::Type &type) const;
 
+  ir::math::Library math;
   std::unordered_set<std::string> defined;
 };
 

@@ -60,8 +60,8 @@ private:
   std::string elementwise(const ir::Expr &call);
   /// The name of a function for max(x, 0).
   std::string positivePart(const ir::Expr &call);
-  /// The name of brcc's own form of a math function; empty if it has none.
-  std::string ownMath(const ir::Expr &call);
+  /// The name of a function for fmin or fmax of anything and then this number.
+  std::string boundedBy(const ir::Expr &call, double bound);
   /// The name of a function that gives each component to the driver's scalar function.
   std::string byComponent(const ir::Expr &call);
   /// A call of the driver's math on one component.

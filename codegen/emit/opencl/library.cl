@@ -281,61 +281,20 @@ static void $name(const $T *brook_array, $space $M *brook_first) {
   }
 }
 
-//: exponential
-//+ vectors
-// e^x = 2^n * e^r with |r| <= ln(2) / 2, by Taylor's series. It gives the same bits in lanes.
-static __attribute__((always_inline)) $T $name($T x) {
-#ifdef BROOK_CPU
-  x = x > 89.0f ? 89.0f : x < -104.0f ? -104.0f : x;
-  $T shifted = fma(x, ($T)0x1.715476p0f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
-  $T r = fma(n, ($T)-0x1.7f7d1cp-20f, fma(n, ($T)-0x1.62e4p-1f, x));
-  $T tail = fma(fma(fma(r, ($T)(1.0f / 5040), ($T)(1.0f / 720)), r, ($T)(1.0f / 120)), r, ($T)(1.0f / 24));
-  $T series = fma(r * r, fma(fma(tail, r, ($T)(1.0f / 6)), r, ($T)0.5f), r) + 1.0f;
-  // Two factors, because 2^n itself may not fit.
-  $U biased = as_$U(shifted) - (0x4b400000u - 254u), first = biased >> 1;
-  return series * as_$T(first << 23) * as_$T((biased - first) << 23);
-#else
-  return $library;
-#endif
-}
-
-//: logarithm
-//+ vectors
-// x = 2^e * (1 + f) with 1 + f near 1, and ln(1 + f) = 2 atanh(f / (2 + f)).
-static __attribute__((always_inline)) $T $name($T x) {
-#ifdef BROOK_CPU
-  $U bits = as_$U(x < 0x1p-126f ? x * 0x1p23f : x) + (0x3f800000u - 0x3f3504f3u);
-  $T e = as_$T(bits >> 23 | 0x4b000000u) - (x < 0x1p-126f ? ($T)(0x1p23f + 150) : ($T)(0x1p23f + 127));
-  $T f = as_$T((bits & 0x7fffffu) + 0x3f3504f3u) - 1.0f, s = f / (2.0f + f), z = s * s;
-  $T rest = z * fma(fma(fma(z, ($T)(2.0f / 9), ($T)(2.0f / 7)), z, ($T)(2.0f / 5)), z, ($T)(2.0f / 3));
-  $T result = fma(e, ($T)0x1.62e4p-1f, fma(e, ($T)0x1.7f7d1cp-20f, s * (rest - f)) + f);
-  return x > 0.0f && x < INFINITY ? result : x == 0.0f ? ($T)-INFINITY : x < 0.0f ? ($T)NAN : x;
-#else
-  return $library;
-#endif
-}
-
-//: sine
-//+ vectors
-// sin(x + $quarters pi / 2), from x = n pi / 2 + r with |r| <= pi / 4 and Taylor's series.
-static __attribute__((always_inline)) $T $name($T x) {
-#ifdef BROOK_CPU
-  $T shifted = fma(x, ($T)0x1.45f306p-1f, ($T)0x1.8p23f), n = shifted - 0x1.8p23f;
-  $T r = fma(n, ($T)0x1.ee59dap-50f, fma(n, ($T)0x1.777a5cp-25f, fma(n, ($T)-0x1.921fb6p0f, x))), z = r * r;
-  $T odd = fma(fma(fma(z, ($T)(1.0f / 362880), ($T)(-1.0f / 5040)), z, ($T)(1.0f / 120)), z, ($T)(-1.0f / 6));
-  $T even = fma(fma(fma(z, ($T)(-1.0f / 3628800), ($T)(1.0f / 40320)), z, ($T)(-1.0f / 720)), z, ($T)(1.0f / 24));
-  $U quadrant = as_$U(shifted) + $quarters;
-  $T series = (quadrant & 1) != 0 ? fma(fma(even, z, ($T)-0.5f), z, ($T)1.0f) : x == 0.0f ? x : fma(r * z, odd, r);
-  $T result = as_$T(as_$U(series) ^ (quadrant & 2) << 30);
-  // Three floats hold too little of pi for large angles.
-  if ($any(x > 65536.0f || x < -65536.0f)) {
-    result = x > 65536.0f || x < -65536.0f ? $library : result;
-  }
+//: extreme
+// NVIDIA's instruction puts -0 below 0, which OpenCL's function need not do.
+static $T $name($T a, $T b) {
+#ifdef __NV_CL_C_VERSION
+  $T result;
+  asm("$instruction %0, %1, %2;" : "=$register"(result) : "$register"(a), "$register"(b));
   return result;
 #else
-  return $library;
+  return $portable(a, b);
 #endif
 }
+
+//: bounded
+static __attribute__((always_inline)) $T $name($T x, $T bound) { return x $keeps bound ? x : bound; }
 
 //: hide_extreme
 // PoCL 3's math converts its argument to int before it tests the range. If the optimiser knows that
@@ -351,7 +310,6 @@ static $T $name($T x) {
 }
 
 //: by_component
-// In a driver's vector math, one component can spoil another.
 static $T $name($parameters) { return ($T)($calls); }
 
 //: by_lane

@@ -86,9 +86,16 @@ template <class Formula> struct EachComponent {
   (sizeof(T) == 4 ? static_cast<T>(__builtin_##name##f(__VA_ARGS__))                               \
                   : static_cast<T>(__builtin_##name(__VA_ARGS__)))
 
+template <class T> constexpr bool isBelow(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>)
+    if (a == 0 && b == 0)
+      return BROOK_C(copysign, 1, a) < BROOK_C(copysign, 1, b);
+  return a < b;
+}
+
 // NOLINTBEGIN(misc-redundant-expression): only a NaN differs from itself.
-template <class T> constexpr T lesserOf(T a, T b) { return b < a || a != a ? b : a; }
-template <class T> constexpr T greaterOf(T a, T b) { return a < b || a != a ? b : a; }
+template <class T> constexpr T lesserOf(T a, T b) { return isBelow(b, a) || a != a ? b : a; }
+template <class T> constexpr T greaterOf(T a, T b) { return isBelow(a, b) || a != a ? b : a; }
 // NOLINTEND(misc-redundant-expression)
 template <class T> constexpr T clampedTo(T a, T b, T c) { return lesserOf(greaterOf(a, b), c); }
 

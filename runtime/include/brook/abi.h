@@ -109,12 +109,6 @@ void barrier();
 /// the first. The second is for loops that hold a syncGroup().
 extern __thread Word turnLimit;
 extern __thread Word groupTurnLimit;
-/// Not 0 while BRT_VERIFY finds out how much a kernel magnifies the rounding of math functions.
-extern __thread unsigned nudge;
-/// The nudge also applies to quotients and square roots of floats.
-extern __thread bool nudgesQuotients;
-/// A math function's result, moved by a few times `epsilon` in a direction that `nudge` chooses.
-double nudged(double value, double epsilon);
 
 } // namespace brook::abi
 

@@ -5,6 +5,7 @@
 #define BROOK_REFERENCE_H
 
 #include "abi.h"
+#include "abi_math.h"
 
 namespace brook::ref {
 
@@ -87,13 +88,12 @@ template <class Scalar> constexpr Word allBits = ~Word{0} >> (64 - bitsIn<Scalar
     return each<Width>([](Scalar p, Scalar q) { return ref::name(p, q); }, a, b);                  \
   }
 #define BROOK_BINARY(name, result) BROOK_BINARY_AS(Scalar, name, result)
-#define BROOK_MATH1(name)                                                                          \
+#define BROOK_EXACT(name)                                                                          \
   inline float name(float a) { return __builtin_##name##f(a); }                                    \
   inline double name(double a) { return __builtin_##name(a); }                                     \
   BROOK_EACH(name)
-#define BROOK_MATH2(name)                                                                          \
-  inline float name(float a, float b) { return __builtin_##name##f(a, b); }                        \
-  inline double name(double a, double b) { return __builtin_##name(a, b); }                        \
+#define BROOK_MATH(name)                                                                           \
+  using abi::math::name;                                                                           \
   BROOK_EACH(name)
 
 /// Integers are computed in 64 unsigned bits, where C++ lets them wrap.
@@ -112,17 +112,6 @@ template <class Scalar> Scalar rounded(Scalar a) {
 #endif
   return a;
 }
-
-/// Takes each result that a device may round in another way.
-inline float inexact(float a) {
-  return abi::nudge == 0 ? a : static_cast<float>(abi::nudged(a, __FLT_EPSILON__));
-}
-inline double inexact(double a) { return abi::nudge == 0 ? a : abi::nudged(a, __DBL_EPSILON__); }
-BROOK_EACH(inexact)
-
-/// Takes each quotient and square root, which only some devices round correctly.
-inline float loose(float a) { return abi::nudgesQuotients ? inexact(a) : a; }
-BROOK_EACH(loose)
 
 template <class Scalar> Scalar quotient(Scalar a, Scalar b) {
   if constexpr (!isReal<Scalar>)
@@ -165,29 +154,22 @@ BROOK_BINARY_AS(bool, equal, a == b)
 BROOK_BINARY_AS(bool, notEqual, a != b)
 BROOK_BINARY(min, b < a ? b : a)
 BROOK_BINARY(max, a < b ? b : a)
-BROOK_BINARY(fmin, b < a || a != a ? b : a)
-BROOK_BINARY(fmax, a < b || a != a ? b : a)
 BROOK_BINARY(rotate, rotated(a, b &(bitsIn<Scalar> - 1)))
 BROOK_BINARY(mulHigh, highProduct(a, b))
 
-// clang-format off
-BROOK_MATH1(acos) BROOK_MATH1(acosh) BROOK_MATH1(asin) BROOK_MATH1(asinh) BROOK_MATH1(atan)
-BROOK_MATH1(atanh) BROOK_MATH1(cbrt) BROOK_MATH1(ceil) BROOK_MATH1(cos) BROOK_MATH1(cosh)
-BROOK_MATH1(erf) BROOK_MATH1(erfc) BROOK_MATH1(exp) BROOK_MATH1(exp2) BROOK_MATH1(expm1)
-BROOK_MATH1(fabs) BROOK_MATH1(floor) BROOK_MATH1(lgamma) BROOK_MATH1(log) BROOK_MATH1(log10)
-BROOK_MATH1(log1p) BROOK_MATH1(log2) BROOK_MATH1(logb) BROOK_MATH1(rint) BROOK_MATH1(round)
-BROOK_MATH1(sin) BROOK_MATH1(sinh) BROOK_MATH1(sqrt) BROOK_MATH1(tan) BROOK_MATH1(tanh)
-BROOK_MATH1(tgamma) BROOK_MATH1(trunc)
-BROOK_MATH2(atan2) BROOK_MATH2(copysign) BROOK_MATH2(fdim) BROOK_MATH2(fmod) BROOK_MATH2(hypot)
-BROOK_MATH2(nextafter) BROOK_MATH2(pow) BROOK_MATH2(remainder)
-BROOK_UNARY(exp10, pow(Scalar(10), a))
-BROOK_UNARY(rsqrt, 1 / sqrt(a))
-BROOK_BINARY(ldexp, __builtin_ldexpl(a, static_cast<int>(fmin(fmax(b, Scalar(-4000)), Scalar(4000)))))
-    // clang-format on
+BROOK_EXACT(ceil)
+BROOK_EXACT(fabs)
+BROOK_EXACT(floor)
+BROOK_EXACT(rint)
+BROOK_EXACT(sqrt)
+BROOK_EXACT(trunc)
+BROOK_MATH_FUNCTIONS(BROOK_MATH, BROOK_MATH)
 
-    inline float fma(float a, float b, float c) {
-  return __builtin_fmaf(a, b, c);
-}
+inline float copysign(float a, float b) { return __builtin_copysignf(a, b); }
+inline double copysign(double a, double b) { return __builtin_copysign(a, b); }
+BROOK_EACH(copysign)
+
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 BROOK_EACH(fma)
 
@@ -200,8 +182,8 @@ BROOK_EACH(select)
 #undef BROOK_UNARY
 #undef BROOK_BINARY_AS
 #undef BROOK_BINARY
-#undef BROOK_MATH1
-#undef BROOK_MATH2
+#undef BROOK_EXACT
+#undef BROOK_MATH
 
 template <class To, class From> To convert(From value) {
   if constexpr (isReal<From> && !isReal<To>) {

@@ -95,9 +95,6 @@ struct Mode {
   bool check = false;
   /// Reference back end: groups a reduction's elements in sixteens, not in pairs.
   bool regroups = false;
-  /// Reference back end: the values of abi::nudge and abi::nudgesQuotients.
-  unsigned nudge = 0;
-  bool nudgesQuotients = false;
   /// Reference back end: treats denormal numbers as zero.
   bool flushesDenormals = false;
   /// OpenCL: receives what is sent to the device.
@@ -160,19 +157,13 @@ enum class Wait : uint8_t {
   UnlessInterrupted
 };
 
-/// Where a device's floats may depart from IEEE 754, as OpenCL allows.
-struct Arithmetic {
-  bool keepsDenormals = true;
-  /// In division and square root.
-  bool roundsCorrectly = true;
-};
-
 class Backend {
 public:
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
-  virtual Arithmetic arithmetic() const { return {}; }
+  /// OpenCL lets a device flush denormal floats to zero.
+  virtual bool keepsDenormals() const { return true; }
   virtual std::shared_ptr<Buffer> allocate(Word bytes) = 0;
   /// A buffer that lies in the program's own memory; null if the device cannot work there, or if a
   /// copy is cheaper.

@@ -20,29 +20,38 @@ public:
       : expectation_(expectation), launch_(expectation.launch), component_(component),
         size_(launch_.kernel.parameters[parameter].type.size), expected_(expected) {}
 
-  bool agrees(Word element, const Bytes &actual) {
+  bool agrees(Word element, const Bytes &actual, Leeways &used) {
     const std::byte *want = &expected_[element * size_];
     const std::byte *got = &actual[element * size_];
     const unsigned offset = component_.offset;
     if (std::memcmp(want + offset, got + offset, component_.size()) == 0)
       return true;
-    const double a = component_.number(want);
-    const double b = component_.number(got);
-    if (!component_.isFloating())
-      return isApproximate() && std::abs(a - b) <= 1.5 * integerStep();
-    // IEEE 754 leaves a NaN's sign and payload open.
+    const std::optional<Leeway> leeway =
+        leewayFor(element, component_.number(want), component_.number(got));
+    if (leeway)
+      used.insert(*leeway);
+    return leeway.has_value();
+  }
+
+private:
+  std::optional<Leeway> leewayFor(Word element, double a, double b) {
     if (std::isnan(a) && std::isnan(b))
-      return true;
-    // Which zero is the least or the greatest is the device's choice.
-    if (a == b && launch_.kernel.code.isReduction())
-      return true;
+      return Leeway::NanPayloads;
     constexpr double leastNormal = std::numeric_limits<float>::min();
-    if (!expectation_.device.keepsDenormals && !isDouble() && std::abs(a) < leastNormal &&
-        std::abs(b) < leastNormal)
-      return true;
-    if (!expectation_.mayRound() || !std::isfinite(a) || !std::isfinite(b))
-      return false;
+    if (!expectation_.keepsDenormals && component_.scalar == abi::Scalar::Float &&
+        std::abs(a) < leastNormal && std::abs(b) < leastNormal)
+      return Leeway::Denormals;
+    if (!expectation_.mayRound() || !isNear(element, a, b))
+      return std::nullopt;
+    return expectation_.usesVendorMath() ? Leeway::VendorMath : Leeway::RealAtomics;
+  }
+
+  bool isNear(Word element, double a, double b) {
     const double error = std::abs(a - b);
+    if (!component_.isFloating())
+      return expectation_.usesVendorMath() && tolerance() > 0 && error <= 1.5 * integerStep();
+    if (!std::isfinite(a) || !std::isfinite(b))
+      return false;
     if (error <= tolerance() * std::max(std::abs(a), std::abs(b)))
       return true;
     // A result near zero may be what is left of larger terms, and carries their rounding.
@@ -52,10 +61,6 @@ public:
     return error <= tolerance() * meanMagnitude();
   }
 
-private:
-  bool isApproximate() const {
-    return (expectation_.isApproximate() || launch_.kernel.module.code.fastMath) && tolerance() > 0;
-  }
   bool isDouble() const { return component_.scalar == abi::Scalar::Double; }
 
   double tolerance() const { return std::pow(settings().tolerance, isDouble() ? 2 : 1); }
@@ -126,18 +131,8 @@ private:
   double scannedSum_ = 0;
 };
 
-/// Whether other roundings of its math functions move the scalar about as far as the device did.
-bool isMagnifiedRounding(const Component &component, const std::byte *expected,
-                         const std::byte *nudged, const std::byte *actual) {
-  const double right = component.number(expected), moved = component.number(nudged),
-               got = component.number(actual);
-  if (!std::isfinite(right) || !std::isfinite(moved) || !std::isfinite(got))
-    return moved == got ? !std::isfinite(got) : std::isnan(moved) && std::isnan(got);
-  return moved != right && std::abs(got - right) <= 8 * std::abs(moved - right);
-}
-
 std::optional<Difference> compareParameter(const Expectation &expectation, unsigned parameter,
-                                           const Bytes &actual) {
+                                           const Bytes &actual, Leeways &used) {
   const Bytes &expected = expectation.exact[parameter];
   if (expected == actual)
     return std::nullopt;
@@ -157,15 +152,12 @@ std::optional<Difference> compareParameter(const Expectation &expectation, unsig
   std::optional<Difference> difference;
   for (Word element = 0; element < std::min(expected.size(), actual.size()) / type.size; ++element)
     for (size_t i = 0; i < judges.size(); ++i) {
-      const Word at = element * type.size;
-      if (judges[i].agrees(element, actual) ||
-          (!flushed.empty() && flushed[i].agrees(element, actual)) ||
-          std::ranges::any_of(expectation.nudged, [&](const Results &run) {
-            return run[parameter].size() == expected.size() &&
-                   isMagnifiedRounding(components[i], &expected[at], &run[parameter][at],
-                                       &actual[at]);
-          }))
+      if (judges[i].agrees(element, actual, used))
         continue;
+      if (!flushed.empty() && flushed[i].agrees(element, actual, used)) {
+        used.insert(Leeway::Denormals);
+        continue;
+      }
       if (!difference)
         difference = {parameter, element, components[i], 0};
       ++difference->count;
@@ -176,14 +168,13 @@ std::optional<Difference> compareParameter(const Expectation &expectation, unsig
 
 } // namespace
 
-bool Expectation::isApproximate() const {
-  return launch.kernel.effects.approximate ||
-         (launch.kernel.effects.looselyRounded && !device.roundsCorrectly);
+bool Expectation::usesVendorMath() const {
+  const ir::Math math = launch.kernel.module.code.math;
+  return math == ir::Math::Fast || (math == ir::Math::Vendor && launch.kernel.effects.approximate);
 }
 
 bool Expectation::mayRound() const {
-  const Kernel &kernel = launch.kernel;
-  return isApproximate() || kernel.module.code.fastMath || kernel.effects.atomics || isRegrouped;
+  return usesVendorMath() || launch.kernel.effects.addsReals || isRegrouped;
 }
 
 Results resultsOf(const Launch &launch) {
@@ -203,14 +194,14 @@ Results resultsOf(const Launch &launch) {
   return results;
 }
 
-std::optional<Difference> compareResults(const Expectation &expected, const Results &actual) {
-  for (unsigned i = 0; i < actual.size(); ++i) {
+Comparison compareResults(const Expectation &expected, const Results &actual) {
+  Comparison comparison;
+  for (unsigned i = 0; i < actual.size() && !comparison.difference; ++i)
     if (expected.scattersRace && isScatter(expected.launch.kernel.parameters[i].role))
-      continue;
-    if (const auto difference = compareParameter(expected, i, actual[i]))
-      return difference;
-  }
-  return std::nullopt;
+      comparison.leeways.insert(Leeway::Races);
+    else
+      comparison.difference = compareParameter(expected, i, actual[i], comparison.leeways);
+  return comparison;
 }
 
 } // namespace brook::detail

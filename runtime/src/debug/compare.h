@@ -4,6 +4,7 @@
 #include "base/backend.h"
 
 #include <optional>
+#include <set>
 
 namespace brook::detail {
 
@@ -22,28 +23,35 @@ struct Difference {
   Word count;
 };
 
-/// What the reference back end makes of a launch, and how far a device may depart from that.
+/// The only ways in which a right device may depart from the reference back end's bits.
+enum class Leeway : uint8_t { RealAtomics, Races, NanPayloads, Denormals, VendorMath };
+using Leeways = std::set<Leeway>;
+
+/// What the reference back end makes of a launch.
 struct Expectation {
   /// On the reference back end, before it ran.
   const Launch &launch;
-  Arithmetic device;
+  bool keepsDenormals;
   Results exact;
   /// With denormals flushed, if the device may do that.
   std::optional<Results> flushed;
-  /// With other roundings of the operations that a device need not round correctly.
-  std::vector<Results> nudged;
   /// Elements race, so what they scatter or push may be anything.
   bool scattersRace = false;
   /// `exact` comes from another grouping of a reduction's elements.
   bool isRegrouped = false;
 
-  /// Whether the kernel has such an operation.
-  bool isApproximate() const;
+  bool usesVendorMath() const;
   /// Whether its floating-point results may differ within the tolerance.
   bool mayRound() const;
 };
 
-/// The first difference that the language does not allow.
-std::optional<Difference> compareResults(const Expectation &expected, const Results &actual);
+struct Comparison {
+  /// The first difference that the language does not allow.
+  std::optional<Difference> difference;
+  /// What the other differences needed.
+  Leeways leeways;
+};
+
+Comparison compareResults(const Expectation &expected, const Results &actual);
 
 } // namespace brook::detail

@@ -10,6 +10,7 @@
 #include "reference/backend.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace brook::detail {
@@ -19,13 +20,37 @@ struct Tally {
   std::mutex mutex;
   Word compared = 0;
   Word differed = 0;
-  Word raced = 0;
+  /// The launches that agreed only by each.
+  std::map<Leeway, Word> leeways;
   std::set<const Kernel *> reported;
 };
 
 Tally &tally() {
   static auto &instance = *new Tally;
   return instance;
+}
+
+std::string noteOn(Leeway leeway, const std::string &launches) {
+  const std::string within = text(launches, " agreed only within ", settings().tolerance);
+  switch (leeway) {
+  case Leeway::RealAtomics: return within + ", because floating-point atomics add in any order";
+  case Leeway::Races:
+    return text("the scatters of ", launches,
+                " were not compared, because elements race, nor results that use what an atomic "
+                "returned; BRT_CHECK=1 shows where scatters collide");
+  case Leeway::NanPayloads:
+    return launches + " gave a NaN with another sign or payload, which IEEE 754 leaves open";
+  case Leeway::Denormals: return launches + " differed where the device flushes denormals to zero";
+  case Leeway::VendorMath: break;
+  }
+  return within + ", because -ffast-math or -fvendor-math chose the driver's math";
+}
+
+/// The tally must be locked.
+void count(const Leeways &leeways) {
+  ++tally().compared;
+  for (const Leeway leeway : leeways)
+    ++tally().leeways[leeway];
 }
 
 void summariseVerification() {
@@ -36,12 +61,10 @@ void summariseVerification() {
   else if (tally().differed != 0)
     say(text("verify: ", tally().differed, " of ", launches, " differed from ", referenceName));
   else
-    say(text("verify: ", launches, " agreed with ", referenceName, ": bit for bit, or within ",
-             settings().tolerance, " for math functions and floating-point atomics"));
-  if (tally().raced != 0)
-    say(text("verify: note: the scatters of ", counted(tally().raced, "launch", "launches"),
-             " were not compared, because elements race, nor results that use what an atomic "
-             "returned; BRT_CHECK=1 shows where scatters collide"));
+    say(text("verify: ", launches, " agreed with ", referenceName, ": bit for bit",
+             tally().leeways.empty() ? "" : ", but for these notes"));
+  for (const auto &[leeway, number] : tally().leeways)
+    say("verify: note: " + noteOn(leeway, counted(number, "launch", "launches")));
 }
 
 /// The same launch with its own copy of each buffer. Views stay as they are, so that the same entry
@@ -75,34 +98,23 @@ class Trial {
 public:
   Trial(Backend &device, const Launch &launch, const Mode &mode)
       : device_(device), host_(referenceBackend()), mode_(mode), kernel_(launch.kernel),
-        before_(copyOf(launch, host_)), expected_{before_, device.arithmetic()} {}
+        before_(copyOf(launch, host_)), expected_{before_, device.keepsDenormals()} {}
 
-  /// Returns what is wrong with the device's results, if anything.
-  std::optional<Difference> judge(const Results &actual) {
+  Comparison judge(const Results &actual) {
     expected_.exact = rerun(host_, {});
-    std::optional<Difference> difference = differs(actual);
-    if (difference && kernel_.effects.usesRace) {
-      races_ = true;
-      return std::nullopt;
-    }
-    if (difference && !expected_.device.keepsDenormals) {
+    Comparison found = compareResults(expected_, actual);
+    if (found.difference && kernel_.effects.usesRace)
+      return {.leeways = {Leeway::Races}};
+    if (found.difference && !expected_.keepsDenormals) {
       expected_.flushed = rerun(host_, {.flushesDenormals = true});
-      difference = differs(actual);
+      found = compareResults(expected_, actual);
     }
-    if (difference && isScatter(kernel_.parameters[difference->parameter].role)) {
-      races_ = expected_.scattersRace = reports(
-          kernel_, host_.run(copyOf(before_, host_), {.check = true}), SiteKind::ScatterRace);
-      difference = differs(actual);
+    if (found.difference && isScatter(kernel_.parameters[found.difference->parameter].role)) {
+      expected_.scattersRace = reports(kernel_, host_.run(copyOf(before_, host_), {.check = true}),
+                                       SiteKind::ScatterRace);
+      found = compareResults(expected_, actual);
     }
-    constexpr unsigned mostNudges = 6;
-    for (unsigned nudge = 1;
-         nudge <= mostNudges && difference && expected_.isApproximate() && settings().tolerance > 0;
-         ++nudge) {
-      expected_.nudged.push_back(
-          rerun(host_, {.nudge = nudge, .nudgesQuotients = !expected_.device.roundsCorrectly}));
-      difference = differs(actual);
-    }
-    return difference;
+    return found;
   }
 
   /// Returns how another grouping changes a reduction by more than rounding, if it does.
@@ -123,8 +135,6 @@ public:
     mode_.candidate = log.candidate;
   }
 
-  bool races() const { return races_; }
-
   std::string report(const Difference &difference, const Results &actual) const {
     std::string lines = describe(difference, actual);
     if (expected_.isRegrouped)
@@ -141,7 +151,7 @@ private:
   }
 
   std::optional<Difference> differs(const Results &results) const {
-    return compareResults(expected_, results);
+    return compareResults(expected_, results).difference;
   }
 
   bool isRightWithoutOptimiser(Specialising specialising) const {
@@ -236,7 +246,6 @@ private:
   const Kernel &kernel_;
   const Launch before_;
   Expectation expected_;
-  bool races_ = false;
 };
 
 } // namespace
@@ -247,9 +256,10 @@ void startVerifying() {
     std::call_once(once, reportAtExit, summariseVerification);
 }
 
-void recordVerdict(const char *operation, const Backend &device, bool agreed) {
+void recordVerdict(const char *operation, const Backend &device, bool agreed,
+                   const Leeways &leeways) {
   const std::lock_guard lock(tally().mutex);
-  ++tally().compared;
+  count(leeways);
   if (agreed)
     return;
   ++tally().differed;
@@ -280,13 +290,12 @@ Log runVerified(Backend &backend, const Launch &launch, const Mode &mode) {
     return log;
   const Results actual = resultsOf(launch);
   trial.noteForm(log);
-  std::optional<Difference> difference = trial.judge(actual);
+  auto [difference, leeways] = trial.judge(actual);
   if (!difference)
     difference = trial.judgeGrouping(actual);
 
   std::unique_lock lock(tally().mutex);
-  ++tally().compared;
-  tally().raced += trial.races() ? 1 : 0;
+  count(leeways);
   if (!difference)
     return log;
   ++tally().differed;

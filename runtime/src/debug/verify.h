@@ -1,7 +1,7 @@
 // BRT_VERIFY: a second opinion on each launch, and a verdict where the two differ.
 #pragma once
 
-#include "base/backend.h"
+#include "debug/compare.h"
 
 namespace brook::detail {
 
@@ -12,7 +12,8 @@ void startVerifying();
 Log runVerified(Backend &backend, const Launch &launch, const Mode &mode);
 
 /// Counts a sort or a compaction that the caller has compared, and reports it if it differed.
-void recordVerdict(const char *operation, const Backend &device, bool agreed);
+void recordVerdict(const char *operation, const Backend &device, bool agreed,
+                   const Leeways &leeways = {});
 
 /// Counts a fused launch that the caller has compared with its calls. `difference` is empty if
 /// they agreed.

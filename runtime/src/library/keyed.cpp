@@ -25,7 +25,7 @@ const Kernel &operationFor(const StreamState &values, const KernelInterface *giv
 }
 
 /// Allows what BRT_VERIFY allows a scan with this operation.
-bool agreesWithHost(const Backend &device, KeyedFold fold, const Pairs &actual) {
+void verifyFold(const Backend &device, KeyedFold fold, const Pairs &actual) {
   Backend &host = referenceBackend();
   fold.pairs = pairsOn(host, fold.pairs);
   const auto resultsIn = [&](const Pairs &pairs) {
@@ -35,15 +35,12 @@ bool agreesWithHost(const Backend &device, KeyedFold fold, const Pairs &actual) 
   };
   const Pairs exact = host.foldRuns(fold, {}).pairs;
   const Launch launch = fold.asLaunch();
-  Expectation expected{launch, device.arithmetic(), resultsIn(exact)};
-  if (!expected.device.keepsDenormals)
+  Expectation expected{launch, device.keepsDenormals(), resultsIn(exact)};
+  if (!expected.keepsDenormals)
     expected.flushed = resultsIn(host.foldRuns(fold, {.flushesDenormals = true}).pairs);
-  if (expected.isApproximate() && settings().tolerance > 0)
-    for (const unsigned nudge : {1U, 2U})
-      expected.nudged.push_back(resultsIn(
-          host.foldRuns(fold, {.nudge = nudge, .nudgesQuotients = !expected.device.roundsCorrectly})
-              .pairs));
-  return holdSameBytes(exact.keys, actual.keys) && !compareResults(expected, resultsIn(actual));
+  const auto [difference, leeways] = compareResults(expected, resultsIn(actual));
+  recordVerdict(fold.name(), device, holdSameBytes(exact.keys, actual.keys) && !difference,
+                leeways);
 }
 
 Pairs foldRuns(Backend &backend, const StreamState &keys, const StreamState &values,
@@ -64,7 +61,7 @@ Pairs foldRuns(Backend &backend, const StreamState &keys, const StreamState &val
                        folded.pairs.values.bytes());
   publish(fold.asLaunch(), folded.log);
   if (settings().verify && &backend != &referenceBackend())
-    recordVerdict(fold.name(), backend, agreesWithHost(backend, fold, folded.pairs));
+    verifyFold(backend, fold, folded.pairs);
   return folded.pairs;
 }
 

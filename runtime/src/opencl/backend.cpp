@@ -60,7 +60,7 @@ public:
   }
 
   std::string name() const override { return queue_.device.name; }
-  Arithmetic arithmetic() const override { return queue_.device.arithmetic; }
+  bool keepsDenormals() const override { return queue_.device.keepsDenormals; }
 
   std::shared_ptr<Buffer> allocate(Word bytes) override {
     refuseInForkedChild();

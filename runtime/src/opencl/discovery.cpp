@@ -78,8 +78,7 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
       .sharesHostMemory = property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .hasDouble = hasExtension(id, "cl_khr_fp64"),
       .isTested = isTested(CL_INFO(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
-      .arithmetic = {.keepsDenormals = (floats & CL_FP_DENORM) != 0,
-                     .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0},
+      .keepsDenormals = (floats & CL_FP_DENORM) != 0,
       .shortcoming = shortcomingOf(id),
   };
   info.target = {.isCpu = info.isCpu(),
@@ -90,7 +89,8 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .localBytes = info.localMemory,
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
                  .isTested = info.isTested,
-                 .wideAtomics = wideAtomicsOf(id)};
+                 .wideAtomics = wideAtomicsOf(id),
+                 .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
   return info;
 }
 

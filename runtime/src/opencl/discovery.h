@@ -28,7 +28,7 @@ struct DeviceInfo {
   bool hasDouble;
   /// Its driver has passed all the tests, so it may run lanes and is spared the self-test.
   bool isTested;
-  Arithmetic arithmetic;
+  bool keepsDenormals = true;
   /// Why no kernel can run on it; empty if they can.
   std::string shortcoming;
   /// Its faults, and whether it prefers lanes, are known once it is opened.

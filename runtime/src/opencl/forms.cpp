@@ -31,9 +31,9 @@ void DeviceForm::lower() {
 
 std::string buildOptions(const DeviceInfo &device, const Kernel &kernel, bool optimiser) {
   std::string options = "-w";
-  if (kernel.module.code.fastMath)
+  if (kernel.module.code.math == ir::Math::Fast)
     options += " -cl-fast-relaxed-math";
-  else if (device.arithmetic.roundsCorrectly)
+  else if (device.target.roundsCorrectly)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   // Oclgrind cannot run all that its own optimiser makes, nor what inlining leaves.
   if (device.platformName == "Oclgrind")

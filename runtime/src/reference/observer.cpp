@@ -3,7 +3,6 @@
 #include "base/settings.h"
 
 #include <algorithm>
-#include <bit>
 #include <climits>
 
 namespace brook {
@@ -18,16 +17,11 @@ void limitTurns(Word turns) { abi::turnLimit = abi::groupTurnLimit = turns; }
 
 Observer::Observer(const Kernel &kernel, const Mode &mode) : kernel_(kernel), check_(mode.check) {
   current = this;
-  abi::nudge = mode.nudge;
-  abi::nudgesQuotients = mode.nudgesQuotients;
-  // A nudged loop may never meet its exit.
-  limitTurns(mode.check || mode.nudge != 0 ? settings().turnLimit : ~Word{0});
+  limitTurns(mode.check ? settings().turnLimit : ~Word{0});
 }
 
 Observer::~Observer() {
   current = nullptr;
-  abi::nudge = 0;
-  abi::nudgesQuotients = false;
   limitTurns(~Word{0});
 }
 
@@ -75,16 +69,6 @@ Log Observer::takeLog() {
 
 __thread abi::Word abi::turnLimit = ~Word{0};
 __thread abi::Word abi::groupTurnLimit = ~Word{0};
-
-__thread unsigned abi::nudge = 0;
-__thread bool abi::nudgesQuotients = false;
-
-// 1 and 2 move all results one way. The others decide by value, so that differences move too.
-double abi::nudged(double value, double epsilon) {
-  const Word mixed = (std::bit_cast<Word>(value) >> 29) * 0x9e3779b97f4a7c15;
-  const bool grows = nudge <= 2 ? nudge == 1 : (mixed >> (64 - nudge) & 1) != 0;
-  return value * (1 + (grows ? 2 : -2) * epsilon);
-}
 
 void abi::report(unsigned site, Word first, Word second, Word third) {
   detail::current->report(site, {first, second, third});

@@ -197,7 +197,7 @@ const KeyedFolder::Built &KeyedFolder::build(const Kernel &operation, const keye
   onLargeStack([&] {
     built.lowered = keyed::lower(built.arena, operation.code, variant, device.target);
     printed = brcc::opencl::print(operation.module.code, {built.lowered.entry},
-                                  {variant.wide, device.target.faults});
+                                  {variant.wide, device.target});
   });
   built.program =
       std::make_unique<Program>(queue_, std::move(printed.source),
