@@ -26,12 +26,11 @@ namespace c = composite;
    "ref::bitsAs<ref::" #name "_t>($0)"}
 #define BUILT(name, parameters, domain, result, summary, ...)                                      \
   {name, parameters, domain, result, summary, {}, {}, false, __VA_ARGS__}
-#define ESTIMATE(operation, arguments, spelling)                                                   \
+#define ESTIMATE(operation, arguments)                                                             \
   {.name = "$" #operation,                                                                         \
    .parameters = (arguments),                                                                      \
    .domain = Real,                                                                                 \
    .result = R::Same,                                                                              \
-   .opencl = (spelling),                                                                           \
    .isInternal = true}
 #define INTEGER_CHOICE(builtin)                                                                    \
   {.name = "$" #builtin,                                                                           \
@@ -74,7 +73,7 @@ constexpr Intrinsic table[] = {
     BUILT("cross", "a, b", Real3, R::Same, "Cross product.", c::cross),
     BUILT("degrees", "x", Real, R::Same, "Radians to degrees.", c::degrees),
     BUILT("distance", "a, b", Real, R::Scalar, "length(a - b).", c::distance),
-    ESTIMATE(divide, "x, y", "(($0) / ($1))"),
+    ESTIMATE(divide, "x, y"),
     BUILT("dot", "a, b", Number, R::Scalar, "Dot product.", c::dot),
     MATH1(erf, inexact, "The error function."),
     MATH1(erfc, inexact, "1 - erf(x)."),
@@ -155,7 +154,7 @@ constexpr Intrinsic table[] = {
     BUILT("smoothstep", "low, high, x", Real, R::Same, "A smooth rise from 0 at low to 1 at high.",
           c::smoothstep),
     MATH1(sqrt, exact, "Square root."),
-    ESTIMATE(sqrt, "x", "sqrt($0)"),
+    ESTIMATE(sqrt, "x"),
     BUILT("step", "edge, x", Real, R::Same, "0 if x < edge, else 1.", c::step),
     MATH1(tan, inexact, "Tangent."),
     MATH1(tanh, inexact, "Hyperbolic tangent."),

@@ -1,6 +1,5 @@
 // The host side of every random program: fills memory from a seed, and prints it bit for bit.
 // A layout has a letter for each scalar (b, h, i, l by size; f, d) and a dot for a byte of padding.
-// F and D are results of math functions, which back ends may round differently.
 #include <brook/brook.h>
 
 #include <algorithm>
@@ -14,7 +13,7 @@
 enum Floats { AnyFloats, FiniteFloats, WholeFloats };
 
 inline int bytesOf(char letter) {
-  return strchr("ldD", letter) ? 8 : strchr("ifF", letter) ? 4 : letter == 'h' ? 2 : 1;
+  return strchr("ld", letter) ? 8 : strchr("if", letter) ? 4 : letter == 'h' ? 2 : 1;
 }
 
 inline unsigned long nextBits(unsigned long &state) {
@@ -49,10 +48,10 @@ inline unsigned long nextInteger(unsigned long &state, int bytes) {
 inline void fill(void *memory, size_t size, const char *layout, unsigned long seed, Floats floats) {
   for (char *at = static_cast<char *>(memory), *end = at + size; at < end;)
     for (const char *letter = layout; *letter; at += bytesOf(*letter++)) {
-      if (strchr("fF", *letter)) {
+      if (*letter == 'f') {
         const float value = static_cast<float>(nextReal(seed, floats));
         memcpy(at, &value, sizeof value);
-      } else if (strchr("dD", *letter)) {
+      } else if (*letter == 'd') {
         const double value = nextReal(seed, floats);
         memcpy(at, &value, sizeof value);
       } else {
@@ -62,7 +61,7 @@ inline void fill(void *memory, size_t size, const char *layout, unsigned long se
     }
 }
 
-/// A line for each element. Every NaN prints alike, and a ~ marks what need not be exact.
+/// A line for each element. Every NaN prints alike.
 inline void show(const char *name, const void *memory, size_t size, const char *layout) {
   const char *at = static_cast<const char *>(memory), *end = at + size;
   for (int element = 0; at < end; element++) {
@@ -70,11 +69,11 @@ inline void show(const char *name, const void *memory, size_t size, const char *
     for (const char *letter = layout; *letter; at += bytesOf(*letter++)) {
       unsigned long bits = 0;
       memcpy(&bits, at, bytesOf(*letter));
-      if ((strchr("fF", *letter) && (bits & 0x7fffffff) > 0x7f800000) ||
-          (strchr("dD", *letter) && bits << 1 > 0x7ffUL << 53))
+      if ((*letter == 'f' && (bits & 0x7fffffff) > 0x7f800000) ||
+          (*letter == 'd' && bits << 1 > 0x7ffUL << 53))
         printf(" nan");
       else if (*letter != '.')
-        printf(strchr("FD", *letter) ? " ~%0*lx" : " %0*lx", 2 * bytesOf(*letter), bits);
+        printf(" %0*lx", 2 * bytesOf(*letter), bits);
     }
     printf("\n");
   }

@@ -21,16 +21,8 @@ TEST_CASE("a difference names the first element") {
   CHECK(difference(1, "mode", reference, {}));
 }
 
-TEST_CASE("only a math function's result may be off, and only in its last bits") {
-  auto differ = [](const char *a, const char *b) {
-    return difference(1, "mode", {a}, {b}).has_value();
-  };
-  CHECK_FALSE(differ("s[0] = ~3f800000 01\n", "s[0] = ~3f7ffffe 01\n"));
-  CHECK_FALSE(differ("s[0] = ~00000001\n", "s[0] = ~80000000\n"));
-  CHECK(differ("s[0] = ~3f800000\n", "s[0] = ~3f800100\n"));
-  CHECK(differ("s[0] = ~3f800000\n", "s[0] = ~bf800000\n"));
-  CHECK(differ("s[0] = ~3f800000\n", "s[0] = nan\n"));
-  CHECK(differ("s[0] = 3f800000\n", "s[0] = 3f800001\n"));
+TEST_CASE("a last bit is a difference") {
+  CHECK(difference(1, "mode", {"s[0] = 3f800000\n"}, {"s[0] = 3f800001\n"}));
 }
 
 TEST_CASE("the kernels hold each kind of construct") {

@@ -3,6 +3,7 @@
 //
 //   LAYER_MISCOMPILE=optimised|always|tuned  two vendors' bugs, unless the optimiser is off; or
 //                                            always; or only in brcc's tuned entry points
+//   LAYER_MISCOMPILE=additions|payloads      an atomic sum is a little off; a NaN is another
 //   LAYER_MISCOMPILE=fused                   a value between fused calls has its sign flipped
 //   LAYER_FAIL_CALL=n|name:n                 the nth call fails; or the nth of that function
 //   LAYER_LOSE_DEVICE=name                   every call fails from the first of that function
@@ -10,6 +11,8 @@
 //   LAYER_FULL=n                             the first n launches find no room for their buffers
 //   LAYER_DEVICE=old|embedded|loose          it reports OpenCL 1.1; or no long; or that it flushes
 //                                            denormals and divides approximately
+//   LAYER_MISROUND=1                         sqrt, and brcc's estimates of quotients, are up to
+//                                            2 ulp off
 //   LAYER_LACKS=name                         it lacks this extension, and builds nothing with it
 //   LAYER_OPTIONS=text                       added to every build
 //   LAYER_BREAK_BUILD=1|tuned                a syntax error in every source; or in the tuned ones
@@ -77,6 +80,15 @@ std::string miscompiled(std::string source) {
   return std::regex_replace(source, std::regex(R"(~(\w+) & (\w+))"), "$1 | $2");
 }
 
+std::string misrounded(const std::string &source) {
+  return R"(
+static float layer_off(float x) {
+  uint bits = as_uint(x);
+  return fabs(x) > 0x1p-120f && fabs(x) < 0x1p120f ? as_float(bits + bits % 5 - 2) : x;
+}
+)" + std::regex_replace(source, std::regex(R"(dividend / divisor|\bsqrt\(\w+\))"), "layer_off($&)");
+}
+
 cl_program createProgram(cl_context context, cl_uint count, const char **strings,
                          const size_t *lengths, cl_int *status) {
   std::string source;
@@ -88,8 +100,14 @@ cl_program createProgram(cl_context context, cl_uint count, const char **strings
     source = "#ifdef LAYER_OPTIMISED\n" + miscompiled(source) + "\n#else\n" + source + "\n#endif\n";
   else if (when == "always" || (when == "tuned" && std::regex_search(source, tunedEntry)))
     source = miscompiled(source);
+  else if (when == "additions")
+    source = std::regex_replace(source, std::regex(R"(old \+ value)"), "$& * 1.000001f");
+  else if (when == "payloads")
+    source = std::regex_replace(source, std::regex("2143294004"), "2143294005");
   else if (when == "fused")
     source = std::regex_replace(source, std::regex(R"( \^ (args\.)?zero\b)"), " ^ 0x80000000u");
+  if (!setting("LAYER_MISROUND").empty())
+    source = misrounded(source);
   static std::atomic<int> sources;
   if (const std::string broken = setting("LAYER_BREAK_BUILD");
       broken == "1" || (broken == "first" && sources++ == 0) ||

@@ -19,34 +19,53 @@ TEST_SUITE_BEGIN("verify");
 
 TEST_CASE("a good driver raises no alarm") {
   for (const char *scenario :
-       {"vendor_abs", "vendor_select", "rounding", "cancellation", "racing", "mistakes"}) {
+       {"vendor_abs", "vendor_select", "racing", "mistakes"}) {
     RUN(run, scenario, {"BRT_VERIFY=1"});
     CHECK(run.status == 0);
     CHECK(run.lines("agreed with the reference back end") == 1);
   }
 }
 
-TEST_CASE("the tolerance is what lets rounding pass") {
+TEST_CASE("math agrees bit for bit, even where a kernel magnifies its rounding") {
   for (const char *scenario : {"rounding", "cancellation"}) {
-    RUN(run, scenario,
-        {"BRT_VERIFY=1", "BRT_VERIFY_TOLERANCE=0", "BRT_VERIFY_DIR=" + freshFolder("strict")});
-    CHECK(run.status == 1);
-    CHECK(run.lines("raise BRT_VERIFY_TOLERANCE") >= 1);
+    RUN(run, scenario, {"BRT_VERIFY=1", "BRT_VERIFY_TOLERANCE=0"});
+    CHECK(run.status == 0);
+    CHECK(run.lines("agreed with the reference back end: bit for bit$") == 1);
   }
 }
 
-TEST_CASE("a device may flush denormals and divide approximately if it says so") {
-  for (const auto &[scenario, option] : {std::pair("denormals", "-cl-denorms-are-zero"),
-                                         std::pair("quotients", "-cl-unsafe-math-optimizations")}) {
-    const std::string folder = freshFolder(scenario);
-    Environment environment{throughLayer, std::string("LAYER_OPTIONS=") + option, "BRT_VERIFY=1",
-                            "BRT_CACHE_DIR=", "BRT_VERIFY_DIR=" + folder};
+TEST_CASE("the tolerance lets the driver's math and floating-point atomics pass, with a note") {
+  for (const auto &[scenario, cause] : {std::pair("vendor_math", "-fvendor-math"),
+                                        std::pair("real_atomics", "floating-point atomics")}) {
+    Environment environment = spoiled("additions", freshFolder(scenario), "BRT_VERIFY=1");
+    RUN(lenient, scenario, environment);
+    CHECK(lenient.status == 0);
+    CHECK(lenient.lines(std::string("note: 1 launch agreed only within 0.0001.*") + cause) == 1);
+    environment.emplace_back("BRT_VERIFY_TOLERANCE=0");
+    RUN(strict, scenario, environment);
+    CHECK(strict.status == 1);
+    CHECK(strict.lines("raise BRT_VERIFY_TOLERANCE") == 1);
+  }
+}
+
+TEST_CASE("a NaN may have another payload, with a note") {
+  RUN(run, "payloads", spoiled("payloads", freshFolder("payloads"), "BRT_VERIFY=1"));
+  CHECK(run.status == 0);
+  CHECK(run.lines("note: 1 launch gave a NaN with another sign or payload") == 1);
+}
+
+TEST_CASE("a device may flush denormals or misround quotients and roots, if it says so") {
+  for (const auto &[scenario, fault, ending] :
+       {std::tuple("denormals", "LAYER_OPTIONS=-cl-denorms-are-zero", "flushes denormals to zero$"),
+        std::tuple("quotients", "LAYER_MISROUND=1", "back end: bit for bit$")}) {
+    Environment environment{throughLayer, fault, "BRT_VERIFY=1", "BRT_LANES=0", "BRT_CACHE_DIR=",
+                            "BRT_VERIFY_DIR=" + freshFolder(scenario)};
     RUN(silent, scenario, environment);
     CHECK(silent.lines("kernel .* differs from the reference") == 1);
     environment.emplace_back("LAYER_DEVICE=loose");
     RUN(honest, scenario, environment);
     CHECK(honest.status == 0);
-    CHECK(honest.lines("agreed with the reference back end") == 1);
+    CHECK(honest.lines(ending) == 1);
   }
 }
 

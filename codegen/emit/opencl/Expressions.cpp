@@ -89,7 +89,8 @@ Code Writer::literal(const Expr &expr) {
     return std::string(expr.integer ? "true" : "false");
   if (std::isfinite(expr.real))
     return ir::sizeOf(scalar) < 4 ? cast(scalar, literalCode(expr)) : literalCode(expr);
-  Code special(std::isnan(expr.real) ? "NAN"
+  // NAN has another payload than the host's, and Clang allows it in no table.
+  Code special(std::isnan(expr.real) ? "(0.0f / 0.0f)"
                : expr.real > 0       ? "INFINITY"
                                      : "-INFINITY",
                Code::Unary);

@@ -17,7 +17,7 @@ namespace {
 bool isLibraryMath(const Expr &call) {
   static constexpr std::string_view instructions[] = {"copysign", "fabs",  "fma", "fmax",
                                                       "fmin",     "rsqrt", "sqrt"};
-  return call.intrinsic->domain == ir::Domain::Real && !call.intrinsic->isInternal &&
+  return call.intrinsic->domain == ir::Domain::Real &&
          std::ranges::count(instructions, call.intrinsic->name) == 0;
 }
 
@@ -102,6 +102,8 @@ std::string Writer::boundedBy(const Expr &call, double bound) {
 }
 
 Code Writer::intrinsic(const Expr &call) {
+  if (call.intrinsic->name == "$divide" || call.intrinsic->name == "$sqrt")
+    return helperCall(cat("estimate_", call.intrinsic->name.substr(1)), call);
   std::vector<std::string> arguments = texts(call.operands);
   // An index literal is an int, which would make an overloaded call ambiguous.
   for (size_t i = 0; i < arguments.size(); ++i)

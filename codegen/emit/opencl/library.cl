@@ -281,6 +281,12 @@ static void $name(const $T *brook_array, $space $M *brook_first) {
   }
 }
 
+//: estimate_divide
+static $T $name($T dividend, $T divisor) { return dividend / divisor; }
+
+//: estimate_sqrt
+static $T $name($T square) { return sqrt(square); }
+
 //: extreme
 // NVIDIA's instruction puts -0 below 0, which OpenCL's function need not do.
 static $T $name($T a, $T b) {

@@ -14,9 +14,11 @@ template <class T, int Width> struct Shape {
   static constexpr int width = Width;
 };
 
-template <class T, int Width> Shape<T, Width> shapeAt(const vectors::Vector<T, Width> *, int);
-template <class T> Shape<T, std::is_arithmetic_v<T> || std::is_enum_v<T>> shapeAt(const T *, long);
-template <class T> using ShapeOf = decltype(shared::shapeAt(static_cast<const T *>(nullptr), 0));
+template <class Given, class T, int Width>
+Shape<T, Width> shapeAt(const vectors::Vector<T, Width> *);
+template <class Given>
+Shape<Given, std::is_arithmetic_v<Given> || std::is_enum_v<Given>> shapeAt(const void *);
+template <class T> using ShapeOf = decltype(shared::shapeAt<T>(static_cast<const T *>(nullptr)));
 
 /// The type that one argument asks for, in a call of this width.
 template <class T, int Width, class Integer, class Part = typename ShapeOf<T>::Part>

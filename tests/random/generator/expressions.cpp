@@ -14,6 +14,17 @@ Node castUnless(bool needless, const Type &type, const Node &value) {
   return needless ? value : cast(type, value);
 }
 
+std::string mathCall(Dice &dice) {
+  if (dice.percent(15))
+    return dice.pick({"pow($0, $1)", "pow(abs($0), $1)", "atan2($0, $1)", "hypot($0, $1)"});
+  const std::string name = dice.percent(40)
+                               ? dice.pick({"sin", "cos", "exp", "log", "rsqrt"})
+                               : dice.pick({"acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt",
+                                            "cosh", "erf", "erfc", "exp10", "exp2", "expm1", "lgamma",
+                                            "log10", "log1p", "log2", "sinh", "tan", "tanh", "tgamma"});
+  return name + "($0)";
+}
+
 } // namespace
 
 Node withoutNan(const Node &value, const Type &type) {
@@ -196,7 +207,6 @@ Node Expressions::construction(const Type &type, int depth) {
 }
 
 Node Expressions::intrinsic(const Type &type, int depth) {
-  // $3 is the type. Adding zero hides the sign of a zero where that is free.
   static const std::vector<std::string> forIntegers{
       "abs($0)",      "min($0, $1)", "max($0, $1)",    "clamp($0, $1, $2)",
       "sign($0)",     "dot($0, $1)", "rotate($0, $1)", "bitselect($0, $1, $2)",
@@ -229,12 +239,12 @@ Node Expressions::intrinsic(const Type &type, int depth) {
                                                  "distance($0, $1)",
                                                  "normalize($0)",
                                                  "select($0, $1, $2)",
-                                                 "(min($0, $1) + ($3)0)",
-                                                 "(max($0, $1) + ($3)0)",
-                                                 "(fmin($0, $1) + ($3)0)",
-                                                 "(fmax($0, $1) + ($3)0)",
-                                                 "(clamp($0, $1, $2) + ($3)0)",
-                                                 "(saturate($0) + ($3)0)",
+                                                 "min($0, $1)",
+                                                 "max($0, $1)",
+                                                 "fmin($0, $1)",
+                                                 "fmax($0, $1)",
+                                                 "clamp($0, $1, $2)",
+                                                 "saturate($0)",
                                                  "smoothstep($0, $1, $2)"};
 
   if (type.isReal() && type.width == 3 && dice.percent(15))
@@ -242,12 +252,13 @@ Node Expressions::intrinsic(const Type &type, int depth) {
   if (type.isReal() && dice.percent(5))
     return form(dice.pick({"copysign($0, $1)", "($0 + signbit($1))"}),
                 {of(type, depth), withoutNan(of(type, depth - 1), type)});
-  const std::string text = dice.pick(type.isReal() ? forReals : forIntegers);
+  const std::string text = !type.isReal()     ? dice.pick(forIntegers)
+                           : dice.percent(30) ? mathCall(dice)
+                                              : dice.pick(forReals);
   std::vector<Node> arguments;
   for (const char *slot : {"$0", "$1", "$2"})
     arguments.push_back(text.find(slot) == std::string::npos ? ""
                                                              : of(type, depth - (slot[1] != '0')));
-  arguments.emplace_back(type.name());
   return form(text, arguments);
 }
 

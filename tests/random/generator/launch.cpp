@@ -78,11 +78,6 @@ void Launch::show(const Stream &stream) {
   after.add(line("show(\"$0\", $0, \"$1\");", {stream.name, stream.type.layout()}));
 }
 
-void Launch::showApproximate(const Stream &stream) {
-  const std::string layout(stream.type.width, stream.type.scalar == Scalar::Float ? 'F' : 'D');
-  after.add(line("show(\"$0\", $0, \"$1\");", {stream.name, layout}));
-}
-
 void Launch::showSorted(const Stream &stream) {
   after.add(line("showSorted(\"$0\", $0);", {stream.name}));
 }

@@ -61,7 +61,6 @@ public:
   /// A filled host variable.
   void variable(const Field &field);
   void show(const Stream &stream);
-  void showApproximate(const Stream &stream);
   void showSorted(const Stream &stream);
   void show(const Field &variable);
   void pass(const std::string &name, const Node &parameter, const Node &argument);

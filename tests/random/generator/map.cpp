@@ -36,7 +36,6 @@ public:
     repeat({0, 1, 2, 3}, &MapBuilder::addConstant);
     repeat({0, 0, 1}, &MapBuilder::addRanges);
     repeat({0, 0, 1}, &MapBuilder::addLinks);
-    repeat({0, 0, 0, 1, 2}, &MapBuilder::addMath);
     repeat({0, 0, 0, 0, 1}, &MapBuilder::addVout);
     repeat({0, 0, 0, 0, 0, 1}, &MapBuilder::addAtomic);
     repeat({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, &MapBuilder::addRacingVout);
@@ -142,30 +141,6 @@ private:
     launch.pass(
         scope.links, form("int $0[]", {scope.links}),
         launch.places({}, {dice.between(1, 300)}, "fillIndices", dice.pick({8, 70, 300})).name);
-  }
-
-  /// The result goes nowhere but to an output of its own, since its last bits are free.
-  void addMath() {
-    const Type type{dice.pick({Scalar::Float, Scalar::Float, Scalar::Double}),
-                    dice.pick({1, 1, 2, 3, 4})};
-    const std::string name = localName("math"), input = localName("a");
-    const Stream results = launch.stream(type, shape, false);
-    launch.pass(name, form("out $0 $1<>", {type.name(), name}), results.name);
-    launch.showApproximate(results);
-    launch.pass(input, form("$0 $1<>", {type.name(), input}),
-                launch.stream(type, shape, false).name);
-    scope.variables.push_back({{input, type}});
-
-    const char *function = dice.percent(40)
-                               ? dice.pick({"sin", "cos", "tan", "exp", "log"})
-                               : dice.pick({"acos", "acosh", "asin", "asinh", "atan", "atanh",
-                                            "cbrt", "cosh", "erf", "erfc", "exp10", "exp2", "expm1",
-                                            "log10", "log1p", "log2", "rsqrt", "sinh", "tanh"});
-    const std::string first = dice.percent(65) ? input : "$0";
-    scope.effects.push_back(
-        {type, name + " = " +
-                   (dice.percent(15) ? dice.pick({"pow(", "atan2(", "hypot("}) + first + ", $1);"
-                                     : function + ("(" + first + ");"))});
   }
 
   void addVout() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
 #include <sstream>
 
 namespace fuzz {
@@ -30,31 +29,6 @@ std::string symptomOf(const Exit &exit) {
 
 Failure failureOf(int test, const std::string &mode, const Exit &exit) {
   return {test, mode, symptomOf(exit), exit.errors.substr(0, 1500)};
-}
-
-/// OpenCL lets no function here err by more than 16 units in the last place, and the C library's
-/// own error comes on top.
-constexpr uint64_t mostUnits = 20;
-
-/// Each is `~` and the bits of a float or a double.
-bool areClose(const std::string &a, const std::string &b) {
-  const uint64_t sign = uint64_t{1} << (4 * (a.size() - 1) - 1);
-  const auto ordered = [&](const std::string &word) {
-    const uint64_t bits = std::stoull(word.substr(1), nullptr, 16);
-    return bits & sign ? sign - (bits ^ sign) : sign + bits;
-  };
-  return std::max(ordered(a), ordered(b)) - std::min(ordered(a), ordered(b)) <= mostUnits;
-}
-
-bool agree(const std::string &a, const std::string &b) {
-  if (a == b)
-    return true;
-  std::istringstream left(a), right(b);
-  using Words = std::istream_iterator<std::string>;
-  return std::equal(Words(left), Words(), Words(right), Words(),
-                    [](const std::string &p, const std::string &q) {
-                      return p == q || (p[0] == '~' && q[0] == '~' && areClose(p, q));
-                    });
 }
 
 } // namespace
@@ -94,7 +68,7 @@ std::optional<Failure> difference(int test, const std::string &mode, const Outco
     std::string right, given;
     std::getline(expected, right);
     std::getline(actual, given);
-    if (!agree(right, given))
+    if (right != given)
       return Failure{test, mode, "results differ",
                      "reference: " + right.append("\nOpenCL:    ").append(given) + "\n"};
   }
