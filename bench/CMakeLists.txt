@@ -70,10 +70,12 @@ endif()
 # In a workload's folder, a file's ending says whose it is.
 foreach(workload matmul transpose sum convolve stencil histogram spmv scan sort totals keyed chains
                  filters solver triad argmax black_scholes mandelbrot blur nbody md5 bitonic launches
-                 transfers)
+                 transfers math)
   file(GLOB files CONFIGURE_DEPENDS "${workload}/*")
   foreach(file IN LISTS files)
-    if(file MATCHES "\\.br$")
+    if(file MATCHES "/(vendor|fast)_math\\.br$")
+      brook_add_sources(brook-bench "${file}" OPTIONS -f${CMAKE_MATCH_1}-math)
+    elseif(file MATCHES "\\.br$")
       brook_add_sources(brook-bench "${file}")
     elseif(file MATCHES "\\.(cl|h)$")
       brook_embed(brook-bench "${file}")

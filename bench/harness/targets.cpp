@@ -19,6 +19,7 @@ std::vector<Target> targets(bool onGpu) {
   const Names histograms{"histogram", "histogram-skewed"};
   const Target launches{{"launches"}, {OpenCl}, 0.85};
   const Target filters{{"edges", "sharpen"}, {ByHand}, 0.85};
+  const Target math{{"math-*"}, {VendorMath}, onGpu ? 0.9 : 1};
   Names kernels{"black-scholes", "mandelbrot", "blur", "nbody", "md5", "bitonic"};
   if (onGpu)
     return {{{"matmul"}, {CuBlas}, 0.9},
@@ -45,7 +46,8 @@ std::vector<Target> targets(bool onGpu) {
             filters,
             {{"conjugate-gradients"}, {Unfused}, 1.3},
             {{"upload", "download"}, {Cuda}, 2},
-            launches};
+            launches,
+            math};
 
   kernels.insert(kernels.end(), {"triad", "sum", "argmax", "row-sums", "column-sums", "stencil"});
   return {{{"matmul"}, {OpenBlas}, 0.8},
@@ -65,7 +67,8 @@ std::vector<Target> targets(bool onGpu) {
           {{"steps"}, {Unfused}, 1.3},
           filters,
           {{"conjugate-gradients"}, {Unfused}, 1.2},
-          launches};
+          launches,
+          math};
 }
 
 } // namespace

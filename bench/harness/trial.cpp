@@ -15,6 +15,8 @@ const char *nameOf(Peer peer) {
   case Peer::Brook: return "Brook";
   case Peer::Unfused: return "unfused";
   case Peer::ByHand: return "fused by hand";
+  case Peer::VendorMath: return "vendor math";
+  case Peer::FastMath: return "fast math";
   case Peer::CuBlas: return "cuBLAS";
   case Peer::CuSparse: return "cuSPARSE";
   case Peer::Cub: return "CUB";

@@ -15,6 +15,8 @@ enum class Peer {
   Brook,
   Unfused,
   ByHand,
+  VendorMath,
+  FastMath,
   CuBlas,
   CuSparse,
   Cub,

@@ -7,7 +7,7 @@
 
 namespace brcc {
 
-/// What the runtime's self-test looks for. Mesa 22's llvmpipe has them all.
+/// The runtime's self-test looks for the first four, which Mesa 22's llvmpipe has.
 struct DriverFaults {
   /// It ends a work-item's loops after about 65,535 turns in all.
   bool limitsTurns = false;
@@ -19,6 +19,8 @@ struct DriverFaults {
   bool misordersLongs = false;
   /// After a barrier that a group may skip, it can send all work-items the way of the first.
   bool followsFirstItem = false;
+  /// Where a call is not inlined, its vectoriser can mix up the work-items' arguments.
+  bool mixesCalls = false;
 };
 
 /// Which of OpenCL's extensions for atomics on 64 bits a device has.

@@ -84,9 +84,12 @@ std::string Writer::parameter(const ir::Variable &variable) {
 }
 
 std::string Writer::head(const std::vector<std::string> &parameters) {
+  const bool inlines = function.inlined || program.target.faults.mixesCalls;
   if (!function.isEntry)
-    return cat("static ", function.inlined ? "__attribute__((always_inline)) " : "",
-               function.outlined ? "__attribute__((noinline)) " : "",
+    return cat("static ",
+               function.outlined ? "__attribute__((noinline)) "
+               : inlines         ? "__attribute__((always_inline)) "
+                                 : "",
                typeName(function.result), ' ', globals.of(function), '(',
                parameters.empty() ? "void" : join(parameters), ')');
   auto [x, y, z] = function.requiredGroup;

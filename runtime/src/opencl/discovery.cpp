@@ -31,12 +31,12 @@ bool hasExtension(cl_device_id device, const char *name) {
              .find(text(' ', name, ' ')) != std::string::npos;
 }
 
-constexpr std::string_view pocl = "Portable Computing Language";
+constexpr std::string_view pocl = "Portable Computing Language", intel = "Intel(R) OpenCL";
 
 /// Few programs use vectors of 16 or pass data between groups, and drivers get those wrong in ways
 /// that no short test finds.
 bool isTested(const std::string &platform) {
-  return platform == pocl || platform == "Intel(R) OpenCL" || platform == "Oclgrind" ||
+  return platform == pocl || platform == intel || platform == "Oclgrind" ||
          platform == "NVIDIA CUDA";
 }
 
@@ -85,7 +85,8 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .computeUnits = std::max(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U),
                  .largestGroup = property<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                  .groupLimits = groupLimitsOf(id),
-                 .faults = {.followsFirstItem = info.platformName == pocl},
+                 .faults = {.followsFirstItem = info.platformName == pocl,
+                            .mixesCalls = info.platformName == intel},
                  .localBytes = info.localMemory,
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
                  .isTested = info.isTested,
