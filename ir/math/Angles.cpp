@@ -36,7 +36,7 @@ std::vector<Value> windowOfTwoOverPi(const Value &start) {
   const int last = (format.bias - format.fraction - 2) / format.bits + 2;
   std::vector<Value> words, window;
   for (int i = 0; i < 4; ++i) {
-    Term word = (first & 0) | wordOfTwoOverPi(format, last + i);
+    Term word = like(first, wordOfTwoOverPi(format, last + i));
     for (int k = last - 1; k > 0; --k)
       word = select(first == k, wordOfTwoOverPi(format, k + i), word);
     words.emplace_back(word);
@@ -89,7 +89,7 @@ Term ratioOf(Ratio ratio, const Value &x, const Angle &angle) {
 
 template <Ratio Wanted> Term ofHugeAngle(const Value &x, const Value &a) {
   const Value result = ratioOf(Wanted, x, hugeAngle(a));
-  return select(a < INFINITY, result, notANumber(x));
+  return select(a < INFINITY, result, NAN);
 }
 
 template <Ratio Wanted> Term ofAnyAngle(const Value &x, const char *rareName) {

@@ -42,7 +42,7 @@ Division truncatedDivision(const Value &a, const Value &b) {
 }
 
 Term withSignOfDividend(const Value &x, const Value &y, const Term &rest) {
-  return select(abs(x) < INFINITY && abs(y) > 0, flipped(rest, signBitOf(x)), notANumber(x));
+  return select(abs(x) < INFINITY && abs(y) > 0, flipped(rest, signBitOf(x)), NAN);
 }
 
 /// Rounds a number that is not negative down.

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace brcc::ir::math {
@@ -120,12 +119,11 @@ Term toWord(const Term &truth) {
   return {*truth.body, convert(truth.expr, wordType(*truth.body).scalar)};
 }
 
-Term isNan(const Term &x) { return operation(Op::NotEqual, x, x); }
-
-Term notANumber(const Term &model) {
-  const Term bits = Format(model).bitsOf(std::numeric_limits<double>::quiet_NaN());
-  return realOf({*model.body, typed(bits, wordType(*model.body))});
+Term like(const Term &model, const Term &number) {
+  return {*model.body, typed(number, model.expr.type)};
 }
+
+Term isNan(const Term &x) { return operation(Op::NotEqual, x, x); }
 
 Term signBitOf(const Term &x) { return wordOf(x) & Format(x).signBit(); }
 Term flipped(const Term &x, const Term &signBit) { return realOf(wordOf(x) ^ signBit); }
@@ -154,14 +152,24 @@ Value polynomial(const Table &coefficients, const Value &x) {
   return fma(fma(upper, x, c[1]), x, c[0]);
 }
 
+void when(const Value &condition, const std::vector<Value> &variables,
+          const std::function<std::vector<Term>()> &values) {
+  Body &body = *condition.body;
+  Stmt taken = branch(inAnyLane(condition), {});
+  Block *outer = std::exchange(body.statements, &taken.body);
+  const std::vector<Term> given = values();
+  for (size_t i = 0; i < given.size(); ++i)
+    taken.body.push_back(assign(variables[i].expr, select(condition, given[i], variables[i]).expr));
+  body.statements = outer;
+  outer->push_back(std::move(taken));
+}
+
 Term unless(const Value &condition, const Term &usual, const char *name, Definition rare,
             const Value &x, const Value &y) {
   Body &body = *x.body;
   const Function &function = body.library.rarePath(name, rare, body.real);
   const Value result = usual;
-  const Term other(body, call(function, {x.expr, y.expr}));
-  body.statements->push_back(
-      branch(inAnyLane(condition), {assign(result.expr, select(condition, other, result).expr)}));
+  when(condition, {result}, [&] { return listOf(Term(body, call(function, {x.expr, y.expr}))); });
   return result;
 }
 

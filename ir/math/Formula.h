@@ -106,9 +106,9 @@ Term realOf(const Term &word);
 Term toReal(const Term &value);
 Term toWord(const Term &truth);
 
+/// A number with the type of the model.
+Term like(const Term &model, const Term &number);
 Term isNan(const Term &x);
-/// The quiet NaN that has no other bit set, which OpenCL's NAN need not be.
-Term notANumber(const Term &model);
 Term signBitOf(const Term &x);
 /// Flips the sign of x if the word has its sign bit set. It must have no other.
 Term flipped(const Term &x, const Term &signBit);
@@ -123,8 +123,11 @@ Value polynomial(const Table &coefficients, const Value &x);
 
 using Definition = Term (*)(const Value &x, const Value &y);
 
-/// `usual`, or where the condition holds what a function of its own makes of x and y. That runs
-/// only if some lane needs it.
+/// Where the condition holds, the variables take what `values` gives. That is worked out only if
+/// some lane needs it.
+void when(const Value &condition, const std::vector<Value> &variables,
+          const std::function<std::vector<Term>()> &values);
+/// `usual`, or where the condition holds what a function of its own makes of x and y.
 Term unless(const Value &condition, const Term &usual, const char *name, Definition rare,
             const Value &x, const Value &y);
 /// Applies a step for as long as a condition holds, in each lane.

@@ -29,7 +29,7 @@ Term asin(const Value &x) {
   const Value a = abs(x), isSteep = a > 0.5, angle = smallArcsine(a, isSteep);
   const double *halfPi = Format(x)[table::halfPi];
   const Value result = select(isSteep, fma(angle, -2, halfPi[0]) + halfPi[1], angle);
-  return select(a > 1, notANumber(x), flipped(result, signBitOf(x)));
+  return select(a > 1, NAN, flipped(result, signBitOf(x)));
 }
 
 Term acos(const Value &x) {
@@ -37,7 +37,7 @@ Term acos(const Value &x) {
   const Value angle = flipped(smallArcsine(a, isSteep), signBitOf(x));
   const Value result =
       afterRightAngles(select(isSteep, select(x < 0, 2, 0), 1), angle * select(isSteep, 2, -1));
-  return select(a > 1, notANumber(x), result);
+  return select(a > 1, NAN, result);
 }
 
 Term atan(const Value &x) {

@@ -20,13 +20,18 @@ Term raisedExponent(const Value &stepped) {
   return realOf(stepped >> format.fraction | format.bitsOf(format.shifter()));
 }
 
+// The word of a negative number lies above that of infinity too, and the fma makes a NaN of it.
 Term withLimits(const Value &x, const Value &result) {
-  const Value limit = select(x == 0, -INFINITY, select(x < 0, notANumber(x), x));
-  return select(x > 0 && x < INFINITY, result, limit);
+  const Value limit = fma(x, INFINITY, INFINITY);
+  return select(x == 0, -INFINITY, select(wordOf(x) < Format(x).bitsOf(INFINITY), result, limit));
 }
 
 Term natural(const Value &exponent, const Value &f) {
-  const double *ln2 = Format(f)[table::shortLn2];
+  const Format format(f);
+  // A float happens to hold ln(2) to 28 bits.
+  if (!format.isDouble)
+    return fma(exponent, *format[table::ln2], fma(f * f, polynomial(table::log, f), f));
+  const double *ln2 = format[table::shortLn2];
   const Value tail = fma(f * f, polynomial(table::log, f), exponent * ln2[1]);
   return fma(exponent, ln2[0], f + tail);
 }
@@ -115,14 +120,14 @@ Term asinh(const Value &x) {
 Term acosh(const Value &x) {
   const Value t = x - 1, isHuge = x > huge(Format(x)), grown = t + sqrt(fma(t, t, t + t));
   const Value result = logarithmOfSum(select(isHuge, x, grown), toReal(isHuge));
-  return select(x < 1, notANumber(x), select(x < INFINITY, result, x));
+  return select(x < 1, NAN, select(x < INFINITY, result, x));
 }
 
 Term atanh(const Value &x) {
   const Value a = abs(x), twice = a + a;
   const Value inside = logarithmOfSum(fma(twice, a / (1 - a), twice)) * 0.5;
   const Value result = select(a < 1, flipped(inside, signBitOf(x)),
-                              select(a == 1, x * INFINITY, notANumber(x)));
+                              select(a == 1, x * INFINITY, NAN));
   return select(a < std::ldexp(1, -Format(x).bits), x, result);
 }
 

@@ -8,7 +8,7 @@ namespace {
 Term isWhole(const Value &magnitude) { return nearestWhole(magnitude) == magnitude; }
 
 Term inverseOfRoot(const Value &x, const Value &) {
-  return select(x < 0, notANumber(x), 1 / sqrt(x));
+  return select(x < 0, NAN, 1 / sqrt(x));
 }
 
 } // namespace
@@ -20,7 +20,7 @@ Term pow(const Value &x, const Value &y) {
       exactProduct(select(isOrdinary, logarithm.high, select(a == 0, -INFINITY, a)), y);
   const Value magnitude = exponential({power.high, fma(logarithm.low, y, power.low)});
   const Value hasWholePower = isWhole(b), isOdd = hasWholePower && b >= 1 && !isWhole(b * 0.5);
-  const Value result = select(isOrdinary && x < 0 && !hasWholePower, notANumber(x),
+  const Value result = select(isOrdinary && x < 0 && !hasWholePower, NAN,
                               flipped(magnitude, select(isOdd, signBitOf(x), 0)));
   // A driver that knows the power to be 2 drops all but the product.
   return select(y == 2, x * x, select(y == 0 || x == 1 || (a == 1 && b == INFINITY), 1, result));

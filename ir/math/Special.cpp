@@ -5,43 +5,36 @@
 namespace brcc::ir::math {
 namespace {
 
-/// Stirling's formula serves from here on.
-constexpr double leastForStirling = 3;
-
-/// lgamma(a) from 1 on, and below that lgamma(a + 1). It takes ln(a).
-Pair logGamma(const Value &a, const Pair &logarithm) {
-  const Format format(a);
-  // The polynomial's variable and its neighbour are the distances to the zeros at 2 and 1.
-  const Value isBelowOne = a < 1, t = a - select(isBelowOne, 1, 2);
-  const Value near = t * select(isBelowOne, a, a - 1) * polynomial(table::lgamma, t);
-
-  // (a - 1/2) (ln(a) - 1) + (ln(2 pi) - 1) / 2 + 1 / (12 a) - ...
-  const double *offset = format[table::stirlingOffset];
+/// (a - 1/2) (ln(a) - 1) + (ln(2 pi) - 1) / 2 + 1 / (12 a) - ..., from 3 on.
+std::vector<Term> stirling(const Value &a) {
+  const double *offset = Format(a)[table::stirlingOffset];
+  const Pair logarithm = preciseLogarithm(a);
   const Value factor = a - 0.5, u = 1 / a;
   const Pair product = exactProduct(factor, logarithm.high - 1);
   const Value isSmall = product.high < offset[0];
   const Pair head = exactSum(select(isSmall, offset[0], product.high),
                              select(isSmall, product.high, offset[0]));
   const Value small = fma(factor, logarithm.low, product.low + head.low + offset[1]);
-  const Pair far = exactSum(head.high, fma(u, polynomial(table::stirling, u * u), small));
-
-  const Value isNear = a < leastForStirling, overflows = !(product.high < INFINITY && a < INFINITY);
-  return {select(isNear, near, select(overflows, a * INFINITY, far.high)),
-          select(isNear || overflows, 0, far.low)};
+  const Pair sum = exactSum(head.high, fma(u, polynomial(table::stirling, u * u), small));
+  const Value fits = product.high < INFINITY && a < INFINITY;
+  return {select(fits, sum.high, INFINITY), select(fits, sum.low, 0)};
 }
 
-/// What the reflection formula needs: gamma(-a) = -1 / (sine gamma(a + 1)).
-struct Reflection {
-  /// sin(pi a) / pi.
-  Value sine;
-  Value isPole;
-};
+/// lgamma(a) from 1 on, and below that lgamma(a + 1).
+Pair logGamma(const Value &a) {
+  // The polynomial's variable and its neighbour are the distances to the zeros at 2 and 1.
+  const Value isBelowOne = a < 1, t = a - select(isBelowOne, 1, 2);
+  const Pair result{t * select(isBelowOne, a, a - 1) * polynomial(table::lgamma, t), like(a, 0)};
+  when(a >= 3, {result.high, result.low}, [&] { return stirling(a); });
+  return result;
+}
 
-Reflection reflectionOf(const Value &a) {
-  const Value n = nearestWhole(a), r = a - n, z = r * r;
-  const Value sine = fma(r * z, polynomial(table::sinPi, z), r);
-  const Value half = n * 0.5;
-  return {sine * select(nearestWhole(half) == half, 1, -1), n == a};
+/// gamma(-a) is the inverse of this and of the gamma whose logarithm logGamma gives. It is zero at
+/// the poles.
+Term reflection(const Value &a) {
+  const Value n = nearestWhole(a), r = a - n, z = r * r, half = n * 0.5;
+  const Value sine = fma(r * z, polynomial(table::sinPi, z), r) * atLeast(a, 1);
+  return select(n == a, 0, sine * select(nearestWhole(half) == half, -1, 1));
 }
 
 } // namespace
@@ -63,25 +56,30 @@ Term erfc(const Value &x) {
 }
 
 Term lgamma(const Value &x) {
-  const Value a = abs(x), isBelowOne = a < 1, isNegative = x < 0;
-  const Reflection reflection = reflectionOf(a);
-  const Pair ofA = preciseLogarithm(a), gamma = logGamma(a, ofA);
-  const Pair ofSine = preciseLogarithm(abs(reflection.sine) * select(isBelowOne, 1, a));
-  const Value right = select(isBelowOne, gamma.high - ofA.high - ofA.low, gamma.high + 0);
-  const Value left = (0 - gamma.high) - ofSine.high - (gamma.low + ofSine.low);
-  return select(x <= 0 && reflection.isPole, INFINITY, select(isNegative, left, right));
+  const Value a = abs(x);
+  const Pair gamma = logGamma(a);
+  const Value result = gamma.high + 0;
+  when(x > 0 && x < 1, {result}, [&] { return listOf(gamma.high - log(x)); });
+  when(x <= 0, {result}, [&] {
+    const Value sine = abs(reflection(a));
+    const Pair logarithm = preciseLogarithm(sine);
+    return listOf(select(sine == 0, INFINITY,
+                         0 - gamma.high - logarithm.high - (gamma.low + logarithm.low)));
+  });
+  return result;
 }
 
 Term tgamma(const Value &x) {
-  const Value a = abs(x), isBelowOne = a < 1, isNegative = x < 0;
-  const Reflection reflection = reflectionOf(a);
-  const Pair gamma = logGamma(a, preciseLogarithm(a));
-  const Value side = select(isNegative, -1, 1);
-  const Value factor = side / select(isNegative, reflection.sine * select(isBelowOne, 1, a),
-                                     select(isBelowOne, x, 1));
+  const Value a = abs(x), isNegative = x < 0, side = select(isNegative, -1, 1);
+  const Pair gamma = logGamma(a);
+  const Value factor = like(x, 1);
+  when(x >= 0 && x < 1, {factor}, [&] { return listOf(1 / x); });
+  when(isNegative, {factor}, [&] {
+    const Value sine = reflection(a);
+    return listOf(select(sine == 0, NAN, 1 / sine));
+  });
   const Value result = exponential({gamma.high * side, gamma.low * side}, factor);
-  return select(isNegative && reflection.isPole, notANumber(x),
-                select(abs(factor) < INFINITY, result, factor));
+  return select(abs(factor) < INFINITY, result, factor);
 }
 
 } // namespace brcc::ir::math

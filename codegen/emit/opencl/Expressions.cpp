@@ -89,10 +89,13 @@ Code Writer::literal(const Expr &expr) {
     return std::string(expr.integer ? "true" : "false");
   if (std::isfinite(expr.real))
     return ir::sizeOf(scalar) < 4 ? cast(scalar, literalCode(expr)) : literalCode(expr);
-  // NAN has another payload than the host's, and Clang allows it in no table.
-  Code special(std::isnan(expr.real) ? "(0.0f / 0.0f)"
-               : expr.real > 0       ? "INFINITY"
-                                     : "-INFINITY",
+  // NAN has another payload than the host's. No table may hold as_float() or NVIDIA's INFINITY, and
+  // elsewhere NVIDIA would divide at run time.
+  const bool isNan = std::isnan(expr.real);
+  const char *sign = expr.real < 0 ? "-" : "";
+  Code special(isInTable ? cat('(', sign, isNan ? 0 : 1, ".0f / 0.0f)")
+               : isNan   ? "as_float(0x7fc00000)"
+                         : cat(sign, "INFINITY"),
                Code::Unary);
   return scalar == Scalar::Float ? special : cast(scalar, special);
 }

@@ -38,12 +38,17 @@ void Program::needLog() {
                {"recordWords", word(sizeof(SiteRecord))}});
 }
 
+std::string Writer::contentsOf(Program &program, const ir::Variable &table) {
+  const ir::Function none;
+  Writer writer(program, none);
+  writer.isInTable = true;
+  return writer.initializer(*table.value);
+}
+
 void Program::needTable(const ir::Variable &table) {
   need("table " + names.of(table), [&] {
-    ir::Function none;
     return cat("constant ", typeName(table.type.base()), ' ', names.of(table),
-               extentsOf(table.type), " = ", Writer(*this, none).initializer(*table.value),
-               ";\n\n");
+               extentsOf(table.type), " = ", Writer::contentsOf(*this, table), ";\n\n");
   });
 }
 

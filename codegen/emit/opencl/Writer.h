@@ -11,6 +11,8 @@ public:
       : FunctionWriter(function, program.names), program(program) {}
 
   std::string definition();
+  /// The initializer of a table.
+  static std::string contentsOf(Program &program, const ir::Variable &table);
 
 private:
   // Functions.cpp
@@ -74,6 +76,7 @@ private:
   void storeAdjacent(const ir::Stmt &stmt);
 
   Program &program;
+  bool isInTable = false;
   std::unordered_map<const ir::Variable *, std::string> shapes;
   std::string log;
   /// Where all waits share one barrier: the variable that numbers them, and how many there are.
