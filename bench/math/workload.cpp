@@ -6,6 +6,7 @@
 #include "own_math.h"
 #include "vendor_math.h"
 
+#include <array>
 #include <tuple>
 
 namespace bench {
@@ -75,24 +76,18 @@ void runSoftmax(Trial &trial) {
 }
 
 struct Timed {
-  const char *name;
   double (*exact)(double x, double y);
   double first, step;
 };
 
 double rsqrt(double x) { return 1 / std::sqrt(x); }
 
-const Timed timed[] = {
-#define TIMED(number, name, call, first, step)                                                     \
-  {#name, [](double x, [[maybe_unused]] double y) { return call; }, first, step},
-    BENCH_FUNCTIONS(TIMED)
-#undef TIMED
-};
+using Calls = std::function<void(int, const brook::stream &, const brook::stream &)>;
 
-template <class T, class Kinds> void runFunction(Trial &trial, int which, const Kinds &kinds) {
+template <class T>
+void runFunction(Trial &trial, const Timed &function, const std::array<std::tuple<Calls>, 3> &kinds) {
   constexpr int turns = 63, period = 64;
   const int count = trial.size(1 << 15, 1 << 24);
-  const Timed &function = timed[which];
   const Array<double> sums(period, [&](int i) {
     const double start = static_cast<double>(i) / period;
     double sum = 0;
@@ -104,7 +99,7 @@ template <class T, class Kinds> void runFunction(Trial &trial, int which, const 
   trial.expect(Array<T>(count, [&](int i) { return sums[i % period]; }), {.absolute = 0.01});
   auto starts = streamOf(Array<T>(count, [](int i) { return static_cast<T>(i % period) / period; }));
   auto r = newStream<T>({count});
-  measureKinds(trial, [&](auto &kernel) { kernel(which, turns, starts, r); }, kinds, r);
+  measureKinds(trial, [&](auto &kernel) { kernel(turns, starts, r); }, kinds, r);
 }
 
 const Workload programs[] = {
@@ -113,10 +108,13 @@ const Workload programs[] = {
     {"math-nbody-rsqrt", [](Trial &trial) { runBodies(trial, KINDS(nbody_rsqrt)); }},
     {"math-softmax", runSoftmax}};
 
-#define OF_FLOATS(number, name, ...)                                                               \
-  {"float-" #name, [](Trial &trial) { runFunction<float>(trial, number, KINDS(floats)); }},
-#define OF_DOUBLES(number, name, ...)                                                              \
-  {"double-" #name, [](Trial &trial) { runFunction<double>(trial, number, KINDS(doubles)); }},
+#define TIMED(T, name, call, first, step)                                                          \
+  {#T "-" #name, [](Trial &trial) {                                                                \
+     runFunction<T>(trial, {[](double x, [[maybe_unused]] double y) { return call; }, first, step},\
+                    {Calls(own_##T##_##name), Calls(vendor_##T##_##name), Calls(fast_##T##_##name)}); \
+   }},
+#define OF_FLOATS(...) TIMED(float, __VA_ARGS__)
+#define OF_DOUBLES(...) TIMED(double, __VA_ARGS__)
 const Workload functions[] = {BENCH_FUNCTIONS(OF_FLOATS) BENCH_FUNCTIONS(OF_DOUBLES)};
 
 } // namespace

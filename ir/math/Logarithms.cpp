@@ -20,6 +20,18 @@ Term raisedExponent(const Value &stepped) {
   return realOf(stepped >> format.fraction | format.bitsOf(format.shifter()));
 }
 
+/// What raisedExponent adds, if x was multiplied by 2^octaves.
+double offsetFor(const Format &format, int octaves = 0) {
+  return format.shifter() + format.bias + octaves;
+}
+
+Split splitNormal(const Term &x, double least, const Term &offset) {
+  const Format format(x);
+  const Value stepped = steppedBits(x, least);
+  return {realOf((stepped & format.fractionBits()) + format.bitsOf(least)),
+          raisedExponent(stepped) - offset};
+}
+
 // The word of a negative number lies above that of infinity too, and the fma makes a NaN of it.
 Term withLimits(const Value &x, const Value &result) {
   const Value limit = fma(x, INFINITY, INFINITY);
@@ -40,7 +52,7 @@ Term natural(const Value &exponent, const Value &f) {
 Term logarithmOfSum(const Value &x, const std::optional<Term> &octaves = {}) {
   const Format format(x);
   const Value stepped = steppedBits(x + 1, leastMantissa);
-  const Value exponent = raisedExponent(stepped) - (format.shifter() + format.bias);
+  const Value exponent = raisedExponent(stepped) - offsetFor(format);
   // f comes from x and not from the rounded sum. The scale is 4 / 2^e, which is never a denormal.
   const Value scale = realOf(2 * format.bitsOf(2) - (stepped & ~format.fractionBits()));
   const Value f = fma(x * 0.25, scale, fma(scale, 0.25, -1));
@@ -64,11 +76,8 @@ Term inBase(const Value &x, const double *octave, double slope, const Table &res
 Split split(const Value &x, double least) {
   const Format format(x);
   const Value isDenormal = x < format.leastNormal();
-  const Value stepped =
-      steppedBits(select(isDenormal, x * std::ldexp(1, format.fraction), x), least);
-  const double offset = format.shifter() + format.bias;
-  return {realOf((stepped & format.fractionBits()) + format.bitsOf(least)),
-          raisedExponent(stepped) - select(isDenormal, offset + format.fraction, offset)};
+  return splitNormal(select(isDenormal, x * std::ldexp(1, format.fraction), x), least,
+                     select(isDenormal, offsetFor(format, format.fraction), offsetFor(format)));
 }
 
 // ln(1 + f) = 2 atanh(s) for s = f / (2 + f), and the first two terms of that are kept as pairs.
@@ -90,8 +99,15 @@ Pair preciseLogarithm(const Value &x) {
 }
 
 Term log(const Value &x) {
-  const Split parts = split(x, leastMantissa);
-  return withLimits(x, natural(parts.exponent, parts.mantissa - 1));
+  const Format format(x);
+  const Split parts = splitNormal(x, leastMantissa, offsetFor(format));
+  // An exponent that is infinite or a NaN becomes the result.
+  const uint64_t least = format.bitsOf(format.leastNormal());
+  when(wordOf(x) - least >= format.bitsOf(INFINITY) - least, {parts.mantissa, parts.exponent}, [&] {
+    const Split raised = splitNormal(x * std::ldexp(1, format.fraction), leastMantissa, offsetFor(format, format.fraction));
+    return listOf(Term(raised.mantissa), withLimits(x, raised.exponent));
+  });
+  return natural(parts.exponent, parts.mantissa - 1);
 }
 
 Term log2(const Value &x) {

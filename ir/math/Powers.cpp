@@ -7,9 +7,7 @@ namespace {
 
 Term isWhole(const Value &magnitude) { return nearestWhole(magnitude) == magnitude; }
 
-Term inverseOfRoot(const Value &x, const Value &) {
-  return select(x < 0, NAN, 1 / sqrt(x));
-}
+Term inverseOfRoot(const Value &x, const Value &) { return 1 / sqrt(x); }
 
 } // namespace
 
@@ -46,19 +44,21 @@ Term cbrt(const Value &x) {
   return select(a > 0 && a < INFINITY, flipped(result, signBitOf(x)), x);
 }
 
-// Halving the bits of x halves its exponent. Of all such guesses g, this one keeps x g^2 in the
-// narrowest range: from 3/4 to 27/32. Then come 10 bits, 30, and for a double 60.
+// A float's root and quotient are quick. A double starts from its bits, since halving them halves
+// its exponent. Of all such guesses g, this one keeps x g^2 in the narrowest range: from 3/4 to
+// 27/32. Then come 10 bits, 30 and 60.
 Term rsqrt(const Value &x) {
   const Format format(x);
+  if (!format.isDouble)
+    return inverseOfRoot(x, x);
   const auto start = static_cast<uint64_t>(6 * format.bias - 1) << (format.fraction - 2);
   const Value bits = wordOf(x), guess = realOf(start - (bits >> 1));
   const Value rough = guess * polynomial(table::inverseRoot, x * guess * guess);
   const Value error = fma(-(x * rough), rough, 1);
   const Value fine = fma(rough * error, fma(error, 0.375, 0.5), rough);
-  const Term result = format.isDouble ? fma(fine * 0.5, fma(-(x * fine), fine, 1), fine) : Term(fine);
   const uint64_t least = format.bitsOf(format.leastNormal());
-  return unless(bits - least >= format.bitsOf(INFINITY) - least, result, "rare_rsqrt",
-                inverseOfRoot, x, x);
+  return unless(bits - least >= format.bitsOf(INFINITY) - least,
+                fma(fine * 0.5, fma(-(x * fine), fine, 1), fine), "rare_rsqrt", inverseOfRoot, x, x);
 }
 
 Term hypot(const Value &x, const Value &y) {

@@ -30,6 +30,12 @@ bool goesByComponent(const Expr &call) {
          (call.type.width == 2 || std::ranges::count(roundings, call.intrinsic->name) == 0);
 }
 
+/// PoCL 3.1's vector forms of the others were seen to go wrong or to hang.
+bool mayTakeAllLanes(const Expr &call) {
+  return call.type.width == ir::laneCount && call.intrinsic->approximate &&
+         call.operands.size() == 1 && !call.intrinsic->name.ends_with("gamma");
+}
+
 bool isZero(const Expr &value) {
   if (value.op == ir::Op::Variable)
     return value.variable->value && isZero(*value.variable->value);
@@ -85,10 +91,14 @@ std::string Writer::scalarMath(const Expr &call, std::vector<std::string> argume
 }
 
 std::string Writer::byComponent(const Expr &call) {
-  return program.byComponent(
-      cat("brook_each_", call.intrinsic->name, '_', typeName(call.type)), call.type,
-      call.operands.size(),
+  const std::string type = typeName(call.type), name = cat(call.intrinsic->name, '_', type);
+  std::string apart = program.byComponent(
+      "brook_each_" + name, call.type, call.operands.size(),
       [&](std::vector<std::string> parts) { return scalarMath(call, std::move(parts)); });
+  if (!mayTakeAllLanes(call))
+    return apart;
+  return program.instantiate("moderate_lanes", "brook_whole_" + name,
+                             {{"T", type}, {"whole", cat(call.intrinsic->name)}, {"apart", apart}});
 }
 
 // The comparison lets x through at a tie only if x may be the zero that wins.

@@ -66,17 +66,19 @@ std::string Program::mathFunction(const ir::Intrinsic &intrinsic, const Type &ty
   if (isExtreme ? module.math == ir::Math::Fast : module.math != ir::Math::Own)
     return "";
   const ir::Function *function = math.find(intrinsic, {type.scalar, widthFor(type)});
-  if (!function || !isExtreme || type.width == ir::laneCount)
-    return function ? forType(*function, type) : "";
+  if (!function)
+    return "";
   const bool isDouble = type.scalar == ir::Scalar::Double;
-  const std::string_view choice = intrinsic.name.substr(1);
+  const bool hasShortCut = isExtreme || (intrinsic.name == "rsqrt" && !isDouble);
+  if (!hasShortCut || type.width == ir::laneCount || target.isCpu)
+    return forType(*function, type);
   const std::string scalar =
-      instantiate("extreme", cat("brook_real_", choice, '_', typeName(type.scalar)),
+      instantiate(isExtreme ? "extreme" : "inverse_root", function->name + "_quickly",
                   {{"T", typeName(type.scalar)},
-                   {"instruction", cat(choice, isDouble ? ".f64" : ".f32")},
+                   {"instruction", cat(intrinsic.name.substr(1), isDouble ? ".f64" : ".f32")},
                    {"register", isDouble ? "d" : "f"},
                    {"portable", functionName(*function)}});
-  return forEachComponent(scalar, type, 2);
+  return forEachComponent(scalar, type, function->parameters.size());
 }
 
 } // namespace brcc::opencl

@@ -299,6 +299,22 @@ static $T $name($T a, $T b) {
 #endif
 }
 
+//: inverse_root
+// The steps that NVIDIA's compiler takes for sqrt and then for 1 / s, behind one test and not two.
+static __attribute__((always_inline)) float $name(float x) {
+#ifdef __NV_CL_C_VERSION
+  if (as_uint(x) - as_uint(0x1p-100f) < as_uint(INFINITY) - as_uint(0x1p-100f)) {
+    float y;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    float s = x * y;
+    s = fma(fma(-s, s, x), 0.5f * y, s);
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(s));
+    return fma(fma(-s, y, 1.0f), y, y);
+  }
+#endif
+  return $portable(x);
+}
+
 //: bounded
 static __attribute__((always_inline)) $T $name($T x, $T bound) { return x $keeps bound ? x : bound; }
 
@@ -329,6 +345,14 @@ static $T $name($parameters) {
     parts[0][i] = $call;
   }
   return vload$N(0, parts[0]);
+}
+
+//: moderate_lanes
+//+ any_lane
+//+ vectors
+// Only a huge lane spoils the others.
+static __attribute__((always_inline)) $T $name($T x) {
+  return brook_any_lane(brook_convert(int16, !(x > -0x1p20f && x < 0x1p20f))) ? $apart(x) : $whole(x);
 }
 
 //: flip_sign
