@@ -8,8 +8,7 @@ namespace brcc {
 Form::Form(const ir::Module &module, const ir::Kernel &kernel, const Schedule &schedule,
            const Target &target, const StepObserver &observe)
     : lowered(lower(arena, kernel, schedule, target, observe)) {
-  opencl::Printed printed =
-      opencl::print(module, {lowered.entry}, {schedule.wide, target});
+  opencl::Printed printed = opencl::print(module, {lowered.entry}, {schedule.wide, target});
   source = std::move(printed.source);
   name = std::move(printed.entryNames[0]);
 }

@@ -85,7 +85,8 @@ double rsqrt(double x) { return 1 / std::sqrt(x); }
 using Calls = std::function<void(int, const brook::stream &, const brook::stream &)>;
 
 template <class T>
-void runFunction(Trial &trial, const Timed &function, const std::array<std::tuple<Calls>, 3> &kinds) {
+void runFunction(Trial &trial, const Timed &function,
+                 const std::array<std::tuple<Calls>, 3> &kinds) {
   constexpr int turns = 63, period = 64;
   const int count = trial.size(1 << 15, 1 << 24);
   const Array<double> sums(period, [&](int i) {
@@ -97,7 +98,8 @@ void runFunction(Trial &trial, const Timed &function, const std::array<std::tupl
   });
   trial.describe(std::to_string(static_cast<long>(count) * turns) + " calls");
   trial.expect(Array<T>(count, [&](int i) { return sums[i % period]; }), {.absolute = 0.01});
-  auto starts = streamOf(Array<T>(count, [](int i) { return static_cast<T>(i % period) / period; }));
+  auto starts =
+      streamOf(Array<T>(count, [](int i) { return static_cast<T>(i % period) / period; }));
   auto r = newStream<T>({count});
   measureKinds(trial, [&](auto &kernel) { kernel(turns, starts, r); }, kinds, r);
 }
@@ -110,8 +112,9 @@ const Workload programs[] = {
 
 #define TIMED(T, name, call, first, step)                                                          \
   {#T "-" #name, [](Trial &trial) {                                                                \
-     runFunction<T>(trial, {[](double x, [[maybe_unused]] double y) { return call; }, first, step},\
-                    {Calls(own_##T##_##name), Calls(vendor_##T##_##name), Calls(fast_##T##_##name)}); \
+     runFunction<T>(                                                                               \
+         trial, {[](double x, [[maybe_unused]] double y) { return call; }, first, step},           \
+         {Calls(own_##T##_##name), Calls(vendor_##T##_##name), Calls(fast_##T##_##name)});         \
    }},
 #define OF_FLOATS(...) TIMED(float, __VA_ARGS__)
 #define OF_DOUBLES(...) TIMED(double, __VA_ARGS__)

@@ -79,7 +79,8 @@ Generator::Generator(ir::Module &module, std::string_view interface)
 }
 
 std::string Generator::guardOf(const ir::HostKernel &kernel) const {
-  std::string identity = cat(static_cast<int>(module.math), join(kernel.space, "::"), ' ', kernel.name);
+  std::string identity =
+      cat(static_cast<int>(module.math), join(kernel.space, "::"), ' ', kernel.name);
   for (const ir::HostKernel::Instance &each : kernel.launches) {
     auto [x, y, z] = module.kernels[each.number].groupSize;
     identity += cat(' ', x, ' ', y, ' ', z, identities->of(*each.function));

@@ -92,7 +92,8 @@ public:
         patches[file].emplace(inclusion.begin, Patch{inclusion.end, {}, &inclusion});
       // The host compiler warns of it in a main file.
       for (auto [begin, end] : source.files[file].onceDirectives)
-        patches[file].emplace(begin, Patch{.end = end, .text = "#define " + onceMacro(source.files[file])});
+        patches[file].emplace(
+            begin, Patch{.end = end, .text = "#define " + onceMacro(source.files[file])});
     }
   }
 
@@ -272,8 +273,9 @@ inclusionsFor(const Source &source, const Edits &edits, const std::string &outpu
     if (source[token].file == 0 || edited.contains(resolved(file.path)))
       return {};
     const std::string directive = cat("#include ", headerName(file.path, outputFolder), '\n');
-    return file.onceDirectives.empty() ? directive
-                                       : cat("#ifndef ", onceMacro(file), '\n', directive, "#endif\n");
+    return file.onceDirectives.empty()
+               ? directive
+               : cat("#ifndef ", onceMacro(file), '\n', directive, "#endif\n");
   };
 }
 

@@ -7,7 +7,8 @@ namespace brcc {
 std::string sharedMathName(const Source &source, const Outline &outline, uint32_t name) {
   const std::string_view text = source[name].text;
   // In a template, the same call may reach the program's own overload for a vector.
-  return cat(" ::brook::detail::shared::", text, outline.candidates.contains(text) ? "<false>" : "");
+  return cat(" ::brook::detail::shared::", text,
+             outline.candidates.contains(text) ? "<false>" : "");
 }
 
 Edits withSharedMath(const Source &source, const Outline &outline, const Analysis &analysis,

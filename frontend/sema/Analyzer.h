@@ -406,7 +406,8 @@ private:
   // Operators.cpp
   /// Whether `a * b + c` becomes an fma here. The host compiler makes none of a plain function's.
   bool contracts() const {
-    return options.contract && (context->isKernel || (options.math == ir::Math::Fast && context->syntax));
+    return options.contract &&
+           (context->isKernel || (options.math == ir::Math::Fast && context->syntax));
   }
   bool checkOperand(bool integers, const Value &operand, uint32_t token);
   Value arithmetic(ir::Op op, Value left, Value right, uint32_t token, Range range);

@@ -50,10 +50,12 @@ std::vector<Value> windowOfTwoOverPi(const Value &start) {
 // with a, and those after it too little to count. The product has two bits before the point.
 Angle hugeAngle(const Value &a) {
   const Format format(a);
-  const Value bits = wordOf(a), mantissa = (bits & format.fractionBits()) | (format.fractionBits() + 1);
+  const Value bits = wordOf(a),
+              mantissa = (bits & format.fractionBits()) | (format.fractionBits() + 1);
   const std::vector<Value> window = windowOfTwoOverPi(
       (bits >> format.fraction) - (format.bias + format.fraction + 2 - 2 * format.bits));
-  const Value middle = mantissa * window[1], low = middle + intrinsic("mul_hi", {mantissa, window[2]});
+  const Value middle = mantissa * window[1],
+              low = middle + intrinsic("mul_hi", {mantissa, window[2]});
   const Value high = mantissa * window[0] + intrinsic("mul_hi", {mantissa, window[1]}) +
                      toWord(low < middle) + (format.signBit() >> 2);
   // With half a quadrant added, the top bits are the nearest n. The rest is summed by half words.
@@ -62,7 +64,8 @@ Angle hugeAngle(const Value &a) {
   const auto digits = [&](const Term &word, int place) {
     return toReal(word) * std::ldexp(4, -half * place);
   };
-  const Pair upper = exactSum(digits(high >> half & halfBits >> 2, 1) - 0.5, digits(high & halfBits, 2));
+  const Pair upper =
+      exactSum(digits(high >> half & halfBits >> 2, 1) - 0.5, digits(high & halfBits, 2));
   const Pair lower = exactSum(upper.high, digits(low >> half, 3));
   const Pair turn = exactSum(lower.high, upper.low + lower.low + digits(low & halfBits, 4));
   const double *halfPi = format[table::halfPi];
@@ -82,7 +85,8 @@ Term ratioOf(Ratio ratio, const Value &x, const Angle &angle) {
   const Value quadrant = ratio == Ratio::Cosine ? Value(angle.quadrant + 1) : angle.quadrant;
   const Value isOdd = (quadrant & 1) != 0, first = select(isOdd, cosine, sine);
   if (ratio == Ratio::Tangent)
-    return flipped(first / select(isOdd, sine, cosine), quadrant << (format.bits - 1) ^ signBitOf(x));
+    return flipped(first / select(isOdd, sine, cosine),
+                   quadrant << (format.bits - 1) ^ signBitOf(x));
   const Term turned = quadrant << (format.bits - 2);
   return flipped(first, (ratio == Ratio::Sine ? turned ^ wordOf(x) : turned) & format.signBit());
 }

@@ -83,7 +83,9 @@ Term ldexp(const Value &x, const Value &y) {
   const int bias = Format(x).bias, most = 3 * (bias - 1);
   const Value bounded = select(y > -most, atMost(y, most), -most);
   const Value n = flipped(wholePart(abs(bounded)), signBitOf(bounded));
-  const auto normal = [&](const Value &power) { return Value(atMost(atLeast(power, 1 - bias), bias)); };
+  const auto normal = [&](const Value &power) {
+    return Value(atMost(atLeast(power, 1 - bias), bias));
+  };
   const Value last = normal(n), second = normal(n - last);
   return x * powerOfTwo(n - last - second) * powerOfTwo(second) * powerOfTwo(last);
 }

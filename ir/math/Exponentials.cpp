@@ -66,7 +66,8 @@ Term hyperbolic(const Value &x, bool isSine) {
   const Octaves octaves = octavesIn(a, std::numbers::log2e, format.bias - 2);
   const double *ln2 = format[table::ln2];
   const Value r = fma(octaves.n, -ln2[1], fma(octaves.n, -ln2[0], a)), z = r * r;
-  const Value even = z * polynomial(table::cosh, z), odd = fma(r * z, polynomial(table::sinh, z), r);
+  const Value even = z * polynomial(table::cosh, z),
+              odd = fma(r * z, polynomial(table::sinh, z), r);
   const Value up = realOf(wordOf(octaves.shifted) << format.fraction);
   const Value down = powerOfTwo(-2 - atMost(octaves.n, format.bits));
   const Value sum = up + down, difference = up - down;
@@ -110,8 +111,7 @@ Term exp10(const Value &x) {
 
 Term expm1(const Value &x) {
   const Format format(x);
-  const Value bounded =
-      atMost(atLeast(x, -format.bits), (format.bias + 1.25) * std::numbers::ln2);
+  const Value bounded = atMost(atLeast(x, -format.bits), (format.bias + 1.25) * std::numbers::ln2);
   const Value result = exponentialLessOne(bounded);
   return select(abs(x) < std::ldexp(1, -format.bits), x, result);
 }

@@ -148,7 +148,8 @@ Value polynomial(const Table &coefficients, const Value &x) {
     return horner(c, count, 1, x);
   // Two chains halve the wait. The lowest terms decide the rounding, so they come last and alone.
   const Value square = x * x;
-  const Value upper = fma(horner(c + 3, count - 3, 2, square), x, horner(c + 2, count - 2, 2, square));
+  const Value upper =
+      fma(horner(c + 3, count - 3, 2, square), x, horner(c + 2, count - 2, 2, square));
   return fma(fma(upper, x, c[1]), x, c[0]);
 }
 

@@ -54,8 +54,9 @@ Term atan2(const Value &x, const Value &y) {
   // The slope is a NaN for two zeros and for two infinities.
   const Value angle = smallArctangent(select(up == across, toReal(up > 0), slope));
   const Value turn = angle * select(isSteep, -1, 1);
-  return flipped(afterRightAngles(select(isSteep, 1, select(isLeft, 2, 0)), flipped(turn, signBitOf(y))),
-                 signBitOf(x));
+  return flipped(
+      afterRightAngles(select(isSteep, 1, select(isLeft, 2, 0)), flipped(turn, signBitOf(y))),
+      signBitOf(x));
 }
 
 } // namespace brcc::ir::math

@@ -1,6 +1,6 @@
 #include "ir/math/Library.h"
-#include "ir/Walk.h"
 #include "ir/Intrinsics.h"
+#include "ir/Walk.h"
 #include "ir/math/Functions.h"
 #include "support/Text.h"
 

@@ -92,7 +92,8 @@ Pair preciseLogarithm(const Value &x) {
   const Value &z = square.high;
   const Value ofCube = fma(fma(s, square.low, cube.low), twoThirds[0], second.low);
   const Value ofS = fma(sLow + sLow, fma(z, z, z) + 1, ofCube);
-  const Pair first = exactSum(parts.exponent * ln2[0], s + s), head = exactSum(first.high, second.high);
+  const Pair first = exactSum(parts.exponent * ln2[0], s + s),
+             head = exactSum(first.high, second.high);
   const Value small = fma(parts.exponent, ln2[1], first.low + head.low + ofS);
   return exactSum(head.high,
                   fma(cube.high, fma(z, polynomial(table::atanh, z), twoThirds[1]), small));
@@ -104,7 +105,8 @@ Term log(const Value &x) {
   // An exponent that is infinite or a NaN becomes the result.
   const uint64_t least = format.bitsOf(format.leastNormal());
   when(wordOf(x) - least >= format.bitsOf(INFINITY) - least, {parts.mantissa, parts.exponent}, [&] {
-    const Split raised = splitNormal(x * std::ldexp(1, format.fraction), leastMantissa, offsetFor(format, format.fraction));
+    const Split raised = splitNormal(x * std::ldexp(1, format.fraction), leastMantissa,
+                                     offsetFor(format, format.fraction));
     return listOf(Term(raised.mantissa), withLimits(x, raised.exponent));
   });
   return natural(parts.exponent, parts.mantissa - 1);
@@ -142,8 +144,8 @@ Term acosh(const Value &x) {
 Term atanh(const Value &x) {
   const Value a = abs(x), twice = a + a;
   const Value inside = logarithmOfSum(fma(twice, a / (1 - a), twice)) * 0.5;
-  const Value result = select(a < 1, flipped(inside, signBitOf(x)),
-                              select(a == 1, x * INFINITY, NAN));
+  const Value result =
+      select(a < 1, flipped(inside, signBitOf(x)), select(a == 1, x * INFINITY, NAN));
   return select(a < std::ldexp(1, -Format(x).bits), x, result);
 }
 

@@ -58,7 +58,8 @@ Term rsqrt(const Value &x) {
   const Value fine = fma(rough * error, fma(error, 0.375, 0.5), rough);
   const uint64_t least = format.bitsOf(format.leastNormal());
   return unless(bits - least >= format.bitsOf(INFINITY) - least,
-                fma(fine * 0.5, fma(-(x * fine), fine, 1), fine), "rare_rsqrt", inverseOfRoot, x, x);
+                fma(fine * 0.5, fma(-(x * fine), fine, 1), fine), "rare_rsqrt", inverseOfRoot, x,
+                x);
 }
 
 Term hypot(const Value &x, const Value &y) {

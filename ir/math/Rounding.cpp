@@ -57,9 +57,10 @@ Term root(const Value &x) {
   const Value guess = intrinsic("$sqrt", {a});
   const Value s = fma(fma(-guess, guess, a), intrinsic("$divide", {0.5, guess}), guess);
   const Value below = realOf(wordOf(s) - 1), above = realOf(wordOf(s) + 1);
-  const Value result = select(fma(-below, s, a) <= 0, below, select(fma(-above, s, a) > 0, above, s));
-  return select(a > 0 && a < INFINITY,
-                result * select(isTiny, 0x1p-48, select(isHuge, 0x1p48, 1)), guess);
+  const Value result =
+      select(fma(-below, s, a) <= 0, below, select(fma(-above, s, a) > 0, above, s));
+  return select(a > 0 && a < INFINITY, result * select(isTiny, 0x1p-48, select(isHuge, 0x1p48, 1)),
+                guess);
 }
 
 } // namespace brcc::ir::math

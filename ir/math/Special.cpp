@@ -12,8 +12,8 @@ std::vector<Term> stirling(const Value &a) {
   const Value factor = a - 0.5, u = 1 / a;
   const Pair product = exactProduct(factor, logarithm.high - 1);
   const Value isSmall = product.high < offset[0];
-  const Pair head = exactSum(select(isSmall, offset[0], product.high),
-                             select(isSmall, product.high, offset[0]));
+  const Pair head =
+      exactSum(select(isSmall, offset[0], product.high), select(isSmall, product.high, offset[0]));
   const Value small = fma(factor, logarithm.low, product.low + head.low + offset[1]);
   const Pair sum = exactSum(head.high, fma(u, polynomial(table::stirling, u * u), small));
   const Value fits = product.high < INFINITY && a < INFINITY;
@@ -51,8 +51,8 @@ Term erfc(const Value &x) {
   const Value factor = polynomial(table::erfc, (a - 3) * inverse) * inverse;
   const Value tail = exponential(exactProduct(a, -a), factor);
   // The tangent at 0 makes the result exact there, and keeps it on the right side of 1.
-  return select(a < std::ldexp(1, -format.fraction / 3 - 2), fma(x, -1 - *format[table::erfNear], 1),
-                select(x < 0, 2 - tail, tail));
+  return select(a < std::ldexp(1, -format.fraction / 3 - 2),
+                fma(x, -1 - *format[table::erfNear], 1), select(x < 0, 2 - tail, tail));
 }
 
 Term lgamma(const Value &x) {
@@ -63,8 +63,8 @@ Term lgamma(const Value &x) {
   when(x <= 0, {result}, [&] {
     const Value sine = abs(reflection(a));
     const Pair logarithm = preciseLogarithm(sine);
-    return listOf(select(sine == 0, INFINITY,
-                         0 - gamma.high - logarithm.high - (gamma.low + logarithm.low)));
+    return listOf(
+        select(sine == 0, INFINITY, 0 - gamma.high - logarithm.high - (gamma.low + logarithm.low)));
   });
   return result;
 }

@@ -15,10 +15,12 @@ constexpr const char *opening = R"(// Written by brook-write-math. Do not edit.
 #include <brook/reference.h>
 
 #ifdef __x86_64__
-#define BROOK_WHOLE __attribute__((flatten, target_clones("fma", "default")))
+#define BROOK_WHOLE __attribute__((target_clones("fma", "default")))
 #else
-#define BROOK_WHOLE __attribute__((flatten))
+#define BROOK_WHOLE
 #endif
+// Each copy needs its own of all that it calls.
+#define inline __attribute__((always_inline)) inline
 
 namespace brook::abi::math {
 namespace {

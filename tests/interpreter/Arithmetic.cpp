@@ -218,8 +218,9 @@ Bits updated(Atomic atomic, Scalar scalar, Bits old, Bits operand) {
                                   : old ^ operand;
   if (isReal(scalar)) {
     double a = realOf(old, scalar), b = realOf(operand, scalar);
-    return bitsOf(atomic == Atomic::Add ? a + b
-                                        : mathOf(atomic == Atomic::Min ? "fmin" : "fmax")(a, b),
+    return bitsOf(atomic == Atomic::Add
+                      ? a + b
+                      : realIntrinsic(atomic == Atomic::Min ? "fmin" : "fmax", a, b),
                   scalar);
   }
   Wide a = integerOf(old, scalar), b = integerOf(operand, scalar);

@@ -80,11 +80,27 @@ template <class T> std::vector<T> specialValues() {
   std::vector<T> values{Limits::quiet_NaN()};
   const double thresholds[] = {std::log(Limits::max()), std::log(Limits::denorm_min()),
                                std::log(Limits::min()), std::log(Limits::max()) + std::numbers::ln2,
-                               Limits::max_exponent, 1 / Limits::epsilon(), 2 / Limits::epsilon()};
+                               Limits::max_exponent,    1 / Limits::epsilon(),
+                               2 / Limits::epsilon()};
   // The last two lie nearer to a multiple of pi / 2 than any other float, and any other double.
-  const double others[] = {0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 7, 0x1p18, 0x1p40, std::numbers::pi,
-                           std::numbers::pi / 2, Limits::min(), Limits::max(), INFINITY,
-                           0x1.f37c8ap95, 0x1.6ac5b262ca1ffp849};
+  const double others[] = {0,
+                           0.5,
+                           1,
+                           1.5,
+                           2,
+                           2.5,
+                           3,
+                           4,
+                           7,
+                           0x1p18,
+                           0x1p40,
+                           std::numbers::pi,
+                           std::numbers::pi / 2,
+                           Limits::min(),
+                           Limits::max(),
+                           INFINITY,
+                           0x1.f37c8ap95,
+                           0x1.6ac5b262ca1ffp849};
   for (const std::span<const double> list : {std::span<const double>(thresholds), {others}})
     for (const double each : list)
       for (const T value : {static_cast<T>(each), static_cast<T>(-each)})
@@ -107,6 +123,16 @@ template <class T> T randomArgument(const Function &function, std::mt19937_64 &r
   }
 }
 
+/// Some are of x's size, and some make x^y span all exponents.
+template <class T> T partnerOf(const Function &function, T x, std::mt19937_64 &random) {
+  const double unit = std::ldexp(random() >> 11, -52) - 1;
+  switch (random() % 5) {
+  case 0: return 2 * unit * x;
+  case 1: return 1.1 * unit * std::numeric_limits<T>::max_exponent / std::log2(std::fabs(x));
+  default: return randomArgument<T>(function, random);
+  }
+}
+
 template <class T> Worst sampled(const Function &function, long samples) {
   const bool isExact = function.floatBound == 0, takesTwo = function.arguments == 2;
   Worst worst;
@@ -122,7 +148,7 @@ template <class T> Worst sampled(const Function &function, long samples) {
   std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): every run tries the same
   for (long i = 0; i < samples; ++i) {
     const T x = randomArgument<T>(function, random);
-    judge(x, takesTwo ? randomArgument<T>(function, random) : 0, isExact);
+    judge(x, takesTwo ? partnerOf(function, x, random) : 0, isExact);
   }
   return worst;
 }
@@ -150,7 +176,8 @@ Worst everyFloat(const Function &function) {
   std::vector<std::future<Worst>> parts;
   parts.reserve(threads);
   for (unsigned i = 0; i < threads; ++i)
-    parts.push_back(std::async(std::launch::async, everyFloatFrom, std::cref(function), i, threads));
+    parts.push_back(
+        std::async(std::launch::async, everyFloatFrom, std::cref(function), i, threads));
   Worst worst;
   for (std::future<Worst> &part : parts)
     worst.take(part.get());
@@ -180,8 +207,10 @@ int main(int count, char **arguments) {
       continue;
     if (samples > 0) {
       ++tried;
-      failed += !reported(function, "float", sampled<float>(function, samples), function.floatBound);
-      failed += !reported(function, "double", sampled<double>(function, samples), function.doubleBound);
+      failed +=
+          !reported(function, "float", sampled<float>(function, samples), function.floatBound);
+      failed +=
+          !reported(function, "double", sampled<double>(function, samples), function.doubleBound);
     } else if (words[0] == "all" && function.quick) {
       ++tried;
       failed += !reported(function, "float", everyFloat(function), function.floatBound);

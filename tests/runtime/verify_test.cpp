@@ -18,8 +18,7 @@ Environment spoiled(const std::string &when, const std::string &folder, const st
 TEST_SUITE_BEGIN("verify");
 
 TEST_CASE("a good driver raises no alarm") {
-  for (const char *scenario :
-       {"vendor_abs", "vendor_select", "racing", "mistakes"}) {
+  for (const char *scenario : {"vendor_abs", "vendor_select", "racing", "mistakes"}) {
     RUN(run, scenario, {"BRT_VERIFY=1"});
     CHECK(run.status == 0);
     CHECK(run.lines("agreed with the reference back end") == 1);
@@ -58,8 +57,9 @@ TEST_CASE("a device may flush denormals or misround quotients and roots, if it s
   for (const auto &[scenario, fault, ending] :
        {std::tuple("denormals", "LAYER_OPTIONS=-cl-denorms-are-zero", "flushes denormals to zero$"),
         std::tuple("quotients", "LAYER_MISROUND=1", "back end: bit for bit$")}) {
-    Environment environment{throughLayer, fault, "BRT_VERIFY=1", "BRT_LANES=0", "BRT_CACHE_DIR=",
-                            "BRT_VERIFY_DIR=" + freshFolder(scenario)};
+    Environment environment{throughLayer,     fault,
+                            "BRT_VERIFY=1",   "BRT_LANES=0",
+                            "BRT_CACHE_DIR=", "BRT_VERIFY_DIR=" + freshFolder(scenario)};
     RUN(silent, scenario, environment);
     CHECK(silent.lines("kernel .* differs from the reference") == 1);
     environment.emplace_back("LAYER_DEVICE=loose");

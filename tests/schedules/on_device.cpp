@@ -26,8 +26,8 @@ public:
 
   void dispatch(const ir::Module &module, const brcc::Lowered &lowered, const brcc::Step &step,
                 std::span<HostBuffer *const> arguments) {
-    const auto printed = brcc::opencl::print(module, {lowered.entry},
-                                             {step.schedule.wide, queue_.device.target});
+    const auto printed =
+        brcc::opencl::print(module, {lowered.entry}, {step.schedule.wide, queue_.device.target});
     const OwnedKernel kernel(
         CL_MAKE(clCreateKernel, built(printed.source), printed.entryNames[0].c_str()));
     std::map<HostBuffer *, OwnedMemory> memories;

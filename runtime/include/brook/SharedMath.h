@@ -22,10 +22,10 @@ template <class T> using ShapeOf = decltype(shared::shapeAt<T>(static_cast<const
 
 /// The type that one argument asks for, in a call of this width.
 template <class T, int Width, class Integer, class Part = typename ShapeOf<T>::Part>
-using RealOf = std::conditional_t<
-    (ShapeOf<T>::width < Width), float,
-    std::conditional_t<std::is_floating_point_v<Part>, Part,
-                       std::conditional_t<Width == 1, Integer, float>>>;
+using RealOf =
+    std::conditional_t<(ShapeOf<T>::width < Width), float,
+                       std::conditional_t<std::is_floating_point_v<Part>, Part,
+                                          std::conditional_t<Width == 1, Integer, float>>>;
 
 /// A type of the program's, which a template meets only on the host, finds its own overload.
 template <class Function, bool TakesVectors, class... Given>

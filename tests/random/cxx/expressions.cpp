@@ -172,13 +172,14 @@ Value Writer::libraryCall(int depth) {
                  {cast(dice, a, type), cast(dice, b, type)}),
             type};
   case 2:
-    return {form(dice.pick({"std::fma($0, $1, $0)", "std::fmin($0, $1)", "std::fmax($0, $1)",
-                            "min($0, $1)", "max($0, $1)", "std::atan2($0, $1)", "cosf(tame($0))",
-                            "std::pow(std::fabs($0), 0.3f)", "exp(std::sin(tame($0)))",
-                            "::tanh($0)", "std::log1p(std::fabs($0))", "std::fmod($0, tame($1) + 1)", "step($0, $1)", "std::isnan($0)",
-                            "lerp($0, $1, 0.25f)", "sign($0)"}),
-                 {a, b}),
-            {}};
+    return {
+        form(dice.pick({"std::fma($0, $1, $0)", "std::fmin($0, $1)", "std::fmax($0, $1)",
+                        "min($0, $1)", "max($0, $1)", "std::atan2($0, $1)", "cosf(tame($0))",
+                        "std::pow(std::fabs($0), 0.3f)", "exp(std::sin(tame($0)))", "::tanh($0)",
+                        "std::log1p(std::fabs($0))", "std::fmod($0, tame($1) + 1)", "step($0, $1)",
+                        "std::isnan($0)", "lerp($0, $1, 0.25f)", "sign($0)"}),
+             {a, b}),
+        {}};
   case 3:
     if (a.type.isReal() || a.type.rank < Int)
       return {form("std::abs($0)", {a}), commonType(a.type, a.type)};

@@ -17,11 +17,11 @@ Node castUnless(bool needless, const Type &type, const Node &value) {
 std::string mathCall(Dice &dice) {
   if (dice.percent(15))
     return dice.pick({"pow($0, $1)", "pow(abs($0), $1)", "atan2($0, $1)", "hypot($0, $1)"});
-  const std::string name = dice.percent(40)
-                               ? dice.pick({"sin", "cos", "exp", "log", "rsqrt"})
-                               : dice.pick({"acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt",
-                                            "cosh", "erf", "erfc", "exp10", "exp2", "expm1", "lgamma",
-                                            "log10", "log1p", "log2", "sinh", "tan", "tanh", "tgamma"});
+  const std::string name =
+      dice.percent(40) ? dice.pick({"sin", "cos", "exp", "log", "rsqrt"})
+                       : dice.pick({"acos",  "acosh", "asin", "asinh", "atan", "atanh", "cbrt",
+                                    "cosh",  "erf",   "erfc", "exp10", "exp2", "expm1", "lgamma",
+                                    "log10", "log1p", "log2", "sinh",  "tan",  "tanh",  "tgamma"});
   return name + "($0)";
 }
 
