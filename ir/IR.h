@@ -172,7 +172,7 @@ struct Effects {
   bool needsBothHalves = false;
   bool writes = false; ///< to anything that its caller can see
   bool loops = false;
-  /// It calls a math function whose exact result has no name in its type.
+  /// It calls a math function that must round, such as exp.
   bool approximate = false;
   bool usesDouble = false;
   /// It drops an integer's high bits, so that a count may wrap round long before it overflows.

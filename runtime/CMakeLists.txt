@@ -19,12 +19,13 @@ add_library(brook_math OBJECT "${CMAKE_CURRENT_BINARY_DIR}/math.cpp")
 set_target_properties(brook_math PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(brook_math PUBLIC include)
 target_compile_options(brook_math
-  PRIVATE -O2 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -Wno-unused-parameter
-          -Wno-unused-variable)
+  PRIVATE -O2 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
+          -Wno-unused-parameter -Wno-unused-variable)
 
 # One archive holds the code generator too, so that a link line needs nothing more.
 add_library(brook STATIC ${sources} $<TARGET_OBJECTS:brcc_codegen_objects>
-  $<TARGET_OBJECTS:brcc_ir_objects> $<TARGET_OBJECTS:brcc_support_objects> $<TARGET_OBJECTS:brook_math>)
+  $<TARGET_OBJECTS:brcc_ir_objects> $<TARGET_OBJECTS:brcc_support_objects>
+  $<TARGET_OBJECTS:brook_math>)
 add_library(Brook::brook ALIAS brook)
 set_target_properties(brook PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(brook PUBLIC cxx_std_17)

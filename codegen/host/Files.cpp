@@ -67,8 +67,8 @@ std::string runtimeInclude(const char *header, const ir::HostCode &host) {
   }
   for (const std::string &name : host.undefined)
     after += cat("#undef ", name, '\n');
-  return cat(before, "#include <brook/", header, ">\n", instancesInclude(host),
-             host.sharesMath ? "#include <brook/SharedMath.h>\n" : "", after);
+  return cat(before, "#include <brook/", header, ">\n", instancesInclude(host), after,
+             host.sharesMath ? "#include <brook/SharedMath.h>\n" : "");
 }
 
 std::string banner(const OutputOptions &options) {

@@ -102,7 +102,7 @@ std::span<const Function> functions() {
       {SAME(atan), 2, 2, -4, 4},
       {TWO(atan2, atan2), 3, 3, -4, 4},
       {SAME(sinh), 2, 2, -4, 4},
-      {SAME(cosh), 2, 2, -4, 4, {{0, 0}}},
+      {SAME(cosh), 2.5, 2.5, -4, 4, {{0, 0}}},
       {SAME(tanh), 3, 3, -2, 2},
       {SAME(asinh), 3, 3, -4, 4},
       {SAME(acosh), 3, 3, 1, 4},

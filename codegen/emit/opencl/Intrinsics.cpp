@@ -123,7 +123,7 @@ Code Writer::intrinsic(const Expr &call) {
     for (size_t i : {0, 1})
       if (isZero(call.operands[i]))
         return cat(positivePart(call), '(', arguments[1 - i], ')');
-  // A GPU has an instruction for any two numbers.
+  // A known bound saves a CPU the tests for NaNs and zeros. A GPU has one instruction anyway.
   if (program.target.isCpu && (call.intrinsic->name == "fmin" || call.intrinsic->name == "fmax"))
     for (size_t i : {0, 1})
       if (const std::optional<double> bound = knownNumber(call.operands[i]))
