@@ -19,8 +19,8 @@ struct DriverFaults {
   bool misordersLongs = false;
   /// After a barrier that a group may skip, it can send all work-items the way of the first.
   bool followsFirstItem = false;
-  /// Where a call is not inlined, its vectoriser can mix up the work-items' arguments.
-  bool mixesCalls = false;
+  /// Its vectoriser of work-items can mix up their private variables.
+  bool misvectorises = false;
 };
 
 /// Which of OpenCL's extensions for atomics on 64 bits a device has.

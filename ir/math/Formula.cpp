@@ -169,7 +169,7 @@ Term unless(const Value &condition, const Term &usual, const char *name, Definit
             const Value &x, const Value &y) {
   Body &body = *x.body;
   const Function &function = body.library.rarePath(name, rare, body.real);
-  const Value result = usual;
+  Value result = usual;
   when(condition, {result}, [&] { return listOf(Term(body, call(function, {x.expr, y.expr}))); });
   return result;
 }
@@ -177,7 +177,8 @@ Term unless(const Value &condition, const Term &usual, const char *name, Definit
 Term repeat(const Value &first, const std::function<Term(const Value &)> &condition,
             const std::function<Term(const Value &)> &step) {
   Body &body = *first.body;
-  const Value state = declared(first), goesOn = condition(state);
+  Value state = declared(first);
+  const Value goesOn = condition(state);
   Stmt loop = statement(Stmt::Kind::Loop, {inAnyLane(goesOn)});
   Block *outer = std::exchange(body.statements, &loop.body);
   loop.body.push_back(assign(state.expr, select(goesOn, step(state), state).expr));

@@ -58,7 +58,8 @@ Term erfc(const Value &x) {
 Term lgamma(const Value &x) {
   const Value a = abs(x);
   const Pair gamma = logGamma(a);
-  const Value result = gamma.high + 0;
+  // The sum turns -0 into 0.
+  Value result = gamma.high + 0;
   when(x > 0 && x < 1, {result}, [&] { return listOf(gamma.high - log(x)); });
   when(x <= 0, {result}, [&] {
     const Value sine = abs(reflection(a));

@@ -64,8 +64,7 @@ TEST_CASE("quotients and roots are corrected where a device needs it, unless mat
   }
 }
 
-TEST_CASE("a driver that mixes up the arguments of real calls gets the kernel inlined") {
-  const char *head = "__attribute__((always_inline)) void k(";
-  CHECK(holds(sourceFor(ir::Math::Own, {.faults = {.mixesCalls = true}}), head));
-  CHECK_FALSE(holds(sourceFor(ir::Math::Own, {}), head));
+TEST_CASE("a driver whose vectoriser spoils large kernels is kept from it") {
+  CHECK(holds(sourceFor(ir::Math::Own, {.faults = {.misvectorises = true}}), "vec_type_hint"));
+  CHECK_FALSE(holds(sourceFor(ir::Math::Own, {}), "vec_type_hint"));
 }

@@ -108,7 +108,7 @@ std::span<const Function> functions() {
       {SAME(acosh), 3, 3, 1, 4},
       {SAME(atanh), 3, 3, -1, 1},
       {SAME(erf), 2, 2, -6, 6},
-      {SAME(erfc), 5, 5, -2, 28, {{0, 0}}},
+      {SAME(erfc), 6, 6, -2, 28, {{0, 0}}},
       {ONE(tgamma, gamma, tgamma), 6, 6, -36, 36, series(1, 14, whole)},
       {ONE(lgamma, logGamma, lgamma), 6, 6, -8, 8, {}, true},
       {TWO(fmod, fmod), 0, 0, -100, 100},

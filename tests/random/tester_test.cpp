@@ -30,8 +30,8 @@ TEST_CASE("the kernels hold each kind of construct") {
   for (int number = 1; number <= 100; number++)
     all += flatten(generateTest(number));
   for (const char *part :
-       {"fillRanges(", "[links", "sin(", "pow(", "push(pushed", "push(first", "atomicMax(", ".domain(",
-        "for (uint ", "fillOffsets(", "indexof(origin)"})
+       {"fillRanges(", "[links", "sin(", "pow(", "push(pushed", "push(first", "atomicMax(",
+        ".domain(", "for (uint ", "fillOffsets(", "indexof(origin)"})
     CHECK_MESSAGE(all.find(part) != std::string::npos, part);
 }
 

@@ -89,16 +89,17 @@ std::string Writer::parameter(const ir::Variable &variable) {
 }
 
 std::string Writer::head(const std::vector<std::string> &parameters) {
-  const bool inlines = function.inlined || program.target.faults.mixesCalls;
   if (!function.isEntry)
     return cat("static ",
-               function.outlined ? "__attribute__((noinline)) "
-               : inlines         ? "__attribute__((always_inline)) "
-                                 : "",
+               function.outlined  ? "__attribute__((noinline)) "
+               : function.inlined ? "__attribute__((always_inline)) "
+                                  : "",
                typeName(function.result), ' ', globals.of(function), '(',
                parameters.empty() ? "void" : join(parameters), ')');
   auto [x, y, z] = function.requiredGroup;
+  // The hint says that the kernel has vectors already, so the driver makes none.
   return cat("kernel ",
+             program.target.faults.misvectorises ? "__attribute__((vec_type_hint(float4))) " : "",
              x == 0 ? "" : cat("__attribute__((reqd_work_group_size(", x, ", ", y, ", ", z, "))) "),
              "void ", globals.of(function), "(\n    ", join(parameters, ",\n    "), ')');
 }

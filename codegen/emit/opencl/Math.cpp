@@ -29,7 +29,6 @@ std::string Program::byComponent(const std::string &name, const Type &type, size
                         {"parameters", parameters},
                         {"second", arguments > 1 ? "y" : "x"},
                         {"call", callOn({"parts[0][i]", "parts[1][i]"})}});
-  // With no array, which Intel's vectoriser can fill wrongly where work-items diverge.
   std::vector<std::string> calls(type.width);
   for (size_t i = 0; i < calls.size(); ++i)
     calls[i] = callOn({cat("x.s", i), cat("y.s", i)});

@@ -86,7 +86,7 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .largestGroup = property<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                  .groupLimits = groupLimitsOf(id),
                  .faults = {.followsFirstItem = info.platformName == pocl,
-                            .mixesCalls = info.platformName == intel},
+                            .misvectorises = info.platformName == intel},
                  .localBytes = info.localMemory,
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
                  .isTested = info.isTested,
