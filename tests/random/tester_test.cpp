@@ -32,7 +32,7 @@ TEST_CASE("the kernels hold each kind of construct") {
   for (const char *part :
        {"fillRanges(", "[links", "sin(", "pow(", "push(pushed", "push(first", "atomicMax(",
         ".domain(", "for (uint ", "fillOffsets(", "indexof(origin)"})
-    CHECK_MESSAGE(all.find(part) != std::string::npos, part);
+    CHECK_MESSAGE(all.find(part) != std::string::npos, std::string(part));
 }
 
 TEST_CASE("the plain functions hold each kind of construct") {
@@ -42,7 +42,7 @@ TEST_CASE("the plain functions hold each kind of construct") {
   for (const char *part :
        {"if constexpr", "using namespace w", "::Key())", "friend ", "enum class", "std::array<",
         "template <> struct", "cross(", "::Box(", ".change(", "template <class T> kernel"})
-    CHECK_MESSAGE(all.find(part) != std::string::npos, part);
+    CHECK_MESSAGE(all.find(part) != std::string::npos, std::string(part));
 }
 
 TEST_CASE("a crash is laid on the test that was running") {

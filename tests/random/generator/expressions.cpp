@@ -14,6 +14,8 @@ Node castUnless(bool needless, const Type &type, const Node &value) {
   return needless ? value : cast(type, value);
 }
 
+} // namespace
+
 std::string mathCall(Dice &dice) {
   if (dice.percent(15))
     return dice.pick({"pow($0, $1)", "pow(abs($0), $1)", "atan2($0, $1)", "hypot($0, $1)"});
@@ -24,8 +26,6 @@ std::string mathCall(Dice &dice) {
                                     "log10", "log1p", "log2", "sinh",  "tan",  "tanh",  "tgamma"});
   return name + "($0)";
 }
-
-} // namespace
 
 Node withoutNan(const Node &value, const Type &type) {
   return form("(isnan($0) ? ($1)0 : $0)", {value, type.name()});

@@ -48,5 +48,7 @@ private:
 
 /// A NaN's sign and payload are free, so this turns one into zero before its bits are looked at.
 Node withoutNan(const Node &value, const Type &type);
+/// A call of a math function on $0, and perhaps on $1.
+std::string mathCall(Dice &dice);
 
 } // namespace fuzz

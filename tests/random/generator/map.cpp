@@ -36,6 +36,7 @@ public:
     repeat({0, 1, 2, 3}, &MapBuilder::addConstant);
     repeat({0, 0, 1}, &MapBuilder::addRanges);
     repeat({0, 0, 1}, &MapBuilder::addLinks);
+    repeat({0, 0, 0, 1, 2}, &MapBuilder::addMath);
     repeat({0, 0, 0, 0, 1}, &MapBuilder::addVout);
     repeat({0, 0, 0, 0, 0, 1}, &MapBuilder::addAtomic);
     repeat({0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, &MapBuilder::addRacingVout);
@@ -141,6 +142,24 @@ private:
     launch.pass(
         scope.links, form("int $0[]", {scope.links}),
         launch.places({}, {dice.between(1, 300)}, "fillIndices", dice.pick({8, 70, 300})).name);
+  }
+
+  /// An output of its own, so that no conversion hides the last bits of a math function.
+  void addMath() {
+    const Type type{dice.pick({Scalar::Float, Scalar::Float, Scalar::Double}),
+                    dice.pick({1, 1, 2, 3, 4})};
+    const std::string name = localName("math"), input = localName("a");
+    const Stream results = launch.stream(type, shape, false);
+    launch.pass(name, form("out $0 $1<>", {type.name(), name}), results.name);
+    launch.show(results);
+    launch.pass(input, form("$0 $1<>", {type.name(), input}),
+                launch.stream(type, shape, false).name);
+    scope.variables.push_back({{input, type}});
+
+    std::string call = mathCall(dice);
+    if (dice.percent(65))
+      call.replace(call.find("$0"), 2, input);
+    scope.effects.push_back({type, name + " = " + call + ";"});
   }
 
   void addVout() {
