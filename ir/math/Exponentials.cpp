@@ -113,21 +113,26 @@ Term expm1(const Value &x) {
   const Format format(x);
   const Value bounded = atMost(atLeast(x, -format.bits), (format.bias + 1.25) * std::numbers::ln2);
   const Value result = exponentialLessOne(bounded);
-  return select(abs(x) < std::ldexp(1, -format.bits), x, result);
+  return select(abs(x) >= std::ldexp(1, -format.bits), result, x);
 }
 
 Term sinh(const Value &x) {
   const Value result = flipped(hyperbolic(x, true), signBitOf(x));
-  return select(abs(x) < tiny(Format(x)), x, result);
+  return select(abs(x) >= tiny(Format(x)), result, x);
 }
 
-Term cosh(const Value &x) { return hyperbolic(x, false); }
+// Here and above a NaN passes by: it makes the scale 0, and rusticl takes a known 0 times NaN for
+// 0.
+Term cosh(const Value &x) {
+  const Value result = hyperbolic(x, false);
+  return select(isNan(x), x, result);
+}
 
 Term tanh(const Value &x) {
   const Format format(x);
   const Value a = abs(x), grown = exponentialLessOne(atMost(a + a, format.bits));
   const Value result = flipped(grown / (grown + 2), signBitOf(x));
-  return select(a < tiny(format), x, result);
+  return select(a >= tiny(format), result, x);
 }
 
 } // namespace brcc::ir::math

@@ -1,4 +1,5 @@
 // Random kernels, with their structs, tables and sub-kernels.
+#include "generator/expressions.h"
 #include "generator/generator.h"
 #include "generator/launch.h"
 #include "generator/statements.h"
