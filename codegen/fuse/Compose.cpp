@@ -209,7 +209,7 @@ private:
     call.stage = member.stage;
     call.perRow = member.perRow;
     // A plain operator meets its input only in a tree, where a second copy would take room.
-    const bool hides = !call.folds() || module.math != Math::Own;
+    const bool hides = !call.folds() || kernel.effects.approximate || module.math != Math::Own;
     for (size_t i = 0; i < call.links.size(); ++i) {
       Link &link = call.links[i];
       if (const Variable &parameter = *call.function->parameters[i]; isPosition(parameter.role))

@@ -45,6 +45,9 @@ struct Target {
   WideAtomics wideAtomics = WideAtomics::Extended;
   /// It promises to round quotients and square roots of floats correctly.
   bool roundsCorrectly = true;
+  /// It has neither denormals nor an fma instruction. brcc's math could not give the same bits
+  /// there, and would take minutes to build.
+  bool needsVendorMath = false;
 };
 
 } // namespace brcc

@@ -24,6 +24,8 @@ int main() {
                 info.platformName.c_str(), info.driverVersion.c_str());
     if (!info.shortcoming.empty())
       std::printf("       cannot be used: %s\n", info.shortcoming.c_str());
+    else if (info.target.needsVendorMath)
+      std::puts("       flushes denormal floats and runs its own math functions, so bits differ");
     else if (!info.keepsDenormals)
       std::puts("       flushes denormal floats to zero, so their bits differ from other devices'");
   }

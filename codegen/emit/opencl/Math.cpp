@@ -62,7 +62,8 @@ std::string Program::mathFunction(const ir::Intrinsic &intrinsic, const Type &ty
   if (intrinsic.name == "sqrt" && needsCorrection(type))
     return forType(math.correctRoot(widthFor(type)), type);
   const bool isExtreme = intrinsic.name == "fmin" || intrinsic.name == "fmax";
-  if (isExtreme ? module.math == ir::Math::Fast : module.math != ir::Math::Own)
+  if (isExtreme ? module.math == ir::Math::Fast
+                : module.math != ir::Math::Own || target.needsVendorMath)
     return "";
   const ir::Function *function = math.find(intrinsic, {type.scalar, widthFor(type)});
   if (!function)

@@ -164,6 +164,7 @@ public:
   virtual std::string name() const = 0;
   /// OpenCL lets a device flush denormal floats to zero.
   virtual bool keepsDenormals() const { return true; }
+  virtual bool needsVendorMath() const { return false; }
   virtual std::shared_ptr<Buffer> allocate(Word bytes) = 0;
   /// A buffer that lies in the program's own memory; null if the device cannot work there, or if a
   /// copy is cheaper.

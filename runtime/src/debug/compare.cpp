@@ -38,7 +38,7 @@ private:
     if (std::isnan(a) && std::isnan(b))
       return Leeway::NanPayloads;
     constexpr double leastNormal = std::numeric_limits<float>::min();
-    if (!expectation_.keepsDenormals && component_.scalar == abi::Scalar::Float &&
+    if (!expectation_.device.keepsDenormals() && component_.scalar == abi::Scalar::Float &&
         std::abs(a) < leastNormal && std::abs(b) < leastNormal)
       return Leeway::Denormals;
     if (!expectation_.mayRound() || !isNear(element, a, b))
@@ -170,7 +170,8 @@ std::optional<Difference> compareParameter(const Expectation &expectation, unsig
 
 bool Expectation::usesVendorMath() const {
   const ir::Math math = launch.kernel.module.code.math;
-  return math == ir::Math::Fast || (math == ir::Math::Vendor && launch.kernel.effects.approximate);
+  return math == ir::Math::Fast || ((math == ir::Math::Vendor || device.needsVendorMath()) &&
+                                    launch.kernel.effects.approximate);
 }
 
 bool Expectation::mayRound() const {

@@ -31,7 +31,7 @@ using Leeways = std::set<Leeway>;
 struct Expectation {
   /// On the reference back end, before it ran.
   const Launch &launch;
-  bool keepsDenormals;
+  const Backend &device;
   Results exact;
   /// With denormals flushed, if the device may do that.
   std::optional<Results> flushed;

@@ -43,7 +43,7 @@ std::string noteOn(Leeway leeway, const std::string &launches) {
   case Leeway::Denormals: return launches + " differed where the device flushes denormals to zero";
   case Leeway::VendorMath: break;
   }
-  return within + ", because -ffast-math or -fvendor-math chose the driver's math";
+  return within + ", because -ffast-math, -fvendor-math or the device chose the driver's math";
 }
 
 /// The tally must be locked.
@@ -98,14 +98,14 @@ class Trial {
 public:
   Trial(Backend &device, const Launch &launch, const Mode &mode)
       : device_(device), host_(referenceBackend()), mode_(mode), kernel_(launch.kernel),
-        before_(copyOf(launch, host_)), expected_{before_, device.keepsDenormals()} {}
+        before_(copyOf(launch, host_)), expected_{before_, device} {}
 
   Comparison judge(const Results &actual) {
     expected_.exact = rerun(host_, {});
     Comparison found = compareResults(expected_, actual);
     if (found.difference && kernel_.effects.usesRace)
       return {.leeways = {Leeway::Races}};
-    if (found.difference && !expected_.keepsDenormals) {
+    if (found.difference && !device_.keepsDenormals()) {
       expected_.flushed = rerun(host_, {.flushesDenormals = true});
       found = compareResults(expected_, actual);
     }

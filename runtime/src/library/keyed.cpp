@@ -35,8 +35,8 @@ void verifyFold(const Backend &device, KeyedFold fold, const Pairs &actual) {
   };
   const Pairs exact = host.foldRuns(fold, {}).pairs;
   const Launch launch = fold.asLaunch();
-  Expectation expected{launch, device.keepsDenormals(), resultsIn(exact)};
-  if (!expected.keepsDenormals)
+  Expectation expected{launch, device, resultsIn(exact)};
+  if (!device.keepsDenormals())
     expected.flushed = resultsIn(host.foldRuns(fold, {.flushesDenormals = true}).pairs);
   const auto [difference, leeways] = compareResults(expected, resultsIn(actual));
   recordVerdict(fold.name(), device, holdSameBytes(exact.keys, actual.keys) && !difference,

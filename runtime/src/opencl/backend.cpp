@@ -61,6 +61,7 @@ public:
 
   std::string name() const override { return queue_.device.name; }
   bool keepsDenormals() const override { return queue_.device.keepsDenormals; }
+  bool needsVendorMath() const override { return queue_.device.target.needsVendorMath; }
 
   std::shared_ptr<Buffer> allocate(Word bytes) override {
     refuseInForkedChild();

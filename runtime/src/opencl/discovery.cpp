@@ -91,7 +91,8 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
                  .nativeLanes = property<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
                  .isTested = info.isTested,
                  .wideAtomics = wideAtomicsOf(id),
-                 .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+                 .roundsCorrectly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+                 .needsVendorMath = (floats & (CL_FP_DENORM | CL_FP_FMA)) == 0};
   return info;
 }
 
