@@ -18,6 +18,7 @@ dependencies:
   - ocl-icd
   - ocl-icd-system  # finds the machine's OpenCL drivers
   - opencl-headers
+  - openmpi
   - xxhash
   # To build the wheel
   - zlib
@@ -35,6 +36,7 @@ dependencies:
   - make
   - matplotlib-base
   - mpfr
+  - mpi4py
   - mpmath
   - nbclient
   - numpy

@@ -18,6 +18,9 @@ brook_require(BROOK_XXHASH_INCLUDE xxhash.h libxxhash-dev xxhash)
 find_package(OpenCL QUIET)
 brook_require(OpenCL_INCLUDE_DIR "OpenCL's headers" ocl-icd-opencl-dev opencl-headers)
 brook_require(OpenCL_LIBRARY "the OpenCL loader, libOpenCL.so" ocl-icd-opencl-dev ocl-icd)
+# Only the header: a program loads the library if it distributes.
+find_path(BROOK_MPI_INCLUDE mpi_portable_platform.h PATH_SUFFIXES openmpi)
+brook_require(BROOK_MPI_INCLUDE "Open MPI's headers" libopenmpi-dev openmpi)
 
 brook_report_problems("build brcc"
   "scripts/build installs Debian's packages, and environment.yml lists conda-forge's.")

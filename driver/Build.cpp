@@ -1,7 +1,9 @@
 #include "driver/Build.h"
 
 #include "driver/Project.h"
+#include "driver/Ranks.h"
 
+#include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace brcc {
@@ -48,6 +50,16 @@ ExitStatus buildProgram(const Options &options) {
 
 int runProgram(const Options &options) {
   Words command = Words{fs::path(options.inputs[0]).replace_extension()} + options.programArguments;
+  const llvm::ErrorOr<std::string> launcher = llvm::sys::findProgramByName("mpirun");
+  if (options.ranks != 0 && !launcher) {
+    reportError("-n needs Open MPI's mpirun (apt install openmpi-bin)");
+    return SourceErrors;
+  }
+  const auto start = [&](auto starter, const std::string &program) -> int {
+    return options.ranks == 0
+               ? starter(program, command)
+               : starter(*launcher, commandForRanks(options.ranks, program, command));
+  };
   Cache cache;
   std::string key;
   {
@@ -65,11 +77,11 @@ int runProgram(const Options &options) {
       if (std::optional<WriteFailure> failure = cache.store(key, bytes)) {
         llvm::errs() << "brcc: warning: cannot cache the program in '" << failure->path
                      << "': " << failure->error.message() << '\n';
-        return execute(*built, command);
+        return start([](auto &program, auto &&words) { return execute(program, words); }, *built);
       }
     }
   }
-  return replaceProcess(cache.pathOf(key), command);
+  return start(replaceProcess, cache.pathOf(key));
 }
 
 } // namespace brcc

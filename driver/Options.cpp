@@ -1,6 +1,7 @@
 #include "driver/Options.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <getopt.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ constexpr option longOptions[] = {{"emit", required_argument, nullptr, EmitOptio
 
 // The leading '-' keeps files in their order, and the ':' leaves the messages to us.
 constexpr const char *ownFlags = "-:o:D:U:I:W:M:f::wha";
-constexpr const char *buildFlags = "gO::l:L:s:";
+constexpr const char *buildFlags = "gO::l:L:n:s:";
 // Stanford's and AMD's. Digits are the rest of `-w3`.
 constexpr const char *oldFlags = "p:i:bcdeklnrstvxyzANS0123456789";
 
@@ -164,6 +165,8 @@ private:
     case 'd': takeNumber(); return;
     case 'e': options.frontend.cLinkage = true; return;
     case 'n':
+      if (builds)
+        return ranks(value);
       if (!isInside("-n", "l") && !takeNext({"l", "-l"}))
         options.emit = Emit::Nothing;
       return;
@@ -201,6 +204,15 @@ private:
     if (options.command == Command::Run)
       throw UsageError{"'run' takes no -shared; use 'build' to make a library"};
     options.makesLibrary = true;
+  }
+
+  void ranks(const std::string &value) {
+    if (options.command != Command::Run)
+      throw UsageError{"'build' takes no -n; start its program with BRT_DISTRIBUTE=1 mpirun -n N"};
+    const auto [end, error] =
+        std::from_chars(value.data(), value.data() + value.size(), options.ranks);
+    if (error != std::errc() || *end != '\0' || options.ranks == 0)
+      throw UsageError{cat("-n takes a number of ranks from 1 up, not '", value, "'")};
   }
 
   void dependencies(const std::string &word) {

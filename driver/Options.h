@@ -38,6 +38,8 @@ struct Options {
   std::string inputList;
   bool readsStandardInput = false;
   bool makesLibrary = false;
+  /// For `run`; 0 for a plain process.
+  unsigned ranks = 0;
   /// For `build` and `run`.
   std::vector<std::string> compilerFlags, linkerFlags, programArguments;
 };

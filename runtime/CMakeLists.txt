@@ -6,7 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 # Lets a target use the runtime's private headers.
 function(brook_use_runtime_internals target)
   target_include_directories(${target} PRIVATE "${Brook_SOURCE_DIR}" "${Brook_SOURCE_DIR}/runtime/src")
-  target_include_directories(${target} SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
+  target_include_directories(${target} SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}" "${BROOK_MPI_INCLUDE}")
   target_compile_definitions(${target} PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endfunction()
 

@@ -218,9 +218,21 @@ std::optional<Sum> Formulas::wholeNumberIn(const Expr &real) const {
   else if (real.op == Op::Literal && std::abs(real.real) <= exactInFloat &&
            real.real == std::trunc(real.real) && (real.real != 0 || !std::signbit(real.real)))
     whole = Sum(static_cast<int32_t>(real.real));
-  auto range = whole ? rangeOf(*whole, floatPositionLimit) : std::nullopt;
-  return range && range->first >= -exactInFloat && range->second <= exactInFloat ? whole
-                                                                                 : std::nullopt;
+  if (!whole)
+    return {};
+  // A term that is masked lies between 0 and its mask.
+  Sum rest = *whole;
+  int64_t masked = 0;
+  std::erase_if(rest.terms, [&](const Sum::Term &term) {
+    const Expr &mask = term.part.op == Op::BitAnd ? term.part.operands[1] : term.part;
+    const bool isMasked = mask.op == Op::Literal && mask.integer >= 0 && term.factor == 1;
+    masked += isMasked ? mask.integer : 0;
+    return isMasked;
+  });
+  auto range = rangeOf(rest, floatPositionLimit);
+  return range && range->first >= -exactInFloat && range->second + masked <= exactInFloat
+             ? whole
+             : std::nullopt;
 }
 
 // Sums of whole floats, and the rounding of a float index, are done in ints.

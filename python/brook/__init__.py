@@ -25,6 +25,7 @@ from ._library import (
 )
 from ._magic import load_ipython_extension
 from ._module import Module, compile, load
+from ._ranks import distribute, rank_count, this_rank
 from ._stream import Stream, asstream
 
 __version__: str = _native.lib.brook_version().decode().partition("-")[0]
@@ -44,6 +45,7 @@ __all__ = [
     "compile",
     "device",
     "devices",
+    "distribute",
     "exclusive_scan",
     "finish",
     "inclusive_scan",
@@ -53,10 +55,12 @@ __all__ = [
     "lower_bound",
     "maximum",
     "minimum",
+    "rank_count",
     "reduce_by_key",
     "sort",
     "sort_by_key",
     "sum",
+    "this_rank",
     "use_device",
 ]
 

@@ -125,6 +125,8 @@ _PROTOTYPES = {
     "device_current": "p",
     "device_use": "z",
     "finish": "",
+    "distribute": "p",
+    "ranks": "pp",
     "set_interrupt": "pp:v",
     "capture_output": "i:v",
     "take_output": "p:p",

@@ -176,7 +176,7 @@ Log Proxy::run(const Launch &launch, const Mode &mode) {
   chosen.specialising = isFused ? Specialising::AtOnce : Specialising::Never;
   chosen.tuning = Tuning::InTurn;
   Log log;
-  if (interprets_ && isFused)
+  if (interprets_ == Interprets::All || (interprets_ == Interprets::Fused && isFused))
     interpret(launch);
   else
     log = inner_.run(passed, chosen);

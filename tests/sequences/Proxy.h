@@ -27,9 +27,11 @@ constexpr const char *injected = "injected";
 
 class Proxy final : public Backend {
 public:
-  /// Without a target, calls are not fused. With `interprets`, fused kernels run in the
-  /// interpreter.
-  Proxy(Backend &inner, std::optional<brcc::Target> target, bool interprets)
+  /// Which kernels run in the interpreter.
+  enum class Interprets { None, Fused, All };
+
+  /// Without a target, calls are not fused.
+  Proxy(Backend &inner, std::optional<brcc::Target> target, Interprets interprets)
       : inner_(inner), target_(target), interprets_(interprets) {}
 
   /// Call it only while no call waits.
@@ -62,7 +64,7 @@ private:
 
   Backend &inner_;
   const std::optional<brcc::Target> target_;
-  const bool interprets_;
+  const Interprets interprets_;
   /// The queue's own thread comes here too.
   mutable std::mutex mutex_;
   fuzz::Dice dice_{0};

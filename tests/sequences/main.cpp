@@ -1,5 +1,7 @@
 #include "device/devices.h"
 #include "queue/call_queue.h"
+#include "ranks/backend.h"
+#include "ranks/membership.h"
 #include "reference/backend.h"
 #include "tests/sequences/Player.h"
 
@@ -22,6 +24,9 @@ that they read back, bit for bit. Some have failures injected.
 
   interpreter  fused kernels run in the interpreter, for random devices; the rest on the reference back end
   device       all kernels run on the OpenCL device that BRT_DEVICE chooses
+
+Under BRT_DISTRIBUTE=1 mpirun, it compares all ranks together with one rank alone, and injects nothing.
+There the interpreter takes every kernel, and BRT_RUNTIME=cpu makes the device the reference back end.
 
 A queue serves the seeds from each multiple of 20. To repeat a failure, start from there.
 )";
@@ -103,7 +108,7 @@ std::string differenceBetween(const std::vector<Sight> &alone, const std::vector
 
 /// A device with its queue.
 struct Fusing {
-  Fusing(Backend &inner, const brcc::Target &target, bool interprets)
+  Fusing(Backend &inner, const brcc::Target &target, Proxy::Interprets interprets)
       : proxy(inner, target, interprets), queue(proxy) {
     proxy.waiting = &queue;
   }
@@ -124,6 +129,25 @@ std::string failureOf(unsigned seed, Proxy &plain, Proxy &fusing, bool isLarge) 
   return difference.empty() ? messages.unexpected() : difference;
 }
 
+int compareWithOneRank(ranks::Membership &member, bool interprets, unsigned first, unsigned count) {
+  Proxy plain(referenceBackend(), std::nullopt, Proxy::Interprets::None);
+  Backend *together = interprets ? nullptr : &defaultDevice().open();
+  for (unsigned seed = first; seed < first + count; ++seed) {
+    if (fuzz::Dice dice(seed / sequencesOfQueue); interprets && (seed == first || seed % sequencesOfQueue == 0))
+      together = &ranks::distributedOver(
+          member, *new Proxy(referenceBackend(), randomTarget(dice), Proxy::Interprets::All));
+    const Messages messages;
+    const std::vector<Sight> alone = play(seed, plain, {}, !interprets);
+    std::string failure = differenceBetween(alone, play(seed, *together, {}, !interprets), {});
+    if (failure += messages.unexpected(); !failure.empty()) {
+      std::printf("seed %u:\n%s\n", seed, failure.c_str());
+      return 1;
+    }
+  }
+  std::printf("%u sequences agreed on %u ranks\n", count, member.team.size());
+  return 0;
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -132,12 +156,15 @@ int main(int argc, char **argv) {
   const unsigned first = numberIn(interprets || where == "device" ? argv[2] : ""),
                  count = numberIn(argv[3]);
   setenv("BRT_OPT", "2", 1);
+  if (ranks::Membership *member = ranks::membership())
+    return compareWithOneRank(*member, interprets, first, count);
+  const auto interpreted = interprets ? Proxy::Interprets::Fused : Proxy::Interprets::None;
   Backend &inner = interprets ? referenceBackend() : defaultDevice().open();
   if (!interprets && !inner.fusionTarget()) {
     std::fputs("the device does not fuse calls\n", stderr);
     return 2;
   }
-  Proxy plain(inner, std::nullopt, interprets);
+  Proxy plain(inner, std::nullopt, interpreted);
   // A device remembers the fused kernels of each queue.
   static auto &queues = *new std::deque<Fusing>;
   std::map<std::string, int> launches;
@@ -147,7 +174,7 @@ int main(int argc, char **argv) {
     if (interprets)
       queues.clear();
     Fusing &fusing = queues.emplace_back(
-        inner, interprets ? randomTarget(dice) : *inner.fusionTarget(), interprets);
+        inner, interprets ? randomTarget(dice) : *inner.fusionTarget(), interpreted);
     for (const unsigned end =
              std::min(first + count, (seed / sequencesOfQueue + 1) * sequencesOfQueue);
          seed < end; ++seed) {

@@ -4,6 +4,7 @@
 
 #include "Algorithms.h"
 #include "Npy.h"
+#include "Ranks.h"
 #include "Stream.h"
 #include "brt.hpp"
 

@@ -2,6 +2,7 @@
 #ifndef BROOK_BROOK_HPP
 #define BROOK_BROOK_HPP
 
+#include "Ranks.h"
 #include "brt.hpp"
 
 // Old programs count on these.

@@ -221,6 +221,14 @@ brook_status brook_device_use(size_t device);
 /* Waits for all work on the current device. */
 brook_status brook_finish(void);
 
+/* Several ranks */
+
+/* As brook::distribute. `communicator` points to what MPI_Comm_c2f gives, or is null for all ranks
+ * of the job. */
+brook_status brook_distribute(const int *communicator);
+/* This rank's number and the number of ranks: 0 and 1 if the program is not distributed. */
+brook_status brook_ranks(size_t *rank, size_t *count);
+
 /* The caller's process */
 
 /* While the calling thread waits for a device, `hook` runs on it every 20 ms, and ends the wait by

@@ -162,6 +162,10 @@ public:
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
+  /// The device that this process drives, where several ranks' devices act as one.
+  virtual const Backend &local() const { return *this; }
+  /// Every rank must then decide alike, and so by no clock.
+  bool isDistributed() const { return &local() != this; }
   /// OpenCL lets a device flush denormal floats to zero.
   virtual bool keepsDenormals() const { return true; }
   virtual bool needsVendorMath() const { return false; }
@@ -169,6 +173,11 @@ public:
   /// A buffer that lies in the program's own memory; null if the device cannot work there, or if a
   /// copy is cheaper.
   virtual std::shared_ptr<Buffer> borrow(void * /*host*/, Word /*bytes*/, unsigned /*alignment*/) {
+    return nullptr;
+  }
+  /// A buffer that is the rest of another from an offset on; null if none can start there.
+  virtual std::shared_ptr<Buffer> slice(const std::shared_ptr<Buffer> & /*whole*/,
+                                        Word /*offset*/) {
     return nullptr;
   }
   virtual void zero(Buffer &buffer, Word bytes) = 0;

@@ -12,7 +12,8 @@
 namespace brook::detail {
 namespace {
 
-std::atomic<bool> throwing;
+std::atomic<bool> throwing, silenced;
+std::atomic<void (*)(const std::string &)> listener;
 /// It owns the string.
 std::atomic<std::string *> keptFailure;
 
@@ -41,7 +42,18 @@ std::string currentCause() {
   }
 }
 
+void listenToMessages(void (*listen)(const std::string &), bool quiet) {
+  listener = listen;
+  silenced = quiet;
+}
+
+bool isQuiet() { return silenced; }
+
 void say(const std::string &line) {
+  if (const auto listen = listener.load(); listen && !isForkedChild())
+    listen(line);
+  if (isQuiet() && !isForkedChild())
+    return;
   std::fflush(stdout);
   std::fprintf(stderr, "brook: %s\n", line.c_str());
 }

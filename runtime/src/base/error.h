@@ -32,6 +32,10 @@ std::string currentCause();
 /// Writes "brook: " and a line to stderr, after what the program has written to stdout.
 void say(const std::string &line);
 
+/// Shows `listen` each line from here on. A quiet process writes none, and no reports.
+void listenToMessages(void (*listen)(const std::string &), bool quiet);
+bool isQuiet();
+
 /// Whether the program has called throwErrors(true).
 bool throwsErrors();
 

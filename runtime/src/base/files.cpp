@@ -43,19 +43,19 @@ fs::path behindLinks(fs::path path) {
 
 /// Where the file system allows it, the new file has no name until it is whole. Then even a process
 /// that is killed leaves nothing behind.
-void writeAndRename(const fs::path &path, const FileContents &writeContents) {
+void writeAndRename(const fs::path &path, bool needsName, const SharedContents &writeContents) {
   constexpr mode_t usualMode = 0666;
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
   std::random_device random;
   const fs::path temporary = folder / text("brook-", random(), '-', random(), ".tmp");
-  const int nameless = access("/proc/self/fd", F_OK) == 0
+  const int nameless = !needsName && access("/proc/self/fd", F_OK) == 0
                            ? open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, usualMode)
                            : -1;
   const File file(
       nameless >= 0 ? nameless
                     : open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, usualMode));
   try {
-    writeContents(file);
+    writeContents(file, temporary);
     if (nameless >= 0)
       orErrno(linkat(AT_FDCWD, text("/proc/self/fd/", nameless).c_str(), AT_FDCWD,
                      temporary.c_str(), AT_SYMLINK_FOLLOW));
@@ -75,11 +75,34 @@ void copyPermissions(const struct stat &old, const File &file) {
   fchmod(file.descriptor(), old.st_mode & ACCESSPERMS & ~withheld);
 }
 
+void saveThrough(const fs::path &path, bool needsName, const SharedContents &writeContents) {
+  struct stat old = {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT)
+    failWithCode(errno);
+  if (exists && !S_ISREG(old.st_mode))
+    return writeContents(File(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY)), {});
+  // A rename asks only the folder for permission.
+  if (exists)
+    orErrno(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
+  writeAndRename(behindLinks(path), needsName, [&](const File &file, const fs::path &name) {
+    if (exists)
+      copyPermissions(old, file);
+    writeContents(file, name);
+    // Some file systems have no way to wait.
+    if (fsync(file.descriptor()) != 0 && errno != EINVAL)
+      failWithCode(errno);
+  });
+}
+
 } // namespace
 
 File::File(int descriptor) : descriptor_(orErrno(descriptor)) {}
 
-File::~File() { close(descriptor_); }
+File::~File() {
+  if (descriptor_ >= 0)
+    close(descriptor_);
+}
 
 File File::forReading(const fs::path &path) {
   struct stat status = {};
@@ -90,6 +113,8 @@ File File::forReading(const fs::path &path) {
     fail("it is a pipe or a device; copy its data to a regular file first");
   return File(open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
+
+unsigned long long File::position() const { return orErrno(lseek(descriptor_, 0, SEEK_CUR)); }
 
 unsigned long long File::bytesLeft() const {
   return std::max<off_t>(statusOf(descriptor_).st_size - orErrno(lseek(descriptor_, 0, SEEK_CUR)),
@@ -119,7 +144,7 @@ void replaceFile(const fs::path &path, std::string_view contents) {
       fs::create_directories(path.parent_path(), error);
     if (error)
       fail(error.message());
-    writeAndRename(path, [&](const File &file) {
+    writeAndRename(path, false, [&](const File &file, const fs::path &) {
       file.write(contents.data(), contents.size());
       // A network file system reports a failed write when a descriptor is closed.
       orErrno(close(orErrno(dup(file.descriptor()))));
@@ -130,23 +155,11 @@ void replaceFile(const fs::path &path, std::string_view contents) {
 }
 
 void saveFile(const fs::path &path, const FileContents &writeContents) {
-  struct stat old = {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (!exists && errno != ENOENT)
-    failWithCode(errno);
-  if (exists && !S_ISREG(old.st_mode))
-    return writeContents(File(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY)));
-  // A rename asks only the folder for permission.
-  if (exists)
-    orErrno(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS));
-  writeAndRename(behindLinks(path), [&](const File &file) {
-    if (exists)
-      copyPermissions(old, file);
-    writeContents(file);
-    // Some file systems have no way to wait.
-    if (fsync(file.descriptor()) != 0 && errno != EINVAL)
-      failWithCode(errno);
-  });
+  saveThrough(path, false, [&](const File &file, const fs::path &) { writeContents(file); });
+}
+
+void saveSharedFile(const fs::path &path, const SharedContents &writeContents) {
+  saveThrough(fs::absolute(path), true, writeContents);
 }
 
 } // namespace brook::detail

@@ -52,6 +52,8 @@ Profile &profile() {
 }
 
 void report() {
+  if (isQuiet())
+    return;
   const std::lock_guard lock(profile().mutex);
   printTables(profile().rows);
   for (const auto &[title, lines] : profile().sections)

@@ -55,6 +55,10 @@ Settings readSettings() {
   result.choosesCandidate = !variable("BRT_CANDIDATE").empty();
   if (variable("BRT_CANDIDATE") != "each")
     readNumber("BRT_CANDIDATE", result.candidate, 1U, 99U);
+  // ranks/membership.cpp has taken a 1 away.
+  flag("BRT_DISTRIBUTE");
+  readNumber("BRT_REPLICATE", result.replicatedBytes, 0ULL, 1ULL << 40);
+  readNumber("BRT_TIMEOUT", result.rankTimeout, 0U, 1'000'000U);
   result.traceFile = variable("BRT_TRACE");
   result.dumpFolder = variable("BRT_DUMP");
   result.profile = flag("BRT_PROFILE").value_or(false) || !result.traceFile.empty();

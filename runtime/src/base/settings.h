@@ -22,6 +22,10 @@ struct Settings {
   /// BRT_CANDIDATE is set: to a number from 1, or else to ask for each in turn.
   bool choosesCandidate = false;
   unsigned candidate = 0;
+  /// Among several ranks: the largest stream that each holds whole, and the most seconds that one
+  /// waits for the others, or 0 for no limit.
+  unsigned long long replicatedBytes = 64 << 10;
+  unsigned rankTimeout = 0;
   bool profile = false;
   std::string traceFile;
   std::string dumpFolder;

@@ -16,7 +16,7 @@ namespace {
 struct Registry {
   std::mutex mutex;
   std::vector<std::function<void()>> drains;
-  std::vector<void (*)()> reports;
+  std::vector<void (*)()> reports, endings;
 };
 
 Registry &registry() {
@@ -51,6 +51,7 @@ struct ThreadDrain {
 
 [[gnu::destructor]] void afterStaticDestructors() {
   runAll(registry().reports);
+  runAll(registry().endings);
   if (failed) {
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);
@@ -97,6 +98,11 @@ void refuseInForkedChild() {
 void reportAtExit(void (*report)()) {
   const std::lock_guard lock(registry().mutex);
   registry().reports.push_back(report);
+}
+
+void endWith(void (*last)()) {
+  const std::lock_guard lock(registry().mutex);
+  registry().endings.push_back(last);
 }
 
 void failAtExit() { failed = true; }

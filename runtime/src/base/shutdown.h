@@ -26,6 +26,9 @@ void refuseInForkedChild();
 /// Registers a report to print after the program's static destructors.
 void reportAtExit(void (*report)());
 
+/// Registers what comes after all reports.
+void endWith(void (*last)());
+
 /// Makes the exit status 1, whatever the program returns.
 void failAtExit();
 

@@ -1,5 +1,7 @@
 #include "device/devices.h"
+#include "brook/Ranks.h"
 #include "capi/boundary.h"
+#include "ranks/membership.h"
 
 #include <algorithm>
 
@@ -44,4 +46,18 @@ brook_status brook_device_use(size_t device) {
 
 brook_status brook_finish() {
   return guarded([] { brook::finish(CallSite{}); });
+}
+
+brook_status brook_distribute(const int *communicator) {
+  return guarded([&] {
+    communicator ? distributeOver(ranks::communicatorOfFortran(*communicator))
+                 : distributeOverJob();
+  });
+}
+
+brook_status brook_ranks(size_t *rank, size_t *count) {
+  return guarded([&] {
+    required(rank, "the place for the rank") = numberOfRank();
+    required(count, "the place for the count") = countOfRanks();
+  });
 }

@@ -142,7 +142,7 @@ std::string_view embeddedBytes(const char *name) {
 const abi::Kernel &descriptorOf(const brook_kernel *kernel, const Backend &backend) {
   const auto &described = static_cast<const DescribedKernel &>(required(kernel, "the kernel"));
   const abi::Kernel &descriptor = described.module->descriptor(
-      described.number, settings().verify || &backend == &referenceBackend());
+      described.number, settings().verify || &backend.local() == &referenceBackend());
   if (described.confirmed.load(std::memory_order_relaxed) != &descriptor) {
     requireAgreement(described, kernelOf(descriptor));
     described.confirmed = &descriptor;

@@ -219,6 +219,8 @@ private:
   }
 
   std::string reproducer(const Difference &difference) const {
+    if (device_.isDistributed())
+      return "for a reproducer, run the program as one process";
     Recording recording;
     Mode mode = mode_;
     mode.recording = &recording;

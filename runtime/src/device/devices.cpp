@@ -6,6 +6,8 @@
 #include "debug/check.h"
 #include "debug/verify.h"
 #include "opencl/backend.h"
+#include "ranks/backend.h"
+#include "ranks/membership.h"
 #include "reference/backend.h"
 
 #include <algorithm>
@@ -50,6 +52,20 @@ DeviceEntry &namedDevice(const std::string &wanted) {
   fail("BRT_DEVICE is '", wanted, "', but the devices are ", known);
 }
 
+/// The ranks on one machine take turns at the devices that are like the best.
+DeviceEntry &takenInTurn(const DeviceInfo &best) {
+  std::vector<Device> alike = openclDevices();
+  std::erase_if(alike, [&](const Device &device) {
+    const DeviceInfo &info = *device.entry().info;
+    return &info != &best && (info.platform != best.platform || info.type != best.type ||
+                              info.sharesHostMemory != best.sharesHostMemory || !isUsable(device));
+  });
+  std::ranges::stable_sort(alike, std::greater(),
+                           [](const Device &device) { return device.entry().info->strength(); });
+  const ranks::Membership *member = ranks::membership();
+  return alike[member ? member->rankOnMachine % alike.size() : 0].entry();
+}
+
 DeviceEntry &chooseDevice(const std::string &type) {
   if (!type.empty() && meansReference(type))
     return referenceDevice();
@@ -59,7 +75,7 @@ DeviceEntry &chooseDevice(const std::string &type) {
   const auto strength = [](const Device &device) { return device.entry().info->strength(); };
   const auto best = std::ranges::max_element(devices, {}, strength);
   if (best != devices.end() && isUsable(*best))
-    return best->entry();
+    return takenInTurn(*best->entry().info);
 
   std::string absence = "no OpenCL device was found";
   if (best != devices.end())
@@ -87,16 +103,20 @@ std::vector<Device> &gpus() {
 Backend &DeviceEntry::open() {
   const std::lock_guard lock(mutex);
   if (!backend) {
+    ranks::Membership *member = ranks::membership();
     profile::start();
     startChecking();
     startVerifying();
-    backend = info ? makeOpenclBackend(*info).release() : &referenceBackend();
+    Backend &own = info ? *makeOpenclBackend(*info).release() : referenceBackend();
+    backend = member ? &ranks::distributedOver(*member, own) : &own;
   }
   return *backend;
 }
 
 std::vector<Device> &openclDevices() {
   static auto &devices = []() -> auto & {
+    // A driver counts its cores as it is loaded.
+    ranks::membership();
     const std::vector<DeviceInfo> found = discoverDevices();
     auto &list = *new std::vector<Device>;
     for (const DeviceInfo &info : found)

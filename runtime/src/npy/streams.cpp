@@ -4,6 +4,7 @@
 #include "debug/check.h"
 #include "npy/conversion.h"
 #include "npy/header.h"
+#include "ranks/files.h"
 
 #include <brook/Npy.h>
 
@@ -75,41 +76,40 @@ Extents streamExtentsOf(const Header &header, const Element &element) {
 
 class DataReader {
 public:
-  DataReader(const File &file, const Dtype &stored, const Element &element)
-      : file_(file), conversion_(stored, element), storedSize_(stored.size),
-        wantedSize_(element.type.size), width_(element.width) {}
+  DataReader(const Dtype &stored, const Element &element)
+      : conversion_(stored, element), storedSize_(stored.size), wantedSize_(element.type.size),
+        width_(element.width) {}
 
-  void readInCOrder(const StreamState &state) {
-    const Region whole = state.elements().destination(state.view);
+  void readInCOrder(const Region &whole, const ranks::ByteSource &source) {
     const Word largerSize = std::max(storedSize_, wantedSize_) * width_;
     Bytes converted;
-    forEachPiece({}, state.shape(), largerSize, [&](const Shape &start, const Shape &extent) {
+    forEachPiece({}, whole.view.extent, largerSize, [&](const Shape &start, const Shape &extent) {
       const Word count = countOf(extent) * width_;
-      readItems(count);
+      readItems(source, count);
       whole.backend().upload(
           pieceOf(whole, start, extent),
           convertedItems(conversion_, items_, count, wantedSize_, converted).data());
     });
-    state.storage->markWritten();
   }
 
   /// The file's fastest axis is the stream's slowest, and a vector's components are whole planes.
-  void readInFortranOrder(const StreamState &state) {
+  void readInFortranOrder(const Region &whole, const ranks::ByteSource &source) {
+    const unsigned rank = leastRank(whole.view.extent);
     Shape shape = oneElement, strides{};
-    Word bytes = state.type.size;
-    for (unsigned axis = 0; axis < state.rank; ++axis) {
-      shape[state.rank - 1 - axis] = state.shape()[axis];
-      strides[state.rank - 1 - axis] = bytes;
-      bytes *= state.shape()[axis];
+    Word bytes = whole.elementSize;
+    for (unsigned axis = 0; axis < rank; ++axis) {
+      shape[rank - 1 - axis] = whole.view.extent[axis];
+      strides[rank - 1 - axis] = bytes;
+      bytes *= whole.view.extent[axis];
     }
     const Mapping elements(bytes);
     for (unsigned component = 0; component < width_; ++component)
       forEachPiece({}, shape, storedSize_, [&](const Shape &start, const Shape &extent) {
-        readItems(countOf(extent));
+        readItems(source, countOf(extent));
         scatter(extent, strides,
                 elements.data() + offsetOf(start, strides) + component * wantedSize_);
       });
-    state.upload(elements.data());
+    whole.backend().upload(whole, elements.data());
   }
 
 private:
@@ -117,9 +117,9 @@ private:
     return std::inner_product(position.begin(), position.end(), strides.begin(), Word{0});
   }
 
-  void readItems(Word count) {
+  void readItems(const ranks::ByteSource &source, Word count) {
     items_.resize(count * storedSize_);
-    file_.read(items_.data(), items_.size());
+    source(items_.data(), items_.size());
   }
 
   /// Works in narrow bands, so that the places that it writes stay in the cache.
@@ -137,7 +137,6 @@ private:
     }
   }
 
-  const File &file_;
   const Conversion conversion_;
   const Word storedSize_, wantedSize_;
   const unsigned width_;
@@ -148,18 +147,28 @@ private:
 
 stream readStream(const abi::ElementType &type, const std::filesystem::path &path) {
   const Element element = elementOf(type);
-  const File file = File::forReading(path);
-  const Header header = readHeader(file);
-  DataReader reader(file, header.type, element);
+  std::optional<File> file;
+  Header header;
+  ranks::onAllRanks(text("loads '", path.string(), "'"),
+                    [&] { header = readHeader(file.emplace(File::forReading(path))); });
+  DataReader reader(header.type, element);
   stream result(type, streamExtentsOf(header, element), OnError::Record);
   const StreamState &state = stateOf(result);
   requireNoError(state, "");
   if (countOf(state.view) == 0)
     return result;
-  if (header.isFortranOrder && header.axes.size() > 1)
-    reader.readInFortranOrder(state);
+  const Region whole = state.elements().destination(state.view);
+  const bool isFortranOrder = header.isFortranOrder && header.axes.size() > 1;
+  const auto read = [&](const Region &region, const ranks::ByteSource &source) {
+    isFortranOrder ? reader.readInFortranOrder(region, source)
+                   : reader.readInCOrder(region, source);
+  };
+  if (whole.backend().isDistributed())
+    ranks::loadParts(
+        whole, {path, file->position(), element.width, header.type.size, isFortranOrder}, read);
   else
-    reader.readInCOrder(state);
+    read(whole, [&](void *destination, size_t size) { file->read(destination, size); });
+  state.storage->markWritten();
   return result;
 }
 
@@ -175,17 +184,23 @@ void writeStream(const StreamState &state, const std::filesystem::path &path) {
   const std::string header = headerFor(element.descr, axes);
   // It leaves zeros in the padding, which might otherwise show the program's memory.
   const Conversion tidying(element.type, element);
+  const auto write = [&](const Region &region, const ranks::ByteSink &sink) {
+    Bytes items, tidied;
+    forEachPiece({}, region.view.extent, state.type.size,
+                 [&](const Shape &start, const Shape &extent) {
+                   const Region piece = pieceOf(region, start, extent);
+                   items.resize(piece.bytes());
+                   piece.backend().download(piece, items.data(), Wait::Yes);
+                   const Word count = countOf(extent) * element.width;
+                   sink(convertedItems(tidying, items, count, element.type.size, tidied).data(),
+                        piece.bytes());
+                 });
+  };
+  if (whole.backend().isDistributed())
+    return ranks::saveParts(whole, path, header, write);
   saveFile(path, [&](const File &file) {
     file.write(header.data(), header.size());
-    Bytes items, tidied;
-    forEachPiece({}, state.shape(), state.type.size, [&](const Shape &start, const Shape &extent) {
-      const Region piece = pieceOf(whole, start, extent);
-      items.resize(piece.bytes());
-      piece.backend().download(piece, items.data(), Wait::Yes);
-      const Word count = countOf(extent) * element.width;
-      file.write(convertedItems(tidying, items, count, element.type.size, tidied).data(),
-                 piece.bytes());
-    });
+    write(whole, [&](const void *source, size_t size) { file.write(source, size); });
   });
 }
 

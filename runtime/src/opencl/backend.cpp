@@ -73,6 +73,10 @@ public:
                       reinterpret_cast<uintptr_t>(host) % alignment == 0;
     return fits ? pool_.borrow(host, bytes) : nullptr;
   }
+  std::shared_ptr<Buffer> slice(const std::shared_ptr<Buffer> &whole, Word offset) override {
+    return pool_.slice(whole, offset);
+  }
+
   void zero(Buffer &buffer, Word bytes) override {
     refuseInForkedChild();
     transfers_.zero(buffer, bytes);

@@ -66,6 +66,26 @@ std::shared_ptr<Buffer> BufferPool::borrow(void *host, Word bytes) {
           }};
 }
 
+std::shared_ptr<Buffer> BufferPool::slice(const std::shared_ptr<Buffer> &whole, Word offset) {
+  const Word bits =
+      CL_INFO(cl_uint, clGetDeviceInfo, queue_.device.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+  if (!queue_.device.isTested || offset % std::max<Word>(bits / 8, sizeof(cl_double16)) != 0)
+    return nullptr;
+  const cl_buffer_region rest{offset, whole->bytes - offset};
+  auto buffer = std::make_unique<DeviceBuffer>(backend_, rest.size);
+  buffer->memory.reset(CL_MAKE(clCreateSubBuffer, static_cast<DeviceBuffer &>(*whole).memory.get(),
+                               0, CL_BUFFER_CREATE_TYPE_REGION, &rest));
+  const std::lock_guard lock(mutex_);
+  buffer->serial = ++made_;
+  // It keeps the whole out of the pool. The driver may be gone by the time that static streams die.
+  return {buffer.release(), [this, whole](DeviceBuffer *dropped) {
+            if (isForkedChild() || threadIsExiting())
+              return;
+            queue_.awaitPosted();
+            delete dropped;
+          }};
+}
+
 std::unique_ptr<DeviceBuffer> BufferPool::reuse(Word bytes) {
   const auto found = std::ranges::find(idle_, bytes, &DeviceBuffer::bytes);
   if (found == idle_.end())

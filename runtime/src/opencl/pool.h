@@ -33,6 +33,8 @@ public:
   std::shared_ptr<Buffer> allocate(Word bytes);
   /// A buffer in the program's own memory, which is never handed out again.
   std::shared_ptr<Buffer> borrow(void *host, Word bytes);
+  /// As in Backend.
+  std::shared_ptr<Buffer> slice(const std::shared_ptr<Buffer> &whole, Word offset);
   /// Throws if no buffer can be so large.
   void checkSize(Word bytes) const;
   void releaseIdle();

@@ -196,7 +196,7 @@ void CallQueue::watchOver(const WaitingCall &waiting) {
       waiting.call.kernel.effects.loops ? fewestWorthStarting : countOf(waiting.domain.extent);
   needsBuild_ |= !waiting.history->hasRun;
   try {
-    if (elements_ >= fewestWorthStarting)
+    if (elements_ >= fewestWorthStarting && !backend_.isDistributed())
       watch_.noteCall(needsBuild_);
   } catch (const std::system_error &) {
     run(FlushCause::Idle);

@@ -20,6 +20,8 @@ constexpr size_t mostPlans = 512, mostPatterns = 1024, mostFusedKernels = 512;
 /// their time. For a window that has come so often, it may run up a debt.
 constexpr double planningShare = 0.02, firstDebt = 40e-6, largestDebt = 0.1;
 constexpr unsigned repeatsToPlan = 3;
+/// For each call, where no clock may be asked.
+constexpr double usualPlanningSeconds = 30e-6;
 /// A window that moves data for so long is always planned.
 constexpr double longWindowSeconds = 50e-6;
 /// A sequence that comes once usually comes again, so its saving counts this many times.
@@ -129,7 +131,9 @@ std::shared_ptr<const Fuser::Plan> Fuser::planFor(const Window &window) {
     waiting.history->callee();
   const auto start = profile::Clock::now();
   plan = std::make_shared<const Plan>(makePlan(window));
-  planningSeconds_ -= std::chrono::duration<double>(profile::Clock::now() - start).count();
+  planningSeconds_ -= backend_.isDistributed()
+                          ? usualPlanningSeconds * static_cast<double>(window.calls.size())
+                          : std::chrono::duration<double>(profile::Clock::now() - start).count();
   return plan;
 }
 
@@ -281,6 +285,8 @@ bool Fuser::runFused(Window &window, const fusion::Part &part, Pattern &pattern)
                              [&](size_t i) { return window.calls[i].call.site; });
     FusedLaunch launch(backend_, pattern.kernel->kernel(), group, window);
     settings().verify ? launch.verify() : launch.run();
+  } catch (const fusion::Declined &declined) {
+    return decline(declined.reason);
   } catch (const std::exception &) {
     say(text(
         "warning: ", formatCalls(kernelsOf(window, count)),

@@ -3,6 +3,7 @@
 #include "base/shutdown.h"
 #include "launch/run.h"
 #include "queue/call_queue.h"
+#include "ranks/backend.h"
 
 namespace brook {
 namespace detail {
@@ -41,6 +42,9 @@ void queueOrRun(CheckedCall &checked) {
   throwKeptFailure();
   try {
     Backend &backend = checked.call.backend();
+    if (backend.isDistributed())
+      ranks::noteCall(checked.call.kernel, checked.domain,
+                      [&](unsigned i) { return checked.call.data(i); });
     if (backend.fusionTarget() && canWait(checked, backend) && queueOf(backend).take(checked))
       return;
     backend.flush(FlushCause::DirectCall);

@@ -1,6 +1,7 @@
 #include "stream/state.h"
 
 #include "base/shutdown.h"
+#include "ranks/backend.h"
 
 namespace brook::detail {
 namespace {
@@ -28,6 +29,8 @@ void StreamState::upload(const void *source) const {
       elements(isSmall ? FlushCause::SmallUpload : FlushCause::HostAccess).destination(view);
   if (destination.bytes() == 0)
     return;
+  if (destination.backend().isDistributed())
+    ranks::noteHostData("reads into a stream", shape(), type, source, countOf(view));
   destination.backend().upload(destination, source);
   storage->markWritten();
 }
@@ -37,6 +40,8 @@ void StreamState::fill(const Bytes &element) const {
   if (!storage || countOf(view) * type.size <= smallUploadBytes)
     return upload(repeated(element, storage ? countOf(view) : 0).data());
   const Region destination = elements().destination(view);
+  if (destination.backend().isDistributed())
+    ranks::noteHostData("fills a stream", shape(), type, element.data(), 1);
   destination.backend().fill(destination, element);
   storage->markWritten();
 }
