@@ -91,3 +91,15 @@ foreach(workload matmul transpose sum convolve stencil histogram spmv scan sort 
     endif()
   endforeach()
 endforeach()
+
+# The programs that ranks/run runs.
+add_custom_target(brook-ranks-bench)
+foreach(name IN ITEMS plain by_hand)
+  string(REPLACE _ - target brook-ranks-${name})
+  add_executable(${target} EXCLUDE_FROM_ALL)
+  brook_add_sources(${target} ranks/${name}.br)
+  target_include_directories(${target} PRIVATE ranks)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(brook-ranks-bench ${target})
+endforeach()
+target_link_libraries(brook-ranks-by-hand PRIVATE MPI::MPI_C)

@@ -8,6 +8,8 @@ find_path(BROOK_MPFR_INCLUDE mpfr.h)
 find_library(BROOK_MPFR_LIBRARY mpfr)
 brook_require(BROOK_MPFR_INCLUDE "MPFR's headers" libmpfr-dev mpfr)
 brook_require(BROOK_MPFR_LIBRARY "MPFR's library" libmpfr-dev mpfr)
+find_package(MPI QUIET COMPONENTS C)
+brook_require(MPI_C_FOUND "Open MPI's library" libopenmpi-dev openmpi)
 
 function(brook_require_program name debian conda)
   find_program(found ${name} NO_CACHE)
@@ -16,6 +18,7 @@ endfunction()
 
 brook_require_program(gdb gdb gdb)
 brook_require_program(jq jq jq)
+brook_require_program(mpirun openmpi-bin openmpi)
 if(BROOK_INSTALL)
   brook_require_program(ccache ccache ccache)
   brook_require_program(git git git)
@@ -39,6 +42,7 @@ function(brook_require_python_module name debian conda)
   endif()
 endfunction()
 
+brook_require_python_module(mpi4py python3-mpi4py mpi4py)
 brook_require_python_module(mpmath python3-mpmath mpmath)
 brook_require_python_module(numpy python3-numpy numpy)
 brook_require_python_module(pytest python3-pytest pytest)
@@ -70,6 +74,13 @@ if(BROOK_INSTALL)
 endif()
 
 brook_report_problems("test brcc" "-DBROOK_BUILD_TESTS=OFF builds brcc without its tests.")
+
+# Adds a test that a command prints the same on several ranks as alone.
+function(brook_add_ranks_test name)
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/ranks/same-on-ranks" ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "BRT_RUNTIME=opencl;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+endfunction()
 
 # Adds a test that CTest lists as skipped.
 function(brook_skip_test name missing)

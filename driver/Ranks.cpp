@@ -6,8 +6,7 @@
 namespace brcc {
 
 Words commandForRanks(unsigned ranks, const std::string &program, const Words &command) {
-  Words words{"mpirun",  "-n",  cat(ranks), "--oversubscribe", "--bind-to", "none", "--quiet",
-              "--stdin", "all", "-x",       "BRT_DISTRIBUTE=1"};
+  Words words{"mpirun", "-n", cat(ranks), "--oversubscribe", "--quiet", "-x", "BRT_DISTRIBUTE=1"};
   if (geteuid() == 0)
     words.emplace_back("--allow-run-as-root");
   // Ranks on other machines get only the variables that are named.

@@ -1,8 +1,8 @@
 # Each example checks its own result, and runs as a test on both back ends. Neither BRT_CHECK nor
-# BRT_VERIFY may raise an alarm.
+# BRT_VERIFY may raise an alarm, and several ranks must print the same.
 
 set(examples aes conjugate_gradients edges fft kmeans mandelbrot md5 nbody normalize particles
-  raytracer saxpy)
+  raytracer saxpy waves)
 if(NOT BROOK_STB_INCLUDE)
   list(REMOVE_ITEM examples edges)
   brook_skip_test(examples/edges/cpu stb)
@@ -31,6 +31,16 @@ foreach(runtime cpu opencl)
   set_tests_properties(examples/saxpy/${runtime} PROPERTIES PASS_REGULAR_EXPRESSION "12 24 36 48\n"
     FAIL_REGULAR_EXPRESSION "error:")
 endforeach()
+
+set(mandelbrot_arguments mandelbrot-ranks.png)
+set(raytracer_arguments raytracer-ranks.png)
+set(edges_arguments raytracer-opencl.png edges-ranks.png)
+foreach(example IN LISTS examples)
+  brook_add_ranks_test(examples/${example}/ranks "$<TARGET_FILE:example-${example}>" ${${example}_arguments})
+endforeach()
+if(edges IN_LIST examples)
+  set_tests_properties(examples/edges/ranks PROPERTIES FIXTURES_REQUIRED picture-opencl)
+endif()
 
 # tests/install builds this as a user would. Building it here too lets the linter see it.
 add_executable(example-cmake-project cmake-project/main.cpp)

@@ -27,8 +27,10 @@ using State = std::map<const Variable *, std::shared_ptr<const ValueTree>>;
 using Flow = std::optional<State>;
 
 void merge(Flow &into, Flow other) {
-  if (!into || !other) {
-    into = into ? std::move(into) : std::move(other);
+  if (!other)
+    return;
+  if (!into) {
+    into = std::move(other);
     return;
   }
   std::erase_if(*into, [&](const auto &each) { return !other->contains(each.first); });

@@ -51,6 +51,13 @@ private:
   std::set<unsigned> seen;
 };
 
+bool needsHalos(const Call &call) {
+  const unsigned axis = call.work.domain.shape[1] > 1;
+  return call.stencil && std::ranges::any_of(call.stencil->gathers, [&](const auto &gather) {
+           return gather.second.edges[axis] != Edge::NeverReached;
+         });
+}
+
 } // namespace
 
 Judge::Judge(const Sequence &sequence, const Target &target) : sequence(sequence), target(target) {
@@ -89,6 +96,7 @@ CallFacts Judge::factsOf(size_t number) const {
       Throughput(target, traffic.bytes)
           .secondsFor(traffic.bytes,
                       found.operations * static_cast<double>(countOf(work.domain.extent)));
+  found.seconds += needsHalos(call) ? target.exchangeSeconds : 0;
   found.sharing = sharingOf(callee.kernel, callee.prospects, work, target);
   const ir::Effects &effects = callee.prospects.effects;
   if (found.sharing == Sharing(Neighbourhood{}).index() && !effects.loops &&
@@ -126,10 +134,12 @@ double Judge::secondsOf(Group &group) const {
   const std::span own = std::span(facts).subspan(group.first, recipe.members.size());
   measure(group.recipe, own);
   checkLimits(group, own, target);
+  const auto calls = std::span(sequence.calls).subspan(group.first, own.size());
+  const double exchange = std::ranges::any_of(calls, needsHalos) ? target.exchangeSeconds : 0;
   if (recipe.kind == Kind::Tiles) {
     const auto candidates = tileCandidates(recipe.footprint, group.domain.shape, target, {});
     require(!candidates.empty(), "a tile with its rim would not fit on the chip");
-    return dispatchSeconds + candidates[0].time;
+    return exchange + dispatchSeconds + candidates[0].time;
   }
   if (recipe.kind == Kind::Rows)
     cutRows(group, target);
@@ -144,7 +154,8 @@ double Judge::secondsOf(Group &group) const {
     dispatches += folds && group.parts > 1;
   }
   const double bytes = bytesOf(group);
-  return dispatches * dispatchSeconds + Throughput(target, bytes).secondsFor(bytes, operations);
+  return exchange + dispatches * dispatchSeconds +
+         Throughput(target, bytes).secondsFor(bytes, operations);
 }
 
 double fastBuildSeconds(uint64_t size, const Target &target) {

@@ -48,6 +48,8 @@ struct Target {
   /// It has neither denormals nor an fma instruction. brcc's math could not give the same bits
   /// there, and would take minutes to build.
   bool needsVendorMath = false;
+  /// Where it stands for several ranks' devices: what a round of halos takes, however few.
+  double exchangeSeconds = 0;
 };
 
 } // namespace brcc

@@ -1,6 +1,6 @@
 # Each NAME.br must print NAME.out: on the reference back end, on OpenCL as a user runs it and
 # in each candidate's fast forms with lanes off and on, and under Oclgrind, which reports bad
-# accesses and races.
+# accesses and races. It must print the same on several ranks.
 file(GLOB programs CONFIGURE_DEPENDS *.br)
 set(cpu BRT_RUNTIME=cpu)
 set(default BRT_RUNTIME=opencl)
@@ -49,5 +49,6 @@ foreach(source IN LISTS programs)
     # These have built the first candidates.
     set_tests_properties(programs.${name}.candidates
       PROPERTIES DEPENDS "programs.${name}.scalar;programs.${name}.lanes")
+    brook_add_ranks_test(programs.${name}.ranks "$<TARGET_FILE:program_${name}>")
   endif()
 endforeach()

@@ -164,6 +164,8 @@ private:
       for (size_t at = 0; at < bytes.size(); at += type.size)
         if (std::isnan(each.number(&bytes[at])))
           std::memset(&bytes[at + each.offset], 0xff, each.size());
+    if (hasError)
+      steps += source.handle.errorLog();
     sights.push_back({std::exchange(steps, ""), hasError, hasError ? Bytes() : std::move(bytes)});
     // What a stream with an error holds is open.
     if (hasError) {

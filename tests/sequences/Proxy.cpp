@@ -134,8 +134,10 @@ void Proxy::interpret(const Launch &launch) {
     const auto &[region, constant] = launch.bindings[i];
     const size_t next = copy.buffers.size();
     copy.work.views.push_back(region.view);
-    copy.bufferOf.push_back(region.buffer ? places.try_emplace(region.buffer, next).first->second
-                                          : next);
+    // A lone kernel may gather from one part of a stream and write another.
+    const bool isApart =
+        !region.buffer || (!kernel.isFused() && kernel.parameters[i].role == Role::Gather);
+    copy.bufferOf.push_back(isApart ? next : places.try_emplace(region.buffer, next).first->second);
     const auto *bytes = static_cast<const std::byte *>(constant);
     if (copy.bufferOf.back() == next)
       copy.buffers.push_back(holding(

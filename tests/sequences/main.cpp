@@ -98,7 +98,8 @@ std::string differenceBetween(const std::vector<Sight> &alone, const std::vector
     if (got.hasError && sabotage.failsMore())
       break;
     if (got.hasError != want.hasError)
-      return text(steps, "only one of the two has an error");
+      return text(steps, got.hasError ? got.steps.substr(want.steps.size()) : "",
+                  "only one of the two has an error");
     if (got.bytes != want.bytes)
       return text(steps, "they differ from byte ",
                   std::ranges::mismatch(want.bytes, got.bytes).in1 - want.bytes.begin());
@@ -133,7 +134,8 @@ int compareWithOneRank(ranks::Membership &member, bool interprets, unsigned firs
   Proxy plain(referenceBackend(), std::nullopt, Proxy::Interprets::None);
   Backend *together = interprets ? nullptr : &defaultDevice().open();
   for (unsigned seed = first; seed < first + count; ++seed) {
-    if (fuzz::Dice dice(seed / sequencesOfQueue); interprets && (seed == first || seed % sequencesOfQueue == 0))
+    if (fuzz::Dice dice(seed / sequencesOfQueue);
+        interprets && (seed == first || seed % sequencesOfQueue == 0))
       together = &ranks::distributedOver(
           member, *new Proxy(referenceBackend(), randomTarget(dice), Proxy::Interprets::All));
     const Messages messages;

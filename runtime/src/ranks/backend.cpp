@@ -10,6 +10,9 @@
 namespace brook::detail::ranks {
 namespace {
 
+/// Copies from and to the device, a vote and the messages.
+constexpr double usualExchangeSeconds = 100e-6;
+
 /// What the ranks must know of each other's devices.
 struct Abilities {
   brcc::Target target;
@@ -46,6 +49,7 @@ public:
     if (std::ranges::all_of(all, [&](const Abilities &each) { return fuseAlike(all[0], each); })) {
       target_ = all[0].target;
       target_->computeUnits *= team_.size();
+      target_->exchangeSeconds = usualExchangeSeconds;
     }
   }
 

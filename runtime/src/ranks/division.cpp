@@ -175,6 +175,7 @@ void addRim(Division &division, const Fusion &fusion) {
   if (division.axis >= 2 || division.isEverywhere)
     return;
   division.rim = fusion.footprint.rims[0][division.axis];
+  division.traffic = "halos";
   division.wraps = fusion.footprint.wraps[division.axis];
   division.granule = division.axis == 0 ? ir::laneCount : 1;
   for (const Operand &each : division.operands)

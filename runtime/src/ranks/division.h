@@ -44,6 +44,8 @@ struct Division {
   int64_t rim = 0;
   bool wraps = false;
   std::vector<Operand> operands;
+  /// What the profile calls the operands' rows that travel.
+  const char *traffic = "rows";
 };
 
 /// Whether doing all of a launch costs a rank less than exchanging its parts would.

@@ -119,7 +119,10 @@ private:
     if (blocks[axis] == 1)
       return foldBlocks(launch, axis, launch.domain.shape[axis], false);
     const Region totals = foldIntoTemporary(launch, blocks, axis, blockRows);
-    foldBlocks(over(launch, totals), axis, blocks[axis], true);
+    const Launch rest = over(launch, totals);
+    Division everywhere = divideFold(context_, rest, axis, blocks[axis], true);
+    everywhere.traffic = "totals";
+    launcher_.run(rest, everywhere);
   }
 
   /// Does the folds before the last. What is left is rows of `inner` elements.

@@ -75,7 +75,7 @@ private:
       written.push_back(division_.isEverywhere || !taken.contains(own) ? own : Span{});
       taken = own.empty() ? taken : own;
     }
-    const Purpose purpose = purposeOf(division_.rim != 0 ? "halos" : "rows", operand.parameter);
+    const Purpose purpose = purposeOf(division_.traffic, operand.parameter);
     holdings_[operand.parameter] =
         !operand.isWritten ? arrivals_.read(buffer, used, purpose)
         : operand.isRead   ? arrivals_.readToWrite(buffer, used, purpose)

@@ -17,7 +17,10 @@ void complete(Variants::Variant &variant, const Kernel &model) {
 
 /// A region that stands in for one that no element touches.
 Region placeholderFor(const Context &context, const Parameter &parameter) {
-  Region region = zeroedRegion(context.local, oneElement, parameter.type.size);
+  Region &zero = context.placeholders[parameter.type.size];
+  if (!zero.buffer)
+    zero = zeroedRegion(context.local, oneElement, parameter.type.size);
+  Region region = zero;
   if (isScatter(parameter.role))
     region.view = {};
   return region;

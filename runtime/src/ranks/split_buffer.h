@@ -24,6 +24,8 @@ struct Context {
   Backend &shared, &local;
   /// Some rank has the reference back end, which takes no window that wraps round.
   bool anyIsReference = false;
+  /// A local zero of each size, which nothing writes.
+  mutable std::map<unsigned, Region> placeholders{};
 };
 
 /// Where a region must lie in its buffer.
