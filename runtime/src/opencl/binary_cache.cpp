@@ -7,6 +7,7 @@
 #include "support/Checksum.h"
 
 #include <atomic>
+#include <fcntl.h>
 #include <fstream>
 
 namespace brook::detail {
@@ -25,6 +26,21 @@ CacheEntry::CacheEntry(const DeviceInfo &device, const std::string &source,
 bool CacheEntry::exists() const {
   std::error_code ignored;
   return std::filesystem::exists(path_, ignored);
+}
+
+// Without the lock, each just builds for itself.
+std::optional<File> CacheEntry::takeTurn() const {
+  if (!buildsInTurn || !enabled() || exists())
+    return std::nullopt;
+  const std::filesystem::path folder = settings().cacheFolder;
+  std::error_code ignored;
+  std::filesystem::create_directories(folder, ignored);
+  const int descriptor = open((folder / "builds.lock").c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    return std::nullopt;
+  flock byte{.l_type = F_WRLCK, .l_start = std::stol(key_.substr(0, 7), nullptr, 16), .l_len = 1};
+  fcntl(descriptor, F_OFD_SETLKW, &byte);
+  return File(descriptor);
 }
 
 std::optional<std::string> CacheEntry::load() const {

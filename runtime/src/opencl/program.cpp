@@ -34,6 +34,7 @@ std::string binaryOf(cl_program program) {
 
 OwnedProgram build(const Queue &queue, const std::string &source, const std::string &options) {
   const CacheEntry cached(queue.device, source, options);
+  const std::optional<File> turn = cached.takeTurn();
   if (const auto binary = cached.load())
     if (OwnedProgram program = loadBinary(queue, *binary, options))
       return program;

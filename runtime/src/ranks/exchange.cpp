@@ -246,10 +246,10 @@ void Exchange::replicate(const Replication &replication) const {
       context_.local.upload(buffer->home().bytes(part), &bytes[part.start]);
 }
 
-void Exchange::finish() {
+void Exchange::finish(Fence *work) {
   if (!hasMessages_)
     return;
-  context_.team.complete();
+  context_.team.complete(work);
   for (const Replication &each : replications_)
     replicate(each);
   for (size_t i = 0; i < incoming_.size(); ++i)

@@ -52,7 +52,7 @@ public:
   }
   /// Work that is enqueued between these two overlaps with the messages.
   void start();
-  void finish();
+  void finish(Fence *work = nullptr);
   void run() {
     start();
     finish();

@@ -33,11 +33,9 @@ public:
     const Span own = division_.coverOf(division_.rows[rank_]);
     const Span interior = arrivals_.hasMessages() && mayRunEarly(plan) ? plan.interior : Span{};
     arrivals_.start();
-    if (!interior.empty()) {
-      runRows(interior, &plan.interiorRows);
-      context_.local.start();
-    }
-    arrivals_.finish();
+    runRows(interior, &plan.interiorRows);
+    const std::unique_ptr<Fence> work = interior.empty() ? nullptr : context_.local.fence();
+    arrivals_.finish(work.get());
     for (ScatterMerge &each : merges_)
       each.prepare();
     const auto [before, after] = own.without(interior);

@@ -3,6 +3,7 @@
 #include "base/profile.h"
 #include "base/settings.h"
 #include "base/shutdown.h"
+#include "opencl/binary_cache.h"
 #include "ranks/cores.h"
 #include "ranks/mpi.h"
 
@@ -145,6 +146,7 @@ void join(MPI_Comm communicator) {
   if (made->team.size() == 1)
     return;
   Membership &member = *(process().member = made.release());
+  buildsInTurn = true;
   watchForForks();
   listenToMessages(keepLine, member.team.rank() != 0);
   reportAtExit(leave);

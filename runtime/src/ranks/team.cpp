@@ -38,7 +38,22 @@ void Team::begin(Entry entry) {
 }
 
 std::span<std::byte> Team::stage(Word bytes) {
-  return {staging_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get(), bytes};
+  const auto block = spare_.contains(bytes)
+                         ? staging_.insert(spare_.extract(bytes))
+                         : staging_.emplace(bytes, std::make_unique_for_overwrite<std::byte[]>(bytes));
+  return {block->second.get(), bytes};
+}
+
+void Team::releaseStaging() {
+  constexpr Word mostSpareBytes = 32 << 20;
+  constexpr size_t mostSpareBlocks = 256;
+  Word bytes = 0;
+  for (const auto *blocks : {&spare_, &staging_})
+    for (const auto &[size, block] : *blocks)
+      bytes += size;
+  spare_.merge(staging_);
+  if (bytes > mostSpareBytes || spare_.size() > mostSpareBlocks)
+    spare_.clear();
 }
 
 void Team::postVote(bool hasFailed, bool hasMessages) {
@@ -60,10 +75,10 @@ void Team::post(const std::vector<Message> &sends, const std::vector<Message> &r
   postAll(sends, mpi().Isend);
 }
 
-void Team::complete() {
-  wait(vote_);
+void Team::complete(Fence *work) {
+  wait(vote_, work);
   judge("");
-  wait(messages_);
+  wait(messages_, work);
 }
 
 void Team::shareFailure(const std::string &cause) {
@@ -122,9 +137,9 @@ void Team::requireNetwork(int status) const {
 }
 
 // MPI's own waits spin, and would take the core from a device that shares it.
-void Team::wait(std::vector<MPI_Request> &requests) {
+void Team::wait(std::vector<MPI_Request> &requests, Fence *work) {
   using Seconds = std::chrono::duration<double>;
-  constexpr Seconds restless{0.002}, nap{50e-6};
+  constexpr Seconds restless{0.002}, nap{50e-6}, longNap{200e-6};
   constexpr unsigned pollsBetweenNaps = 32;
   if (requests.empty())
     return;
@@ -141,9 +156,10 @@ void Team::wait(std::vector<MPI_Request> &requests) {
     if (const unsigned limit = settings().rankTimeout; limit != 0 && waited.count() > limit)
       abandon(text("it has waited ", counted(limit, "second", "seconds"),
                    " for the others; if they are only busy, raise BRT_TIMEOUT"));
-    if (waited > restless && polls % pollsBetweenNaps == 0)
-      std::this_thread::sleep_for(nap);
-    else
+    const bool isBusy = work && !work->reached();
+    if (polls % pollsBetweenNaps == 0 && (isBusy || waited > restless))
+      std::this_thread::sleep_for(isBusy ? longNap : nap);
+    else if (!isBusy)
       std::this_thread::yield();
   }
 }

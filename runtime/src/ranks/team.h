@@ -10,6 +10,7 @@
 #include "ranks/journal.h"
 #include "support/Span.h"
 
+#include <map>
 #include <mutex>
 #include <span>
 
@@ -65,11 +66,12 @@ public:
 
   /// Memory for messages. It outlasts a round that fails.
   std::span<std::byte> stage(Word bytes);
-  void releaseStaging() { staging_.clear(); }
+  void releaseStaging();
 
   /// Starts a round. Messages between two ranks arrive in their order.
   void post(const std::vector<Message> &sends, const std::vector<Message> &receives);
-  void complete();
+  /// `work` marks what the device is doing meanwhile, which may need this core.
+  void complete(Fence *work = nullptr);
   void agree() {
     post({}, {});
     complete();
@@ -108,7 +110,7 @@ private:
   [[noreturn]] void shareFailure(const std::string &cause);
   void judge(const std::string &ownCause);
   [[noreturn]] void stop(const std::string &message);
-  void wait(std::vector<ompi_request_t *> &requests);
+  void wait(std::vector<ompi_request_t *> &requests, Fence *work = nullptr);
   /// After a fault of the network, no other rank can be told.
   void requireNetwork(int status) const;
   [[noreturn]] void abandon(const std::string &cause) const;
@@ -121,7 +123,8 @@ private:
   Journal journal_;
   Vote own_{}, result_{};
   std::vector<ompi_request_t *> vote_, messages_;
-  std::vector<std::unique_ptr<std::byte[]>> staging_;
+  /// By size: blocks in use, and those of earlier rounds, whose pages cost nothing more.
+  std::multimap<Word, std::unique_ptr<std::byte[]>> staging_, spare_;
   bool hasWritten_ = false;
   unsigned epoch_ = 0;
   Word rounds_ = 0;
