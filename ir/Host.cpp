@@ -34,7 +34,7 @@ bool isAlwaysTaken(std::string_view name) {
 
 bool isLibraryFunction(std::string_view name) {
   static const std::unordered_set<std::string_view> names = {
-      "sum", "minimum", "maximum", "argmax", "reduceByKey", "inclusiveScanByKey", "lowerBound"};
+      "sum", "minimum", "maximum", "argmax", "reduceByKey", "inclusiveScanByKey", "lowerBound", "distribute", "thisRank", "rankCount"};
   return names.contains(name);
 }
 

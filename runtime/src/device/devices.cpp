@@ -190,8 +190,9 @@ Device *getDevices(const char *type, unsigned *count) {
     if (strcasecmp(type, "opencl") == 0)
       return openclDevices();
     // A program that asks for GPUs also runs without one, and heeds BRT_DEVICE and BRT_RUNTIME.
+    // A rank gets only its own.
     DeviceEntry &chosen = defaultDevice();
-    if (!chosen.info || !chosen.info->isGpu() || !settings().device.empty())
+    if (!chosen.info || !chosen.info->isGpu() || !settings().device.empty() || ranks::membership())
       return {&chosen.handle, 1};
     return gpus();
   });

@@ -41,7 +41,7 @@ unsigned shareMachine(Team &team) {
   int length = 0;
   requireMpi(mpi().Get_processor_name(own.machine.data(), &length));
   const bool knowsCores =
-      sched_getaffinity(wasBoundUnasked() ? getppid() : 0, sizeof own.cores, &own.cores) == 0;
+      sched_getaffinity(team.size() == 2 && wasBoundUnasked() ? getppid() : 0, sizeof own.cores, &own.cores) == 0;
   const std::vector<Seat> seats = team.gatherValues(own);
   const auto countAmong = [&](unsigned ranks, bool sharesCores) {
     return std::count_if(seats.begin(), seats.begin() + ranks, [&](const Seat &other) {

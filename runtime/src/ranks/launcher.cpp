@@ -35,6 +35,8 @@ public:
     arrivals_.start();
     runRows(interior, &plan.interiorRows);
     const std::unique_ptr<Fence> work = interior.empty() ? nullptr : context_.local.fence();
+    if (work)
+      context_.ledger.countOverlap();
     arrivals_.finish(work.get());
     for (ScatterMerge &each : merges_)
       each.prepare();

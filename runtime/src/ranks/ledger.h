@@ -20,6 +20,7 @@ public:
   /// Every rank counts each occasion, whether or not it sends.
   void countOccasion(const Purpose &purpose);
   void countMessages(const Purpose &purpose, Word messages, Word bytesOfEach);
+  void countOverlap() { ++overlaps_; }
   /// Memory on a device that holds parts of streams.
   void countMemory(int64_t bytes);
   void noteDevice(const std::string &name);
@@ -34,6 +35,7 @@ private:
 
   std::map<std::string, Totals> rows_;
   std::string devices_;
+  Word overlaps_ = 0;
   std::atomic<int64_t> held_ = 0, mostHeld_ = 0;
 };
 
