@@ -172,6 +172,11 @@ const Kernel &kernelOf(const abi::Kernel &descriptor) {
 
 Clock::time_point lastLoading() { return loadedAt; }
 
+bool mayReport(const Kernel &kernel, SiteKind kind) {
+  const auto sites = std::span(kernel.module.sites).first(kernel.endSite).subspan(kernel.firstSite);
+  return std::ranges::find(sites, kind, &Site::kind) != sites.end();
+}
+
 std::string formatKernel(const Kernel &kernel) {
   return text("kernel '", kernel.name, "' (", kernel.file, ':', kernel.line, ')');
 }

@@ -134,6 +134,9 @@ inline Word groupSizeOf(const Kernel &kernel) {
   return Word{x} * y * z;
 }
 
+/// Whether it has a site of that kind.
+bool mayReport(const Kernel &kernel, SiteKind kind);
+
 std::string formatKernel(const Kernel &kernel);
 
 } // namespace brook::detail

@@ -11,9 +11,7 @@ namespace {
 thread_local HeldFailure *heldFailure;
 
 bool mayFailAfterWriting(const Kernel &kernel) {
-  const auto sites = std::span(kernel.module.sites).first(kernel.endSite).subspan(kernel.firstSite);
-  return settings().check || settings().verify ||
-         std::ranges::find(sites, SiteKind::Assert, &Site::kind) != sites.end();
+  return settings().check || settings().verify || mayReport(kernel, SiteKind::Assert);
 }
 
 } // namespace

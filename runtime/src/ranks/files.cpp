@@ -14,7 +14,7 @@ namespace {
 /// One rank's own opening of a file, so that a failure to open it holds up no other.
 class PartFile {
 public:
-  // Open MPI takes a colon in a name for a prefix, and crashes on a long name.
+  // Open MPI 4.1 crashes on a long name, and says less than open() of why it fails.
   PartFile(const std::filesystem::path &path, bool writes)
       : named_(open(path.c_str(), (writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC)) {
     requireMpi(mpi().File_open(mpi().self, text("/proc/self/fd/", named_.descriptor()).c_str(),

@@ -13,15 +13,12 @@ bool sharesBuffer(const Launch &launch, unsigned one, unsigned other) {
 
 /// A clause for the profile; null if the ranks can share the launch.
 const char *reasonForOneRank(const Launch &launch, const Mode &mode) {
-  for (unsigned i = 0; i < launch.bindings.size(); ++i) {
-    if (launch.kernel.parameters[i].role != Role::Scatter)
-      continue;
-    if (mode.check)
-      return "BRT_CHECK looks for races among all elements";
+  if (mode.check && mayReport(launch.kernel, SiteKind::ScatterRace))
+    return "BRT_CHECK looks for races among all elements";
+  for (unsigned i = 0; i < launch.bindings.size(); ++i)
     for (unsigned other = 0; other < launch.bindings.size(); ++other)
-      if (sharesBuffer(launch, i, other))
+      if (launch.kernel.parameters[i].role == Role::Scatter && sharesBuffer(launch, i, other))
         return "a scatter's stream is also another argument";
-  }
   return nullptr;
 }
 

@@ -38,9 +38,10 @@ void Team::begin(Entry entry) {
 }
 
 std::span<std::byte> Team::stage(Word bytes) {
-  const auto block = spare_.contains(bytes)
-                         ? staging_.insert(spare_.extract(bytes))
-                         : staging_.emplace(bytes, std::make_unique_for_overwrite<std::byte[]>(bytes));
+  const auto block =
+      spare_.contains(bytes)
+          ? staging_.insert(spare_.extract(bytes))
+          : staging_.emplace(bytes, std::make_unique_for_overwrite<std::byte[]>(bytes));
   return {block->second.get(), bytes};
 }
 
@@ -136,6 +137,19 @@ void Team::requireNetwork(int status) const {
   }
 }
 
+void Team::noteLongWait(double seconds) {
+  constexpr unsigned worthSaying = 120;
+  const unsigned limit = settings().rankTimeout;
+  if (limit != 0 && seconds > limit)
+    abandon(text("it has waited ", counted(limit, "second", "seconds"),
+                 " for the others; if they are only busy, raise BRT_TIMEOUT"));
+  if (limit == 0 && seconds > worthSaying && !std::exchange(hasWarned_, true))
+    std::fprintf(stderr,
+                 "brook: warning: rank %u has waited %u seconds for the others as it %s; "
+                 "BRT_TIMEOUT sets a limit\n",
+                 rank_, worthSaying, journal_.describeLast().c_str());
+}
+
 // MPI's own waits spin, and would take the core from a device that shares it.
 void Team::wait(std::vector<MPI_Request> &requests, Fence *work) {
   using Seconds = std::chrono::duration<double>;
@@ -153,9 +167,7 @@ void Team::wait(std::vector<MPI_Request> &requests, Fence *work) {
       secondsWaited_ += waited.count();
       return requests.clear();
     }
-    if (const unsigned limit = settings().rankTimeout; limit != 0 && waited.count() > limit)
-      abandon(text("it has waited ", counted(limit, "second", "seconds"),
-                   " for the others; if they are only busy, raise BRT_TIMEOUT"));
+    noteLongWait(waited.count());
     const bool isBusy = work && !work->reached();
     if (polls % pollsBetweenNaps == 0 && (isBusy || waited > restless))
       std::this_thread::sleep_for(isBusy ? longNap : nap);

@@ -111,6 +111,8 @@ private:
   void judge(const std::string &ownCause);
   [[noreturn]] void stop(const std::string &message);
   void wait(std::vector<ompi_request_t *> &requests, Fence *work = nullptr);
+  /// A lost machine and a busy one look the same from here.
+  void noteLongWait(double seconds);
   /// After a fault of the network, no other rank can be told.
   void requireNetwork(int status) const;
   [[noreturn]] void abandon(const std::string &cause) const;
@@ -125,7 +127,7 @@ private:
   std::vector<ompi_request_t *> vote_, messages_;
   /// By size: blocks in use, and those of earlier rounds, whose pages cost nothing more.
   std::multimap<Word, std::unique_ptr<std::byte[]>> staging_, spare_;
-  bool hasWritten_ = false;
+  bool hasWritten_ = false, hasWarned_ = false;
   unsigned epoch_ = 0;
   Word rounds_ = 0;
   double secondsWaited_ = 0;
