@@ -91,8 +91,10 @@ private:
       if (!parameters[i]->isIndexed() || geometry::countOf(query.extents[i]) == 0)
         continue;
       Reach &reach = all.streams[i] = {.reads = true};
-      for (unsigned axis = 0; axis < 4; ++axis)
-        reach.indices[axis] = {Span(0, query.extents[i][axis])};
+      for (unsigned axis = 0; axis < 4; ++axis) {
+        reach.written[axis] = Span(0, query.extents[i][axis]);
+        reach.indices[axis] = {reach.written[axis]};
+      }
       if (parameters[i]->writable)
         reach.atomics = {Atomic::Exchange};
     }
@@ -105,13 +107,14 @@ private:
         isResized ? query.extents[query.kernel.function->numberOf(parameter.source)] : query.shape;
     ValueTree position;
     for (unsigned axis = 0; axis < 4; ++axis) {
-      const auto at = [&](int64_t place) -> Number {
-        return static_cast<__int128>(place) * own[axis] / query.shape[axis];
+      const auto at = [&](int64_t place) {
+        const int64_t resized = static_cast<__int128>(place) * own[axis] / query.shape[axis];
+        return Number(resized);
       };
       std::vector<ValueSet::Part> parts;
       for (const Span span : positions[axis])
         parts.push_back({at(span.start), at(span.end - 1)});
-      position.scalars.push_back(ValueSet::of(parameter.type.scalar, std::move(parts)));
+      position.scalars.push_back(ValueSet::of(parameter.type.scalar, parts));
     }
     return position;
   }
@@ -135,7 +138,8 @@ private:
   }
 
   void spend(uint64_t more) {
-    if ((steps += more) > mostSteps)
+    steps += more;
+    if (steps > mostSteps)
       throw TooLarge();
   }
 
@@ -155,7 +159,7 @@ private:
   }
 
   /// Null if all indices along some axis lie outside.
-  Reach *touch(const Expr &access) {
+  Reach *touch(const Expr &access, bool writes) {
     const unsigned number = frame->streams.at(access.variable), rank = access.variable->rank;
     std::array<ValueSet, 4> indices;
     bool isInside = true;
@@ -174,6 +178,8 @@ private:
     Reach &reach = found.streams[number];
     for (unsigned axis = 0; axis < 4; ++axis) {
       ValueSet &all = indices[axis];
+      if (writes)
+        reach.written[axis] = reach.written[axis] | Span(all.low(), all.high() + 1);
       for (const Span span : std::exchange(reach.indices[axis], {}))
         all.parts.push_back({Number(span.start), Number(span.end - 1)});
       for (const auto [low, high] : ValueSet::of(Scalar::Long, all.parts).parts)
@@ -270,7 +276,7 @@ private:
       return {{ValueSet{{{extent, extent}}}}};
     }
     case Op::Access:
-      if (Reach *reach = touch(expr))
+      if (Reach *reach = touch(expr, false))
         reach->reads = true;
       return {};
     default: break;
@@ -290,7 +296,7 @@ private:
   Reach *locate(const Expr &place) {
     if (place.op == Op::Element)
       evaluate(place.operands[1]);
-    return place.op == Op::Access   ? touch(place)
+    return place.op == Op::Access   ? touch(place, true)
            : isPartOfOperand(place) ? locate(place.operands[0])
                                     : nullptr;
   }

@@ -28,6 +28,8 @@ using Positions = std::array<Spans, 4>;
 struct Reach {
   /// For each axis, the indices in order. None lies outside the stream, and none is empty.
   std::array<Spans, 4> indices;
+  /// What holds those of the writes alone.
+  std::array<Span, 4> written{};
   /// What the indices follow from, as in ValueSet.
   std::array<uint64_t, 4> sources{};
   bool reads = false, stores = false;

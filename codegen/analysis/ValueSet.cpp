@@ -184,7 +184,7 @@ ValueSet converted(const ValueSet &value, Scalar from, Scalar to) {
     if (value.mayBeNaN)
       parts.push_back({0, 0});
   }
-  ValueSet result = ValueSet::of(to, std::move(parts), value.sources);
+  ValueSet result = ValueSet::of(to, parts, value.sources);
   result.mayBeNaN = value.mayBeNaN && isReal(to);
   return result;
 }
@@ -200,7 +200,7 @@ ValueSet extreme(Scalar scalar, bool isLeast, const ValueSet &a, const ValueSet 
     parts.insert(parts.end(), b.parts.begin(), b.parts.end());
   if (b.mayBeNaN)
     parts.insert(parts.end(), a.parts.begin(), a.parts.end());
-  ValueSet result = ValueSet::of(scalar, std::move(parts), a.sources | b.sources);
+  ValueSet result = ValueSet::of(scalar, parts, a.sources | b.sources);
   result.mayBeNaN = a.mayBeNaN && b.mayBeNaN;
   return result;
 }
@@ -230,7 +230,7 @@ ValueSet ValueSet::any(Scalar scalar, uint64_t sources) {
   return {{limitsOf(scalar)}, !isInteger(scalar), sources};
 }
 
-ValueSet ValueSet::of(Scalar scalar, Parts parts, uint64_t sources) {
+ValueSet ValueSet::of(Scalar scalar, const Parts &parts, uint64_t sources) {
   Parts fitted;
   for (const Part &part : parts)
     if (isInteger(scalar))
@@ -281,7 +281,7 @@ ValueSet valuesOf(const Expr &operation, std::span<const ValueSet> operands, boo
   if (isLoose && isReal(scalar) && !operation.intrinsic)
     for (Part &part : parts)
       part = {part.low - slack * std::abs(part.low), part.high + slack * std::abs(part.high)};
-  return ValueSet::of(scalar, std::move(parts), sources);
+  return ValueSet::of(scalar, parts, sources);
 }
 
 } // namespace brcc

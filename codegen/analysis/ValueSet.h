@@ -21,7 +21,7 @@ struct ValueSet {
 
   static ValueSet any(ir::Scalar scalar, uint64_t sources);
   /// Integers wrap into their type, and floating-point bounds are rounded outwards.
-  static ValueSet of(ir::Scalar scalar, std::vector<Part> parts, uint64_t sources = 0);
+  static ValueSet of(ir::Scalar scalar, const std::vector<Part> &parts, uint64_t sources = 0);
 
   Number low() const { return parts.front().low; }
   Number high() const { return parts.back().high; }

@@ -60,12 +60,10 @@ struct Bounds {
     if (index.op == Op::Convert && index.type == Scalar::Index)
       index = Expr(index.operands[0]);
     const Scalar given = index.type.scalar;
-    if (given == Scalar::Index && !window.isLong)
-      index = convert(std::move(index), index.op == Op::Literal ? Scalar::Long : Scalar::Int);
+    if (index.op == Op::Literal && given == Scalar::Index && !window.isLong)
+      index = integer(Scalar::Int, std::clamp<int64_t>(index.integer, INT32_MIN, INT32_MAX));
     else if (given == Scalar::Index || isReal(given) || given < scalar())
       index = convert(std::move(index), scalar());
-    if (index.op == Op::Literal && index.type == Scalar::Long && !window.isLong)
-      index = integer(Scalar::Int, std::clamp<int64_t>(index.integer, INT32_MIN, INT32_MAX));
     const Type type = index.type;
     const Expr start = convert(read(*starts[axis]), type.scalar),
                whole = convert(read(*extents[axis]), type.scalar);
@@ -269,10 +267,10 @@ WindowedKernel withWindowedCalls(Module &arena, Fusion &fusion, const Kernel &ke
            std::pair<const Function *, std::vector<WindowArgument>>>
       rewritten;
   for (Fusion::Call &call : fusion.calls) {
-    std::vector<unsigned> operands;
+    std::vector<unsigned> operands(call.links.size(), Fusion::none);
     for (size_t i = 0; i < call.links.size(); ++i)
-      operands.push_back(call.function->parameters[i]->isIndexed() ? call.links[i].operand
-                                                                   : Fusion::none);
+      if (call.function->parameters[i]->isIndexed())
+        operands[i] = call.links[i].operand;
     auto &[function, arguments] = rewritten[{call.function, operands}];
     if (!function) {
       Windower windower(arena, windowing, *call.function, operands);

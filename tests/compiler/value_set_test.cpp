@@ -26,14 +26,16 @@ struct Drawn {
   Drawn(fuzz::Dice &dice, Scalar scalar) {
     std::vector<ValueSet::Part> parts;
     for (int part = dice.pick({1, 1, 2}); part > 0; --part) {
-      const uint64_t centre = dice.pick<uint64_t>({0, 0, 0, 31, 127, 1000, 1 << 24, 1U << 31, uint64_t{1} << 63, dice.bits()}),
+      const uint64_t centre = dice.pick<uint64_t>({0, 0, 0, 31, 127, 1000, 1 << 24, 1U << 31,
+                                                   uint64_t{1} << 63, dice.bits()}),
                      first = centre + dice.between(-9, 9);
       const int spread = dice.pick({0, 0, 3, 40}), start = std::ssize(members);
       const double unit = dice.pick({1.0, 1.0, 0.1, -0.25});
       for (int i = 0; i < 4; ++i) {
         const auto value = static_cast<int64_t>(first + dice.between(0, spread));
-        members.push_back(isReal(scalar) ? real(scalar, static_cast<float>(static_cast<double>(value) * unit))
-                                         : integer(scalar, value));
+        members.push_back(isReal(scalar)
+                              ? real(scalar, static_cast<float>(static_cast<double>(value) * unit))
+                              : integer(scalar, value));
       }
       const auto [low, high] = std::ranges::minmax(std::span(members).subspan(start), {}, numberIn);
       parts.push_back({numberIn(low), numberIn(high)});
@@ -46,32 +48,34 @@ struct Drawn {
 };
 
 bool holds(const ValueSet &set, ValueSet::Number value) {
-  return std::isnan(value) ? set.mayBeNaN : std::ranges::any_of(set.parts, [&](ValueSet::Part part) {
-    return part.low <= value && value <= part.high;
-  });
+  return std::isnan(value) ? set.mayBeNaN
+                           : std::ranges::any_of(set.parts, [&](ValueSet::Part part) {
+                               return part.low <= value && value <= part.high;
+                             });
 }
 
 TEST_CASE("a set of values holds every result of its operation") {
   const std::vector<Scalar> scalars{Scalar::Int,   Scalar::UInt,  Scalar::Long,
                                     Scalar::ULong, Scalar::Float, Scalar::Double};
   std::vector<Op> operations{Op::Convert, Op::Fma};
-  std::ranges::copy_if(allOperations(), std::back_inserter(operations), [](Op op) {
-    return has(op, trait::Operator) && !has(op, trait::Logical);
-  });
+  std::ranges::copy_if(allOperations(), std::back_inserter(operations),
+                       [](Op op) { return has(op, trait::Operator) && !has(op, trait::Logical); });
   unsigned compared = 0, bounded = 0;
   for (unsigned seed = 0; seed < 40'000; ++seed) {
     fuzz::Dice dice(seed);
     const Scalar scalar = dice.pick(scalars);
     const Op op = dice.pick(operations);
-    if (isReal(scalar) ? has(op, trait::Bitwise | trait::Shifts) || op == Op::Remainder : op == Op::Fma)
+    if (isReal(scalar) ? has(op, trait::Bitwise | trait::Shifts) || op == Op::Remainder
+                       : op == Op::Fma)
       continue;
-    const Scalar result = op == Op::Convert  ? dice.pick({dice.pick(scalars), Scalar::UChar, Scalar::Short})
+    const Scalar result = op == Op::Convert
+                              ? dice.pick({dice.pick(scalars), Scalar::UChar, Scalar::Short})
                           : isComparison(op) ? Scalar::Bool
                                              : scalar;
     std::vector<Drawn> operands;
-    std::vector<ValueSet> sets;
-    for (int i = 0; i < traitsOf(op).operands; ++i)
-      sets.push_back(operands.emplace_back(dice, scalar).set);
+    std::vector<ValueSet> sets(traitsOf(op).operands);
+    for (ValueSet &set : sets)
+      set = operands.emplace_back(dice, scalar).set;
     for (int sample = 0; sample < 8; ++sample) {
       Expr expr = node(op, result);
       for (const Drawn &each : operands)

@@ -12,7 +12,7 @@ import time
 EVERY_PROTOCOL, SOL_PACKET, PACKET_VNET_HDR = 3, 263, 15
 
 
-def port_on(name):
+def port_on(name: str) -> socket.socket:
     port = socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(EVERY_PROTOCOL))
     # The header carries a frame's pending checksum and segmentation.
     port.setsockopt(SOL_PACKET, PACKET_VNET_HDR, 1)

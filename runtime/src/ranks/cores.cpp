@@ -28,9 +28,13 @@ cpu_set_t shareOf(const cpu_set_t &cores, int number, int sharers) {
   const int count = CPU_COUNT(&cores), first = count * number / sharers,
             end = std::max(count * (number + 1) / sharers, first + 1);
   cpu_set_t share{};
-  for (int core = 0, seen = 0; core < CPU_SETSIZE; ++core)
-    if (CPU_ISSET(core, &cores) && ++seen > first && seen <= end)
+  for (int core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &cores))
+      continue;
+    if (seen >= first && seen < end)
       CPU_SET(core, &share);
+    ++seen;
+  }
   return share;
 }
 
@@ -40,8 +44,8 @@ unsigned shareMachine(Team &team) {
   Seat own{};
   int length = 0;
   requireMpi(mpi().Get_processor_name(own.machine.data(), &length));
-  const bool knowsCores =
-      sched_getaffinity(team.size() == 2 && wasBoundUnasked() ? getppid() : 0, sizeof own.cores, &own.cores) == 0;
+  const bool knowsCores = sched_getaffinity(team.size() == 2 && wasBoundUnasked() ? getppid() : 0,
+                                            sizeof own.cores, &own.cores) == 0;
   const std::vector<Seat> seats = team.gatherValues(own);
   const auto countAmong = [&](unsigned ranks, bool sharesCores) {
     return std::count_if(seats.begin(), seats.begin() + ranks, [&](const Seat &other) {

@@ -170,7 +170,7 @@ private:
   Region scanOfEachCount(const Launch &model, const Region &input, const Bytes &first,
                          bool isEverywhere) {
     const int64_t count = countOf(input.view);
-    const Region longer = context_.allocateLocal(rowOf(count + 1), input.elementSize);
+    Region longer = context_.allocateLocal(rowOf(count + 1), input.elementSize);
     if (first.empty()) {
       copyRegion(partOf(longer, {0, 1}), partOf(input, {0, 1}));
       copyRegion(partOf(longer, {1, count + 1}),

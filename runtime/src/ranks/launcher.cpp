@@ -104,6 +104,8 @@ private:
                     .hold(arrivals_, splitOf(region));
     } else {
       holding = arrivals_.readToWrite(splitOf(region), bytes, purpose);
+      for (unsigned rank = 0; rank < bytes.size(); ++rank)
+        bytes[rank] = bytes[rank] & bytesOfRows(region, window.axis, window.written[rank]);
       written_.push_back({window.parameter, std::move(bytes)});
     }
   }
@@ -226,10 +228,15 @@ void placePushes(const Context &context, const Launch &launch, const Division &d
   const std::vector<unsigned> starts =
       context.team.gatherValues(first.buffer ? load<unsigned>(downloaded(first).data()) : 0U);
   int64_t end = countOf(launch.bindings[window.parameter].region.view);
-  window = {window.parameter, 0, window.boxes, false, 1};
+  window = {.parameter = window.parameter,
+            .axis = 0,
+            .boxes = window.boxes,
+            .partialAxes = 1,
+            .written = window.written};
   for (size_t rank = starts.size(); rank-- > 0;) {
     const int64_t start = division.rows[rank].empty() ? end : starts[rank];
-    window.boxes[rank] = {Span{start, std::exchange(end, start)}, {0, 1}, {0, 1}, {0, 1}};
+    window.written[rank] = {start, std::exchange(end, start)};
+    window.boxes[rank] = {window.written[rank], {0, 1}, {0, 1}, {0, 1}};
   }
 }
 

@@ -49,7 +49,7 @@ std::string packed(const Log &log) {
 
 Log unpacked(const Kernel &kernel, std::string_view bytes) {
   const auto take = [&]<class T>(T &value) {
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
   };
   Log log;

@@ -1,5 +1,6 @@
 #include "ranks/scatters.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace brook::detail::ranks {
@@ -43,12 +44,18 @@ bool ScatterMerge::addsUp() const {
          (window_.atomic == ir::Atomic::Add || window_.atomic == ir::Atomic::Xor);
 }
 
-Span ScatterMerge::contested() const {
-  Span hull;
+void ScatterMerge::findContested() {
+  Spans parts;
   for (unsigned rank = 0; rank < bytes_.size(); ++rank)
-    if (rank != context_.team.rank())
-      hull = hull | (bytes_[rank] & holding_.buffer->ownShare());
-  return hull;
+    if (const Span part = bytes_[rank] & holding_.buffer->ownShare();
+        rank != context_.team.rank() && !part.empty())
+      parts.push_back(part);
+  std::ranges::sort(parts);
+  for (const Span part : parts)
+    if (!contested_.empty() && contested_.back().bytes.touches(part))
+      contested_.back().bytes = contested_.back().bytes | part;
+    else
+      contested_.push_back({part});
 }
 
 const Holding &ScatterMerge::hold(Exchange &exchange, SplitBuffer &buffer) {
@@ -57,8 +64,10 @@ const Holding &ScatterMerge::hold(Exchange &exchange, SplitBuffer &buffer) {
 }
 
 void ScatterMerge::prepare() {
-  if (window_.meeting == Window::Meeting::Changes && !contested().empty())
-    before_ = downloaded(holding_.buffer->home().bytes(contested()));
+  findContested();
+  for (Contested &each : contested_)
+    if (window_.meeting == Window::Meeting::Changes)
+      each.before = downloaded(holding_.buffer->home().bytes(each.bytes));
   const auto [below, above] = bytes_[context_.team.rank()].without(holding_.buffer->ownShare());
   for (const Span others : {below, above}) {
     if (!addsUp() || others.empty())
@@ -91,30 +100,33 @@ void ScatterMerge::take(std::byte *result, const std::byte *theirs, const std::b
 void ScatterMerge::merge() {
   SplitBuffer &buffer = *holding_.buffer;
   const unsigned rank = context_.team.rank();
-  const Span merged = contested();
-  Bytes result = merged.empty() ? Bytes() : downloaded(buffer.home().bytes(merged));
-  const Bytes own = before_.empty() ? Bytes() : result;
+  for (Contested &each : contested_) {
+    each.result = downloaded(buffer.home().bytes(each.bytes));
+    if (!each.before.empty())
+      each.own = each.result;
+  }
   Exchange exchange(context_);
   exchange.expectMessages(purpose_);
   for (unsigned peer = 0; peer < bytes_.size(); ++peer) {
-    const Span sent = bytes_[rank] & buffer.shares()[peer], received = bytes_[peer] & merged;
+    const Span sent = bytes_[rank] & buffer.shares()[peer],
+               received = bytes_[peer] & buffer.ownShare();
     if (peer == rank)
       continue;
     exchange.send(peer, sent.size(), [&, sent] { return holding_.bytes(sent); }, purpose_);
     exchange.receive(peer, received.size(), [&, received, peer](const std::byte *theirs) {
+      Contested &part = *std::ranges::find_if(
+          contested_, [&](const Contested &each) { return each.bytes.contains(received); });
       for (int64_t done = 0; done < received.size(); done += std::ssize(neutral_)) {
-        const size_t at = received.start - merged.start + done;
-        take(&result[at], theirs + done,
-             addsUp()          ? neutral_.data()
-             : before_.empty() ? nullptr
-                               : &before_[at],
-             peer < rank && !own.empty() ? &own[at] : nullptr);
+        const size_t at = received.start - part.bytes.start + done;
+        const std::byte *before = part.before.empty() ? nullptr : &part.before[at];
+        take(&part.result[at], theirs + done, addsUp() ? neutral_.data() : before,
+             before && peer < rank ? &part.own[at] : nullptr);
       }
     });
   }
   exchange.run();
-  if (!merged.empty())
-    context_.local.upload(buffer.home().bytes(merged), result.data());
+  for (const Contested &each : contested_)
+    context_.local.upload(buffer.home().bytes(each.bytes), each.result.data());
   buffer.noteWritten(hullOf(bytes_));
 }
 

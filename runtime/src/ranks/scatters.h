@@ -20,10 +20,16 @@ public:
   void merge();
 
 private:
+  /// A part of this rank's share that others touch.
+  struct Contested {
+    Span bytes;
+    /// Before and after this rank ran, if they meet by their changes; and the outcome.
+    Bytes before{}, own{}, result{};
+  };
+
+  void findContested();
   /// Other ranks start from nothing, and the owner adds their sums.
   bool addsUp() const;
-  /// The part of this rank's share that others touch.
-  Span contested() const;
   void take(std::byte *result, const std::byte *theirs, const std::byte *before,
             const std::byte *own) const;
 
@@ -35,7 +41,7 @@ private:
   /// An element that adds nothing.
   Bytes neutral_;
   Holding holding_;
-  Bytes before_;
+  std::vector<Contested> contested_;
 };
 
 } // namespace brook::detail::ranks

@@ -93,7 +93,8 @@ Pairs sortShared(const Context &context, const Pairs &pairs, abi::Scalar keyType
         copyRegion(place, source);
         continue;
       }
-      exchange.send(peer, source.bytes(), [=] { return source; }, purpose);
+      exchange.send(
+          peer, source.bytes(), [from, part = sent[peer]] { return partOf(from, part); }, purpose);
       exchange.receive(peer, place.bytes(),
                        [=](const std::byte *data) { place.backend().upload(place, data); });
     }

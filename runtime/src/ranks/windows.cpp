@@ -155,7 +155,8 @@ private:
       all.reads |= reach.reads;
       all.stores |= reach.stores;
       all.atomics.insert(reach.atomics.begin(), reach.atomics.end());
-      rows.push_back(window.boxes[rank][window.axis]);
+      if (!window.written[rank].empty())
+        rows.push_back(window.written[rank]);
     }
     std::ranges::sort(rows);
     if (std::ranges::adjacent_find(rows, [](Span a, Span b) { return a.end > b.start; }) ==
@@ -192,6 +193,9 @@ private:
       }
       if (box == whole && !window.isUntouched(rank))
         window.reason = reasonToReplicate(window, rank);
+      window.written.push_back(window.isUntouched(rank)
+                                   ? Span{}
+                                   : reaches_[rank].streams.at(parameter).written[window.axis]);
     }
     if (role == Role::VoutTickets)
       window.meeting = Meeting::InTurn;

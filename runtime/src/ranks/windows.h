@@ -11,7 +11,7 @@ namespace brook::detail::ranks {
 struct Window {
   /// How the ranks' writes to a scatter come together.
   enum class Meeting : uint8_t {
-    Apart,    ///< no two touch one element
+    Apart,    ///< no two write one row
     Changes,  ///< the owner takes the scalars that a rank has changed
     Combined, ///< the owner applies `atomic` to the ranks' values
     InTurn,   ///< one rank runs after the other
@@ -32,6 +32,8 @@ struct Window {
   const char *reason = nullptr;
   Meeting meeting = Meeting::Apart;
   ir::Atomic atomic{};
+  /// For each rank, the rows of a scatter that it may write.
+  Spans written{};
 };
 
 struct WindowPlan {

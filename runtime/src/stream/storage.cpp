@@ -79,7 +79,8 @@ void Storage::moveTo(Backend &backend) {
 void Storage::downloadLater(const View &view, void *host) {
   const Region source = contents(view);
   const std::lock_guard lock(mutex_);
-  downloading_ = true;
+  // Ranks copy at once.
+  downloading_ = !backend().isDistributed();
   downloaded_.reset();
   backend().download(source, host, Wait::No);
 }
