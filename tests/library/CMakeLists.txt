@@ -24,6 +24,9 @@ set_property(TEST library.checked
 add_library_test(verified
   ONLY "long scan:*,sort: a view,compact: none*,atomics:*,totals: results*,by key: floats*,lower bound: any*"
   WITH BRT_VERIFY=1 BRT_OPT=2)
+# Two ranks cut these streams just before a value that the operator must not see.
+add_library_test(on-ranks ONLY "*assert*" UNDER "${PROJECT_SOURCE_DIR}/tests/ranks/on-ranks" 2
+  WITH BRT_REPLICATE=0)
 
 # A simulator sees races and stray accesses that a real device may forgive.
 if(BROOK_OCLGRIND)

@@ -52,21 +52,27 @@ Spans runsOfRanks(const Context &context, const LocalPairs &parts, const KeyedFo
   return runs;
 }
 
-Region padded(const Region &region, int64_t padding, const Bytes &element) {
+Region withRoomInFront(const Region &region, int64_t padding) {
   const int64_t count = padding + countOf(region.view);
   const Region longer = allocateRegion(region.backend(), rowOf(count), region.elementSize);
-  region.backend().fill(partOf(longer, {0, padding}), element);
   copyRegion(partOf(longer, {padding, count}), region);
   return longer;
 }
 
-/// The padding is one run of its own.
+/// Each element of the padding is a run of its own. So the operator, which may assert or print,
+/// never sees it.
 Pairs withPadding(const Pairs &pairs, int64_t padding, abi::Scalar keyType) {
-  Bytes key(pairs.keys.elementSize);
-  if (areEqualKeys(keyType, key.size(), key.data(), downloaded(partOf(pairs.keys, {0, 1})).data()))
-    std::ranges::fill(key, std::byte{0x3f});
-  return {padded(pairs.keys, padding, key),
-          padded(pairs.values, padding, downloaded(partOf(pairs.values, {0, 1})))};
+  const size_t size = pairs.keys.elementSize;
+  Bytes keys(padding * size);
+  const bool startsWithZero =
+      areEqualKeys(keyType, size, keys.data(), downloaded(partOf(pairs.keys, {0, 1})).data());
+  for (int64_t i = padding - (startsWithZero ? 1 : 2); i >= 0; i -= 2)
+    std::fill_n(&keys[i * size], size, std::byte{0x3f});
+  const Pairs longer{withRoomInFront(pairs.keys, padding), withRoomInFront(pairs.values, padding)};
+  Backend &backend = pairs.keys.backend();
+  backend.upload(partOf(longer.keys, {0, padding}), keys.data());
+  backend.fill(partOf(longer.values, {0, padding}), Bytes(pairs.values.elementSize));
+  return longer;
 }
 
 } // namespace
@@ -96,7 +102,7 @@ Pairs foldSharedRuns(Launcher &launcher, const KeyedFold &fold) {
   for (Finding &finding : folded.log.findings)
     finding.record.element += elements.start - padding;
   launcher.keep(std::move(folded.log), parts.areAlike);
-  const Span kept(fold.scans ? padding : padding != 0,
+  const Span kept(padding,
                   countOf(folded.pairs.values.view) - (elements != runs[context.team.rank()]));
   return parts.joined(
       {fold.scans ? Region{} : partOf(folded.pairs.keys, kept), partOf(folded.pairs.values, kept)},
