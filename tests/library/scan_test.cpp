@@ -102,6 +102,17 @@ TEST_CASE("scan: an operator may assert") {
   checkFails(result, "x > 0");
 }
 
+TEST_CASE("scan: an operator that asserts never sees the last element of an exclusive scan") {
+  for (const int length : {1, 2, 3, 100, 128, 129}) {
+    std::vector<int> values(length, 1), expected(length);
+    values.back() = -1000;
+    std::iota(expected.begin(), expected.end(), 1);
+    const auto result = recording<int>(length);
+    brook::exclusiveScan(streamOf(values), result, add_positive, 1);
+    checkHolds(result, expected);
+  }
+}
+
 TEST_CASE("scan: mistakes are named") {
   const auto ints = recording<int>(4), longer = recording<int>(5);
   const auto floats = recording<float>(4);

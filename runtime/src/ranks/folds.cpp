@@ -183,6 +183,14 @@ private:
     return scanLocally(model, longer, first, isEverywhere);
   }
 
+  /// The scan of all that lies before each block, and before the end.
+  Bytes carriesOf(const Launch &scan, int64_t block, const char *name) {
+    const int64_t blocks = divideUp(countOf(scan.domain.shape), block);
+    const Region totals = readRows(context_, foldIntoTemporary(scan, rowOf(blocks), 0, block),
+                                   Spans(context_.team.size(), {0, blocks}), {"totals", name});
+    return downloaded(scanOfEachCount(scan, totals, scan.scan->first, true));
+  }
+
   Launcher &launcher_;
   const Context &context_;
 };
@@ -208,13 +216,12 @@ void Folding::scan(const Launch &given) {
                      [&](const Region &place, Span) { copyRegion(place, result); });
   }
 
-  const int64_t block = blockRowsFor(launch, 0, size), blocks = divideUp(count, block);
-  const Region totals = foldIntoTemporary(launch, rowOf(blocks), 0, block);
-  const Bytes carries = downloaded(
-      scanOfEachCount(launch,
-                      readRows(context_, totals, Spans(context_.team.size(), {0, blocks}),
-                               {"totals", given.kernel.name}),
-                      first, true));
+  const int64_t block = blockRowsFor(launch, 0, size);
+  // The operator, which may assert, must not see the last element of an exclusive scan.
+  const int64_t folded = first.empty() ? count : (count - 1) / block * block;
+  const Bytes carries =
+      folded == 0 ? first
+                  : carriesOf(over(given, partOf(input, {0, folded})), block, given.kernel.name);
   const auto carryAt = [&](int64_t place) {
     return Bytes(&carries[place / block * size], &carries[place / block * size] + size);
   };
