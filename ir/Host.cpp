@@ -34,7 +34,8 @@ bool isAlwaysTaken(std::string_view name) {
 
 bool isLibraryFunction(std::string_view name) {
   static const std::unordered_set<std::string_view> names = {
-      "sum", "minimum", "maximum", "argmax", "reduceByKey", "inclusiveScanByKey", "lowerBound", "distribute", "thisRank", "rankCount"};
+      "sum",        "minimum",    "maximum",  "argmax",   "reduceByKey", "inclusiveScanByKey",
+      "lowerBound", "distribute", "thisRank", "rankCount"};
   return names.contains(name);
 }
 

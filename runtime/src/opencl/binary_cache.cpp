@@ -35,7 +35,8 @@ std::optional<File> CacheEntry::takeTurn() const {
   const std::filesystem::path folder = settings().cacheFolder;
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
-  const int descriptor = open((folder / "builds.lock").c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
+  const int descriptor =
+      open((folder / "builds.lock").c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor < 0)
     return std::nullopt;
   flock byte{.l_type = F_WRLCK, .l_start = std::stol(key_.substr(0, 7), nullptr, 16), .l_len = 1};

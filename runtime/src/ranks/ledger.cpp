@@ -75,7 +75,9 @@ std::string Ledger::report(Team &team) const {
   std::string lines = line("times", "messages", "bytes") + "what\n";
   for (const auto &[purpose, totals] : sorted)
     lines += line(totals.occasions, totals.messages, totals.bytes) + purpose + '\n';
-  return text(lines, line(rounds, "", ""), "votes that the ranks are in step\n", line(overlaps_, "", ""), "launches whose interior ran on rank 0 while messages travelled\n",
+  return text(lines, line(rounds, "", ""), "votes that the ranks are in step\n",
+              line(overlaps_, "", ""),
+              "launches whose interior ran on rank 0 while messages travelled\n",
               line("rank", "messages", "bytes sent", "bytes held", "waited ms"), "device\n", ranks,
               "  The times in the other tables are rank 0's. A kernel's GB/s counts all ranks' "
               "elements.\n");
